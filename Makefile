@@ -1,0 +1,52 @@
+# A thin front for CMake. Each target first installs what it lacks (see scripts/need.sh).
+
+PREFIX ?= /usr/local/softacl
+JOBS ?= $(shell nproc)
+# For example: make test SANITIZE=address,undefined
+SANITIZE ?=
+
+comma := ,
+BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),dev)
+NEED := scripts/need.sh
+VENV := .deps/venv/bin
+BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev
+CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
+	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
+
+.PHONY: all tools dev test lint format install clean
+
+all: tools
+	$(CONFIGURE) -B build/release
+	cmake --build build/release -j $(JOBS)
+
+tools:
+	@$(NEED) debian $(BUILD_PACKAGES)
+	@$(NEED) engine
+
+dev: tools
+	@$(NEED) debian libcmocka-dev
+	$(CONFIGURE) -B $(BUILD) -DSOFTACL_DEVELOPER=ON -DSOFTACL_SANITIZE=$(SANITIZE)
+	cmake --build $(BUILD) -j $(JOBS)
+
+test: dev
+	@$(NEED) python test
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+	scripts/pytest.sh $(BUILD) -n $(JOBS)
+
+lint: dev
+	@$(NEED) debian clang-format clang-tidy
+	@$(NEED) python test lint
+	scripts/lint.sh $(BUILD) $(FILES)
+
+format:
+	@$(NEED) debian clang-format
+	@$(NEED) python lint
+	scripts/sources.sh '*.c' '*.h' '*.cpp' | xargs clang-format -i
+	$(VENV)/ruff format --quiet
+	$(VENV)/ruff check --quiet --select I --fix
+
+install: all
+	cmake --install build/release --prefix "$(PREFIX)"
+
+clean:
+	rm -rf build dist

@@ -1,0 +1,38 @@
+# The library. Every C file in a folder of src/ is part of it, so new files need no entry here.
+
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
+
+# Only the files in a vector level's folder are built with that level's flags.
+set(flags_avx2 -mavx2 -mfma -mf16c)
+set(flags_avx512 ${flags_avx2}
+    -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vnni)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(levels avx2 avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(levels neon)
+endif()
+foreach(level IN LISTS levels)
+  file(GLOB level_sources CONFIGURE_DEPENDS src/kernels/${level}/*.c)
+  set_source_files_properties(${level_sources} PROPERTIES COMPILE_OPTIONS "-O3;${flags_${level}}")
+  list(APPEND sources ${level_sources})
+endforeach()
+
+# Tests link these objects directly, to reach functions that the library hides.
+add_library(softacl_objects OBJECT ${sources})
+set_target_properties(softacl_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+                                                 C_VISIBILITY_PRESET hidden)
+target_include_directories(softacl_objects PUBLIC include src)
+target_compile_definitions(softacl_objects PRIVATE SA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(softacl_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+
+add_library(softacl SHARED)
+add_library(softacl::softacl ALIAS softacl)
+target_link_libraries(softacl PRIVATE $<BUILD_INTERFACE:softacl_objects>)
+target_include_directories(softacl INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(softacl PROPERTIES SOVERSION 1 LINK_DEPENDS ${exports})
+# nodelete: our threads and exit handlers would outlive a dlclose.
+target_link_options(softacl PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")

@@ -1,0 +1,57 @@
+"""Checks that includes point downwards, and that each public header compiles alone."""
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# The folders of src/ that each folder may include, besides itself.
+BELOW = {
+    "base": set[str](),
+    "kernels": {"base"},
+    "check": {"base"},
+    "runtime": {"base", "kernels", "check"},
+    "nn": {"base", "kernels", "check", "runtime"},
+    "aipp": {"base", "kernels"},
+    "dvpp": {"base", "kernels", "check", "runtime"},
+    "model": {"base", "kernels", "check", "runtime", "aipp"},
+}
+COMPILERS = [["cc", "-x", "c", "-std=c99"], ["c++", "-x", "c++", "-std=c++11"]]
+
+
+def includes(path: Path) -> list[str]:
+    return re.findall(r'^\s*#\s*include\s*"([^"]+)"', path.read_text(), re.MULTILINE)
+
+
+def upward_includes() -> Iterator[str]:
+    for path in sorted((ROOT / "src").glob("*/**/*.[ch]")):
+        layer = path.relative_to(ROOT / "src").parts[0]
+        for name in includes(path):
+            target = name.split("/")[0]
+            if target == ".." or (target in BELOW and target not in BELOW[layer] | {layer}):
+                yield f"{path.relative_to(ROOT)}: {layer} may not include {name}"
+
+
+def dependent_headers() -> Iterator[str]:
+    """No include path is given: programs put different folders on theirs."""
+    headers = sorted(str(path) for path in (ROOT / "include").rglob("*.h"))
+    for compiler in COMPILERS:
+        flags = ["-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
+        for header in headers:
+            source = f'#include "{header}"\n#include "{header}"\nextern int not_empty;\n'
+            if subprocess.run([*compiler, *flags, "-"], input=source, text=True).returncode:
+                yield f"{header} does not compile alone with {compiler[-1]}"
+
+
+def main() -> int:
+    problems = [*upward_includes(), *dependent_headers()]
+    for problem in problems:
+        print(problem, file=sys.stderr)
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,19 @@
+#!/bin/sh
+# lint.sh BUILD [FILE...]: every static check. Given files, clang-tidy reads only those.
+set -eu
+build=$1
+shift
+venv=.deps/venv/bin
+
+scripts/sources.sh '*.c' '*.h' '*.cpp' | xargs clang-format --dry-run --Werror
+$venv/ruff format --check --quiet
+$venv/ruff check --quiet
+scripts/sources.sh '*.py' '*.pyi' ':!tests' | xargs -r $venv/mypy --strict --no-error-summary
+$venv/python scripts/check_includes.py
+
+# NEON kernels are not in this machine's build, so they are read with flags of their own.
+{ [ $# -gt 0 ] && printf '%s\n' "$@" || scripts/sources.sh '*.c' '*.cpp'; } >"$build/tidy-files"
+tidy="xargs -r -P ${JOBS:-$(nproc)} -I FILE clang-tidy --quiet --extra-arg=-fno-caret-diagnostics"
+grep -v /neon/ "$build/tidy-files" | $tidy -p "$build" FILE
+grep /neon/ "$build/tidy-files" |
+    $tidy FILE -- --target=aarch64-linux-gnu -std=c11 -D_GNU_SOURCE -Iinclude -Isrc

@@ -1,0 +1,84 @@
+#!/bin/sh
+# Installs what a make target needs and this machine lacks, and says so first.
+#   need.sh debian PACKAGE...   system packages
+#   need.sh python NAME...      requirements/NAME.txt, into .deps/venv
+#   need.sh conda NAME SPEC...  conda-forge packages, into .deps/conda/NAME
+#   need.sh engine              ONNX Runtime, into .deps/engine
+set -eu
+cd "$(dirname "$0")/.."
+python=.deps/venv/bin/python
+
+say() {
+    echo "softacl: $*" >&2
+}
+
+need_debian() {
+    if ! command -v dpkg-query >/dev/null; then
+        say "this is no Debian system, so see to it that the equivalents of these are there: $*"
+        return
+    fi
+    missing=
+    for package; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    say "installing with apt-get:$missing"
+    sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+    $sudo apt-get update -qq
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        $missing >/dev/null
+}
+
+need_venv() {
+    [ ! -x .deps/venv/bin/pip ] || return 0
+    "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null || need_debian python3 python3-venv
+    say "creating a Python environment in .deps/venv"
+    "${PYTHON:-python3}" -m venv .deps/venv
+}
+
+# The stamp holds the requirements as they were installed, so a change installs them again.
+need_python() {
+    need_venv
+    for name; do
+        wanted=$(cat requirements/common.txt "requirements/$name.txt")
+        [ "$wanted" != "$(cat ".deps/venv/$name.stamp" 2>/dev/null)" ] || continue
+        say "installing requirements/$name.txt into .deps/venv"
+        $python -m pip install --quiet --disable-pip-version-check -r "requirements/$name.txt"
+        echo "$wanted" >".deps/venv/$name.stamp"
+    done
+}
+
+need_conda() {
+    prefix=$PWD/.deps/conda/$1
+    shift
+    [ "$*" != "$(cat "$prefix/stamp" 2>/dev/null)" ] || return 0
+    if ! command -v micromamba >/dev/null; then
+        say "micromamba is needed to install these from conda-forge: $*"
+        return 1
+    fi
+    say "installing from conda-forge into $prefix: $*"
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" >/dev/null
+    echo "$*" >"$prefix/stamp"
+}
+
+need_engine() {
+    ! cmp -s requirements/engine.txt .deps/engine/stamp || return 0
+    need_venv
+    say "downloading ONNX Runtime into .deps/engine"
+    rm -rf .deps/engine
+    wheel=.deps/engine/wheel
+    $python -m pip download --quiet --disable-pip-version-check --no-deps --require-hashes \
+        --only-binary=:all: --python-version 3.12 --platform "manylinux_2_28_$(uname -m)" \
+        --dest $wheel -r requirements/engine.txt
+    $python -m zipfile --extract $wheel/*.whl $wheel
+    mv $wheel/onnxruntime/capi/libonnxruntime.so.1.* .deps/engine/libonnxruntime.so.1
+    mv $wheel/onnxruntime/LICENSE $wheel/onnxruntime/ThirdPartyNotices.txt .deps/engine/
+    rm -rf $wheel
+    cp requirements/engine.txt .deps/engine/stamp
+}
+
+kind=$1
+shift
+"need_$kind" "$@"

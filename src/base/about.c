@@ -1,0 +1,13 @@
+// softacl's version and vector level.
+#include "base/settings.h"
+#include "softacl/softacl.h"
+
+const char *softaclGetIsa(void)
+{
+    return sa_isa_name(sa_settings_get()->isa);
+}
+
+const char *softaclGetVersion(void)
+{
+    return SA_VERSION;
+}

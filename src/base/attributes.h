@@ -1,0 +1,13 @@
+// Compiler attributes used throughout the library.
+#pragma once
+
+// Exports an internal function to our own tools and the Python binding (see private.h).
+#define SA_PRIVATE __attribute__((visibility("default")))
+
+#define SA_PRINTF(format_index, first_argument) \
+    __attribute__((format(printf, format_index, first_argument)))
+
+// For the few words that every call touches: this model needs no call to find them.
+#define SA_HOT_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+#define SA_COUNT(array) (sizeof(array) / sizeof((array)[0]))

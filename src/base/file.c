@@ -1,0 +1,121 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/resource.h"
+
+enum { NOT_REGULAR = -1 };
+
+const char *sa_file_problem(int error)
+{
+    static _Thread_local char text[96];
+    return error == NOT_REGULAR ? "Not a regular file" : strerror_r(error, text, sizeof text);
+}
+
+static int read_descriptor(int descriptor, size_t limit, uint8_t **out_data, size_t *out_size)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return errno;
+    if (!S_ISREG(status.st_mode))
+        return S_ISDIR(status.st_mode) ? EISDIR : NOT_REGULAR;
+    size_t size = (size_t)status.st_size, done = 0;
+    if (size > limit)
+        return EFBIG;
+    uint8_t *data = sa_malloc(size + 1);
+    if (!data)
+        return ENOMEM;
+    for (ssize_t got; done < size && (got = read(descriptor, data + done, size - done)) != 0;) {
+        if (got > 0) {
+            done += (size_t)got;
+        } else if (errno != EINTR) {
+            int error = errno;
+            sa_free(data);
+            return error;
+        }
+    }
+    data[done] = 0;
+    *out_data = data;
+    *out_size = done;
+    return 0;
+}
+
+int sa_file_read(const char *path, size_t limit, uint8_t **out_data, size_t *out_size)
+{
+    // Without O_NONBLOCK, opening a pipe would wait for a writer.
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return errno;
+    int error = read_descriptor(descriptor, limit, out_data, out_size);
+    close(descriptor);
+    return error;
+}
+
+// A folder that cannot be made shows as a failure to create the file in it.
+static void make_folders_above(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+}
+
+// The draft lies beside `path`, since a rename is atomic only within one file system.
+static int create_draft(const char *path, char draft[PATH_MAX])
+{
+    static atomic_uint serial;
+    const char *slash = strrchr(path, '/');
+    int folder_length = slash ? (int)(slash - path) + 1 : 0;
+    for (;;) {
+        if (snprintf(draft, PATH_MAX, "%.*s.softacl-%d-%u.part", folder_length, path, getpid(),
+                     atomic_fetch_add(&serial, 1)) >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return -1;
+        }
+        make_folders_above(draft);
+        int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor >= 0 || errno != EEXIST)
+            return descriptor;
+    }
+}
+
+static int write_durably(int descriptor, const uint8_t *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(descriptor, data + done, size - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno != EINTR)
+            return errno;
+    }
+    return fsync(descriptor) == 0 ? 0 : errno;
+}
+
+int sa_file_write(const char *path, const void *data, size_t size)
+{
+    // The rename would put our file in the place of a device or a pipe.
+    struct stat existing;
+    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
+        return S_ISDIR(existing.st_mode) ? EISDIR : NOT_REGULAR;
+
+    char draft[PATH_MAX];
+    int descriptor = create_draft(path, draft);
+    if (descriptor < 0)
+        return errno;
+    int error = write_durably(descriptor, data, size);
+    if (close(descriptor) != 0 && !error)
+        error = errno;
+    if (!error && rename(draft, path) != 0)
+        error = errno;
+    if (error)
+        unlink(draft);
+    return error;
+}

@@ -1,0 +1,19 @@
+// Whole files. These functions report nothing: they return 0 or an errno value for
+// sa_file_problem, since only the caller knows the argument's name and the status code.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/attributes.h"
+
+// Reads a regular file of at most `limit` bytes (EFBIG otherwise). The caller frees `*out_data`
+// with sa_free; a zero byte follows its `*out_size` bytes.
+SA_PRIVATE int sa_file_read(const char *path, size_t limit, uint8_t **out_data, size_t *out_size);
+
+// Creates or replaces the file, and any folders above it that are missing. If it fails or is
+// interrupted, an earlier file of that name stays as it was.
+SA_PRIVATE int sa_file_write(const char *path, const void *data, size_t size);
+
+// Describes a result of the functions above, such as "No such file or directory".
+SA_PRIVATE const char *sa_file_problem(int error);

@@ -1,0 +1,56 @@
+// Reference-counted objects, and the handles by which programs name them.
+//
+// A handle is a slot number and a generation in the shape of a pointer, never an address. So a
+// stale or foreign handle is recognised without reading through it.
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "acl/acl_base.h"
+#include "base/attributes.h"
+
+typedef struct sa_object_type {
+    const char *name;             // For messages: the public type, such as "aclrtStream".
+    void (*finalize)(void *self); // Releases what the object holds, but not the object. Optional.
+} sa_object_type;
+
+// The first member of every object. The functions below take and return the enclosing struct.
+typedef struct sa_object {
+    const sa_object_type *type;
+    atomic_size_t references;
+    pthread_mutex_t lock; // For the owner's use: guards the fields that change after creation.
+} sa_object;
+
+// Returns a zeroed object of `size` bytes with one reference, or NULL with a message.
+void *sa_object_new(const sa_object_type *type, size_t size);
+// Both accept NULL. sa_retain returns its argument.
+void *sa_retain(void *object);
+void sa_release(void *object);
+void sa_lock(void *object);
+void sa_unlock(void *object);
+
+// Returns a new handle, which takes over the caller's reference. On failure it releases that
+// reference and returns NULL with a message. NULL gives NULL, so sa_object_new may be passed on.
+void *sa_handle_open(void *object);
+
+// Returns the object with a new reference. If `handle` is not a live one of this type, returns
+// NULL, with a message about `argument` unless that is NULL.
+void *sa_handle_get(const void *handle, const sa_object_type *type, const char *argument);
+
+// The same, but ends the handle and passes on its reference. Of racing callers, one succeeds.
+void *sa_handle_take(const void *handle, const sa_object_type *type, const char *argument);
+
+// Ends the handle and releases its reference. Returns false as sa_handle_get returns NULL.
+bool sa_handle_close(const void *handle, const sa_object_type *type, const char *argument);
+
+// The runtime's usual status for a handle that was refused.
+static inline aclError sa_handle_error(const void *handle)
+{
+    return handle ? ACL_ERROR_RT_INVALID_HANDLE : ACL_ERROR_INVALID_PARAM;
+}
+
+// Objects that exist now. Leak checkers cannot see those that the handle table still holds.
+size_t sa_object_live_count(void);

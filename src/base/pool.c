@@ -1,0 +1,117 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/arith.h"
+#include "base/clock.h"
+#include "base/fpenv.h"
+#include "base/resource.h"
+#include "base/settings.h"
+
+// Waking a thread costs the caller several microseconds, and the thread arrives tens later.
+enum { BYTES_PER_WORKER = 512 << 10 };
+// A helper's last item ends soon, and sleeping for it would cost more than it takes.
+enum { SPIN_NANOSECONDS = 50000 };
+
+typedef struct batch {
+    sa_pool_job *job;
+    void *context;
+    size_t items;
+    atomic_size_t next_item;
+    unsigned workers;
+    unsigned joined;     // Workers that have taken a number, the caller being number 0.
+    atomic_uint helping; // Pool threads that are inside the batch now.
+} batch;
+
+static struct {
+    pthread_mutex_t lock; // Guards the fields below, and `joined`.
+    pthread_cond_t offered;
+    pthread_cond_t helper_left;
+    batch *open; // The batch that threads may join, or NULL.
+    unsigned thread_count;
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
+          .offered = PTHREAD_COND_INITIALIZER,
+          .helper_left = PTHREAD_COND_INITIALIZER};
+
+unsigned sa_pool_workers_for(size_t bytes)
+{
+    return (unsigned)sa_min(sa_max(bytes / BYTES_PER_WORKER, 1), sa_settings_get()->threads);
+}
+
+static void work_on(batch *work, unsigned worker)
+{
+    sa_fpenv before = sa_fpenv_push();
+    for (size_t item; (item = atomic_fetch_add(&work->next_item, 1)) < work->items;)
+        work->job(work->context, item, worker);
+    sa_fpenv_pop(before);
+}
+
+static bool wants_help(batch *work)
+{
+    return work && work->joined < work->workers && atomic_load(&work->next_item) < work->items;
+}
+
+static void *serve(void *unused)
+{
+    pthread_mutex_lock(&pool.lock);
+    for (;;) {
+        while (!wants_help(pool.open))
+            pthread_cond_wait(&pool.offered, &pool.lock);
+        batch *work = pool.open;
+        unsigned worker = work->joined++;
+        atomic_fetch_add(&work->helping, 1);
+        pthread_mutex_unlock(&pool.lock);
+
+        work_on(work, worker);
+
+        pthread_mutex_lock(&pool.lock);
+        atomic_fetch_sub(&work->helping, 1); // The batch may be gone after this.
+        pthread_cond_broadcast(&pool.helper_left);
+    }
+    return unused;
+}
+
+static bool offer(batch *work)
+{
+    pthread_mutex_lock(&pool.lock);
+    bool idle = pool.open == NULL;
+    if (idle) {
+        pool.open = work;
+        pthread_t thread;
+        while (pool.thread_count + 1 < work->workers &&
+               sa_thread_start(&thread, "softacl-pool", serve, NULL)) {
+            pthread_detach(thread);
+            pool.thread_count++;
+        }
+    }
+    pthread_mutex_unlock(&pool.lock);
+    for (unsigned i = 1; idle && i < work->workers; i++)
+        pthread_cond_signal(&pool.offered);
+    return idle;
+}
+
+static void withdraw(batch *work)
+{
+    int64_t spin_until = sa_clock_now() + SPIN_NANOSECONDS;
+    while (atomic_load(&work->helping) > 0 && sa_clock_now() < spin_until)
+        continue;
+    pthread_mutex_lock(&pool.lock);
+    pool.open = NULL;
+    while (atomic_load(&work->helping) > 0)
+        pthread_cond_wait(&pool.helper_left, &pool.lock);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void sa_pool_run(unsigned workers, size_t items, sa_pool_job *job, void *context)
+{
+    batch work = {.job = job,
+                  .context = context,
+                  .items = items,
+                  .workers = (unsigned)sa_min(workers, items),
+                  .joined = 1};
+    bool shared = work.workers > 1 && offer(&work);
+    work_on(&work, 0);
+    if (shared)
+        withdraw(&work);
+}

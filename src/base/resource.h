@@ -1,0 +1,36 @@
+// Every allocation and thread of the library starts here, so that tests can fail each in turn.
+// Allocators return NULL on exhaustion or overflow, and never for a size of 0.
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/attributes.h"
+
+SA_PRIVATE void *sa_malloc(size_t size);
+SA_PRIVATE void *sa_calloc(size_t count, size_t size);
+// On failure `memory` is left as it was.
+SA_PRIVATE void *sa_realloc(void *memory, size_t count, size_t size);
+// Not zeroed. `alignment` is a power of two, at least that of a pointer.
+void *sa_aligned_alloc(size_t alignment, size_t size);
+SA_PRIVATE char *sa_strdup(const char *text);
+// Frees the result of any function above.
+SA_PRIVATE void sa_free(void *memory);
+
+// Returns `items`, moved if need be so that it has room for `needed` items; grows by doubling.
+// On failure returns NULL, and `items` and `*capacity` are as they were.
+SA_PRIVATE void *sa_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
+
+// Zeroed pages. From 2 MiB on they are 2 MiB-aligned and ask to be huge pages.
+void *sa_pages_map(size_t size);
+// Addresses that fault when touched.
+void *sa_pages_reserve(size_t size);
+// Gives the pages' memory back and keeps their addresses reserved.
+void sa_pages_retire(void *pages, size_t size);
+void sa_pages_unmap(void *pages, size_t size);
+
+// Starts a joinable thread with the program's signals blocked. `name` has at most 15 bytes.
+bool sa_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
+// Says that another library has started threads for us, so that a forked child refuses calls.
+void sa_threads_note_started(void);

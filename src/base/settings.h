@@ -1,0 +1,26 @@
+// What the environment variables ask for. They are read once, at first use.
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+
+#include "base/attributes.h"
+#include "base/chip.h"
+#include "base/cpu.h"
+
+enum { SA_MAX_DEVICES = 64, SA_MAX_THREADS = 256 };
+
+typedef struct sa_settings {
+    char soc_name[64];
+    sa_family family;   // The 950 when no chip is selected.
+    bool chip_selected; // SOFTACL_SOC is set; otherwise no call is refused because of the chip.
+    bool device_mode;   // Host and device share memory, as on a board.
+    sa_isa isa;
+    unsigned threads;      // For one operator or model run, the caller included.
+    unsigned device_count; // Those that are visible.
+    int log_level;         // An aclLogLevel, or 4 for no log at all.
+    bool log_to_stdout;
+    char engine_path[PATH_MAX]; // Empty for the installed ONNX Runtime.
+} sa_settings;
+
+SA_PRIVATE const sa_settings *sa_settings_get(void);

@@ -1,0 +1,44 @@
+// The table of the blocks that programs have allocated.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "acl/acl_base.h"
+#include "base/call.h"
+#include "base/object.h"
+
+typedef enum sa_block_kind {
+    SA_BLOCK_DEVICE, // aclrtMalloc and its relatives
+    SA_BLOCK_DVPP,   // acldvppMalloc; device memory too
+    SA_BLOCK_PINNED, // aclrtMallocHost
+} sa_block_kind;
+
+// The fields are constant. A block's storage lasts as long as any reference to it.
+typedef struct sa_block {
+    sa_object object;
+    sa_block_kind kind;
+    int32_t device;
+    uint8_t *address; // What the program holds.
+    uint8_t *storage; // Where the bytes lie.
+    size_t size;      // Padding included.
+    size_t requested;
+    sa_call allocated_by;
+} sa_block;
+
+enum { SA_BLOCK_TAIL = 32 }; // What the chip adds to a device block, after rounding it up to 32.
+
+// Allocates zeroed memory, aligned to 128 bytes, of `size` rounded up to 32, plus `tail`. Device
+// kinds need a current context. Fails with a message; exhaustion is ACL_ERROR_RT_MEMORY_ALLOCATION.
+aclError sa_memory_allocate(sa_block_kind kind, size_t size, size_t tail, void **out_address);
+
+// Frees the block that starts at `address`. The two device kinds take each other's blocks.
+aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument);
+
+// Returns the block that holds `address`, retained, or NULL. It may be one of the recently freed
+// device blocks, whose addresses stay reserved; `*out_freed` says so.
+sa_block *sa_memory_find(const void *address, bool *out_freed);
+
+// The bytes of the device's live blocks.
+size_t sa_memory_in_use(int32_t device);
