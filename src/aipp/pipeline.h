@@ -1,0 +1,18 @@
+// Turns 8-bit images into a tensor, in one pass.
+#pragma once
+
+#include "aipp/settings.h"
+
+// A dense NCHW tensor. Its height and width are the output size of the settings.
+typedef struct sa_aipp_tensor {
+    void *data;       // Aligned to its element; 64 bytes is fastest.
+    aclDataType type; // ACL_UINT8, ACL_INT8, ACL_FLOAT16 or ACL_FLOAT.
+    size_t batch;
+    size_t channels; // From 1 to 4.
+} sa_aipp_tensor;
+
+// Reads batch * sa_aipp_source_bytes() bytes of `source`, at any alignment, and writes every
+// element of `tensor`. The settings have been checked. Large work uses the thread pool. The only
+// failure is ACL_ERROR_GE_MEMORY_ALLOCATION, with a message and nothing written.
+SA_PRIVATE aclError sa_aipp_run(const sa_aipp_settings *settings, const void *source,
+                                const sa_aipp_tensor *tensor);
