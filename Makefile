@@ -13,7 +13,7 @@ BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
 	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 
-.PHONY: all tools dev test lint format install clean
+.PHONY: all tools dev test test-neon test-avx512 lint format install clean
 
 all: tools
 	$(CONFIGURE) -B build/release
@@ -32,6 +32,23 @@ test: dev
 	@$(NEED) python test
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 	scripts/pytest.sh $(BUILD) -n $(JOBS)
+
+# The kernel tests at vector levels that this CPU may lack, emulated if it does.
+ifneq ($(shell uname -m),aarch64)
+CROSS := -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
+endif
+test-neon: tools
+	@$(NEED) debian $(if $(CROSS),g++-aarch64-linux-gnu qemu-user) \
+		libcmocka-dev:arm64 libjpeg-dev:arm64 libpng-dev:arm64
+	cmake -S . -G Ninja --log-level=WARNING -B build/aarch64 -DSOFTACL_DEVELOPER=ON $(CROSS)
+	cmake --build build/aarch64 -j $(JOBS) --target softacl kernel_tests
+	JOBS=$(JOBS) tests/emulated/neon.sh build/aarch64
+
+test-avx512: tools
+	@$(NEED) debian libcmocka-dev
+	$(CONFIGURE) -B build/dev -DSOFTACL_DEVELOPER=ON
+	cmake --build build/dev -j $(JOBS) --target kernel_tests
+	JOBS=$(JOBS) tests/emulated/avx512.sh build/dev
 
 lint: dev
 	@$(NEED) debian clang-format clang-tidy

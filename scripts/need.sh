@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what a make target needs and this machine lacks, and says so first.
-#   need.sh debian PACKAGE...   system packages
+#   need.sh debian PACKAGE...   system packages; NAME:arm64 for the cross build
 #   need.sh python NAME...      requirements/NAME.txt, into .deps/venv
 #   need.sh conda NAME SPEC...  conda-forge packages, into .deps/conda/NAME
 #   need.sh engine              ONNX Runtime, into .deps/engine
@@ -12,6 +12,15 @@ say() {
     echo "softacl: $*" >&2
 }
 
+# A bare name would also match that package of another architecture.
+installed() {
+    case $1 in
+    *:*) names=$1 ;;
+    *) names="$1:$(dpkg --print-architecture) $1:all" ;;
+    esac
+    dpkg-query -W -f '${Status}\n' $names 2>/dev/null | grep -q 'ok installed'
+}
+
 need_debian() {
     if ! command -v dpkg-query >/dev/null; then
         say "this is no Debian system, so see to it that the equivalents of these are there: $*"
@@ -19,12 +28,12 @@ need_debian() {
     fi
     missing=
     for package; do
-        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
-            missing="$missing $package"
+        installed "$package" || missing="$missing $package"
     done
     [ -n "$missing" ] || return 0
     say "installing with apt-get:$missing"
     sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+    case $missing in *:arm64*) $sudo dpkg --add-architecture arm64 ;; esac
     $sudo apt-get update -qq
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         $missing >/dev/null
