@@ -2,7 +2,38 @@
 #pragma once
 
 #include "acl/acl_base.h"
+#include "base/error.h"
+#include "base/object.h"
+
+// A queued task's failure, on its way to the thread that synchronises.
+typedef struct sa_failure {
+    aclError code;  // ACL_SUCCESS if there is none.
+    uint64_t order; // Counts up through the process's failures.
+    const char *call;
+    char message[SA_MESSAGE_SIZE];
+} sa_failure;
+
+typedef struct sa_context {
+    sa_object object;
+    int32_t device;
+    bool is_default;
+    struct sa_stream *default_stream; // Retained until the context closes; under the object's lock.
+
+    // Under the scheduler's lock:
+    bool closed;
+    sa_failure stopped_by; // Set for good by a failure under ACL_STOP_ON_FAILURE.
+} sa_context;
+
+extern const sa_object_type sa_context_type;
 
 // Succeeds if this thread has a current context. Otherwise gives ACL_ERROR_RT_CONTEXT_NULL, with a
 // message that says which call to make. `out_device` may be NULL.
 aclError sa_context_require(int32_t *out_device);
+
+// The same, giving the context retained.
+aclError sa_context_current(sa_context **out_context);
+
+aclError sa_context_open(int32_t device, bool is_default, aclrtContext *out_handle);
+void sa_context_make_current(aclrtContext handle);
+// Waits for the context's streams and destroys them with it. Returns false if it was not live.
+bool sa_context_close(aclrtContext handle);

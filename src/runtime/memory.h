@@ -35,10 +35,14 @@ aclError sa_memory_allocate(sa_block_kind kind, size_t size, size_t tail, void *
 
 // Frees the block that starts at `address`. The two device kinds take each other's blocks.
 aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument);
+// The name of the exported function that frees this kind.
+const char *sa_memory_free_function(sa_block_kind kind);
 
-// Returns the block that holds `address`, retained, or NULL. It may be one of the recently freed
-// device blocks, whose addresses stay reserved; `*out_freed` says so.
+// Returns the live block that holds `address`, retained, or NULL. `*out_freed` says whether the
+// address is in one of the recently freed blocks, whose addresses stay reserved.
 sa_block *sa_memory_find(const void *address, bool *out_freed);
 
-// The bytes of the device's live blocks.
-size_t sa_memory_in_use(int32_t device);
+// What each device has in all: the host's physical memory.
+size_t sa_memory_total(void);
+// That, less the device's live blocks.
+size_t sa_memory_available(int32_t device);

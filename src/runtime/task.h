@@ -33,7 +33,7 @@ struct sa_task {
     size_t cost;
 
     // The rest belongs to the scheduler.
-    sa_task *next;
+    sa_task *next;      // Tasks linked through this are submitted together.
     uint32_t thread_id; // Of the thread that queued it.
     sa_signal *after;   // Retained. If set, the task cannot start until this has fired.
     sa_signal *done;    // Retained. If set, it fires when the task has run or is dropped.
@@ -53,3 +53,9 @@ aclError sa_task_run_now(sa_task *task);
 // with the runtime's codes if there is no current context or the stream cannot take work.
 // It owns `task` from here on, even on failure, so callers have nothing to undo.
 aclError sa_task_submit(sa_task *task, aclrtStream stream);
+
+// The same, but returns only when the task has run. Its failure is left to the synchronisation.
+aclError sa_task_submit_and_wait(sa_task *task, aclrtStream stream);
+
+// For the scheduler: calls `run` on behalf of the call that made the task.
+aclError sa_task_execute(sa_task *task);

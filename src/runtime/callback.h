@@ -1,0 +1,14 @@
+// Callbacks, as far as destroying a stream concerns them.
+#pragma once
+
+#include "runtime/scheduler.h"
+
+// Returns false if `deadline` passes while the stream has a callback that no thread has taken.
+bool sa_callbacks_wait_taken(sa_stream *stream, int64_t deadline);
+
+// Drops, with a warning, the callbacks of the scope's streams whose thread has taken none for a
+// second. That second starts no earlier than `since`.
+void sa_callbacks_drop_stale(sa_scope scope, int64_t since);
+
+// Ends the stream's pairing, if it has one, and drops the callbacks that have not started.
+void sa_callbacks_unsubscribe(sa_stream *stream);

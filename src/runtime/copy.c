@@ -1,0 +1,249 @@
+// Copies and fills.
+#include <string.h>
+
+#include "acl/acl_rt.h"
+#include "base/arith.h"
+#include "base/error.h"
+#include "base/settings.h"
+#include "runtime/task.h"
+
+enum { DST, SRC };
+
+// A plain copy is one row.
+typedef struct copy_shape {
+    size_t width, height;
+    size_t pitch[2];
+} copy_shape;
+
+typedef struct copy_task {
+    sa_task task;
+    copy_shape shape;
+} copy_task;
+
+typedef struct fill_task {
+    sa_task task;
+    uint8_t value;
+} fill_task;
+
+// Which sides of a copy are device memory.
+typedef struct direction {
+    bool on_device[2];
+} direction;
+
+static aclError run_copy(sa_task *task)
+{
+    const copy_shape *shape = &((copy_task *)task)->shape;
+    for (size_t row = 0; row < shape->height; row++)
+        memmove(task->spans[DST].data + row * shape->pitch[DST],
+                task->spans[SRC].data + row * shape->pitch[SRC], shape->width);
+    return ACL_SUCCESS;
+}
+
+static aclError run_fill(sa_task *task)
+{
+    memset(task->spans[DST].data, ((fill_task *)task)->value, task->spans[DST].size);
+    return ACL_SUCCESS;
+}
+
+static bool is_device_memory(const void *address)
+{
+    bool freed;
+    sa_block *block = sa_memory_find(address, &freed);
+    bool on_device = freed || (block && block->kind != SA_BLOCK_PINNED);
+    sa_release(block);
+    return on_device;
+}
+
+static aclError read_kind(aclrtMemcpyKind kind, const void *dst, const void *src, direction *out)
+{
+    switch (kind) {
+    case ACL_MEMCPY_HOST_TO_HOST:
+        *out = (direction){{false, false}};
+        return ACL_SUCCESS;
+    case ACL_MEMCPY_HOST_TO_DEVICE:
+    case ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE:
+        *out = (direction){{[DST] = true}};
+        return ACL_SUCCESS;
+    case ACL_MEMCPY_DEVICE_TO_HOST:
+        *out = (direction){{[SRC] = true}};
+        return ACL_SUCCESS;
+    case ACL_MEMCPY_DEVICE_TO_DEVICE:
+    case ACL_MEMCPY_INNER_DEVICE_TO_DEVICE:
+    case ACL_MEMCPY_INTER_DEVICE_TO_DEVICE:
+        *out = (direction){{true, true}};
+        return ACL_SUCCESS;
+    case ACL_MEMCPY_DEFAULT:
+        *out = (direction){{[DST] = is_device_memory(dst), [SRC] = is_device_memory(src)}};
+        return ACL_SUCCESS;
+    }
+    return SA_FAIL(ACL_ERROR_INVALID_PARAM, "kind is %d; it must be an aclrtMemcpyKind, 0 to %d",
+                   (int)kind, ACL_MEMCPY_INTER_DEVICE_TO_DEVICE);
+}
+
+static aclError check_count(size_t count, size_t limit, const char *limit_name)
+{
+    if (count > limit)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "count is %zu; it must not exceed %s, %zu", count,
+                       limit_name, limit);
+    return ACL_SUCCESS;
+}
+
+static aclError open_side(copy_task *copy, int side, const void *address, direction sides)
+{
+    const copy_shape *shape = &copy->shape;
+    sa_span *span = &copy->task.spans[side];
+    // On a board, all memory is the device's.
+    bool required = sides.on_device[side] && !sa_settings_get()->device_mode;
+    *span = (sa_span){.name = side == DST ? "dst" : "src",
+                      .address = address,
+                      .access = side == DST ? SA_WRITE : SA_READ,
+                      .place = required ? SA_DEVICE_REQUIRED : SA_ANYWHERE};
+    if (!sa_size_mul(shape->height - 1, shape->pitch[side], &span->size) ||
+        !sa_size_add(span->size, shape->width, &span->size))
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "height is %zu and the pitch of %s is %zu; the rows must fit in the address "
+                       "space",
+                       shape->height, span->name, shape->pitch[side]);
+    return sa_span_open(span, ACL_ERROR_INVALID_PARAM);
+}
+
+static aclError make_copy(void *dst, const void *src, copy_shape shape, direction sides,
+                          sa_task **out_task)
+{
+    static const sa_task_type type = {.run = run_copy};
+    copy_task *copy = sa_task_new(&type, sizeof *copy, 2);
+    if (!copy)
+        return ACL_ERROR_BAD_ALLOC;
+    copy->shape = shape;
+    copy->task.cost = shape.width * shape.height;
+    aclError status = open_side(copy, DST, dst, sides);
+    if (status == ACL_SUCCESS)
+        status = open_side(copy, SRC, src, sides);
+    if (status == ACL_SUCCESS)
+        *out_task = &copy->task;
+    else
+        sa_task_free(&copy->task);
+    return status;
+}
+
+// Nothing keeps unpinned host memory alive, so work on it must be over when the call returns.
+static aclError queue(sa_task *task, aclrtStream stream)
+{
+    for (size_t i = 0; i < task->span_count; i++)
+        if (!task->spans[i].block)
+            return sa_task_submit_and_wait(task, stream);
+    return sa_task_submit(task, stream);
+}
+
+aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind)
+{
+    SA_ENTER();
+    (void)kind; // The addresses give the direction.
+    if (count == 0)
+        return ACL_SUCCESS;
+    SA_TRY(check_count(count, destMax, "destMax"));
+    sa_task *task;
+    SA_TRY(make_copy(dst, src, (copy_shape){.width = count, .height = 1}, (direction){0}, &task));
+    return sa_task_run_now(task);
+}
+
+aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
+                          aclrtMemcpyKind kind, aclrtStream stream)
+{
+    SA_ENTER();
+    if (count == 0)
+        return ACL_SUCCESS;
+    SA_TRY(check_count(count, destMax, "destMax"));
+    SA_REQUIRE(dst);
+    SA_REQUIRE(src);
+    direction sides;
+    SA_TRY(read_kind(kind, dst, src, &sides));
+    if (!sides.on_device[DST] && !sides.on_device[SRC])
+        return SA_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                       "kind is %d, and both sides are host memory; such a copy cannot be queued, "
+                       "so use aclrtMemcpy",
+                       (int)kind);
+    sa_task *task;
+    SA_TRY(make_copy(dst, src, (copy_shape){.width = count, .height = 1}, sides, &task));
+    return queue(task, stream);
+}
+
+static aclError make_2d_copy(void *dst, const void *src, copy_shape shape, aclrtMemcpyKind kind,
+                             sa_task **out_task)
+{
+    direction sides;
+    SA_TRY(read_kind(kind, dst, src, &sides));
+    if (sides.on_device[DST] == sides.on_device[SRC])
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "kind is %d, and both sides are %s memory; a 2-D copy must go from host to "
+                       "device or from device to host",
+                       (int)kind, sides.on_device[DST] ? "device" : "host");
+    if (shape.width > shape.pitch[DST] || shape.width > shape.pitch[SRC])
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "width is %zu; it must exceed neither dpitch, %zu, nor spitch, %zu",
+                       shape.width, shape.pitch[DST], shape.pitch[SRC]);
+    return make_copy(dst, src, shape, sides, out_task);
+}
+
+aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
+                       size_t height, aclrtMemcpyKind kind)
+{
+    SA_ENTER();
+    if (width == 0 || height == 0)
+        return ACL_SUCCESS;
+    sa_task *task;
+    SA_TRY(make_2d_copy(dst, src, (copy_shape){width, height, {dpitch, spitch}}, kind, &task));
+    return sa_task_run_now(task);
+}
+
+aclError aclrtMemcpy2dAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
+                            size_t height, aclrtMemcpyKind kind, aclrtStream stream)
+{
+    SA_ENTER();
+    if (width == 0 || height == 0)
+        return ACL_SUCCESS;
+    sa_task *task;
+    SA_TRY(make_2d_copy(dst, src, (copy_shape){width, height, {dpitch, spitch}}, kind, &task));
+    return queue(task, stream);
+}
+
+static aclError make_fill(void *devPtr, size_t maxCount, int32_t value, size_t count,
+                          sa_task **out_task)
+{
+    static const sa_task_type type = {.run = run_fill};
+    SA_TRY(check_count(count, maxCount, "maxCount"));
+    fill_task *fill = sa_task_new(&type, sizeof *fill, 1);
+    if (!fill)
+        return ACL_ERROR_BAD_ALLOC;
+    fill->value = (uint8_t)value;
+    fill->task.cost = count;
+    sa_span *span = &fill->task.spans[DST];
+    *span = (sa_span){.name = "devPtr", .address = devPtr, .size = count, .access = SA_WRITE};
+    aclError status = sa_span_open(span, ACL_ERROR_INVALID_PARAM);
+    if (status == ACL_SUCCESS)
+        *out_task = &fill->task;
+    else
+        sa_task_free(&fill->task);
+    return status;
+}
+
+aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
+{
+    SA_ENTER();
+    if (count == 0)
+        return ACL_SUCCESS;
+    sa_task *task;
+    SA_TRY(make_fill(devPtr, maxCount, value, count, &task));
+    return sa_task_run_now(task);
+}
+
+aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,
+                          aclrtStream stream)
+{
+    SA_ENTER();
+    if (count == 0)
+        return ACL_SUCCESS;
+    sa_task *task;
+    SA_TRY(make_fill(devPtr, maxCount, value, count, &task));
+    return queue(task, stream);
+}

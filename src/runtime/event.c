@@ -1,0 +1,238 @@
+#include "acl/acl_rt.h"
+#include "base/clock.h"
+#include "base/fpenv.h"
+#include "runtime/stream.h"
+
+typedef struct event_object {
+    sa_object object;
+    sa_signal *record; // Retained. The latest, or NULL. Queued tasks retain theirs.
+} event_object;
+
+static void finalize_event(void *self)
+{
+    sa_release(((event_object *)self)->record);
+}
+
+static const sa_object_type event_type = {"aclrtEvent", finalize_event};
+
+// Records and waits do nothing but stand in the queue.
+static const sa_task_type marker_type = {0};
+
+// Gives the event's latest record, retained, or NULL if it has none.
+static aclError get_record(aclrtEvent event, const char *argument, sa_signal **out_record)
+{
+    event_object *self = sa_handle_get(event, &event_type, argument);
+    if (!self)
+        return sa_handle_error(event);
+    sa_lock(self);
+    *out_record = sa_retain(self->record);
+    sa_unlock(self);
+    sa_release(self);
+    return ACL_SUCCESS;
+}
+
+static void set_record(event_object *self, sa_signal *record)
+{
+    sa_lock(self);
+    sa_signal *replaced = self->record;
+    self->record = sa_retain(record);
+    sa_unlock(self);
+    sa_release(replaced);
+}
+
+static bool wait_for_record(sa_signal *record, int64_t deadline)
+{
+    return !record || sa_stream_wait(record->stream, record->ticket, deadline);
+}
+
+static aclError create_event(aclrtEvent *event, uint32_t flag)
+{
+    SA_REQUIRE(event);
+    if (flag & ~(ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE))
+        return SA_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                       "flag is %#x; only ACL_EVENT_SYNC, ACL_EVENT_CAPTURE_STREAM_PROGRESS and "
+                       "ACL_EVENT_TIME_LINE are supported",
+                       flag);
+    SA_TRY(sa_context_require(NULL));
+    aclrtEvent handle = sa_handle_open(sa_object_new(&event_type, sizeof(event_object)));
+    if (!handle)
+        return ACL_ERROR_BAD_ALLOC;
+    *event = handle;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtCreateEvent(aclrtEvent *event)
+{
+    SA_ENTER();
+    return create_event(event, 0);
+}
+
+aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t flag)
+{
+    SA_ENTER();
+    return create_event(event, flag);
+}
+
+aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t flag)
+{
+    SA_ENTER();
+    return create_event(event, flag);
+}
+
+aclError aclrtDestroyEvent(aclrtEvent event)
+{
+    SA_ENTER();
+    return sa_handle_close(event, &event_type, "event") ? ACL_SUCCESS : sa_handle_error(event);
+}
+
+static aclError queue_record(sa_signal *record, aclrtStream stream)
+{
+    sa_task *marker = record ? sa_task_new(&marker_type, sizeof *marker, 0) : NULL;
+    if (!marker)
+        return ACL_ERROR_BAD_ALLOC;
+    marker->done = sa_retain(record);
+    return sa_task_submit(marker, stream);
+}
+
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
+{
+    SA_ENTER();
+    event_object *self = sa_handle_get(event, &event_type, "event");
+    if (!self)
+        return sa_handle_error(event);
+    sa_signal *record = sa_signal_new();
+    aclError status = queue_record(record, stream);
+    if (status == ACL_SUCCESS)
+        set_record(self, record);
+    sa_release(record);
+    sa_release(self);
+    return status;
+}
+
+// Queues a marker that waits for `record`, if there is one, and takes over its reference.
+static aclError queue_wait(sa_signal *record, aclrtStream stream)
+{
+    sa_task *marker = sa_task_new(&marker_type, sizeof *marker, 0);
+    if (!marker) {
+        sa_release(record);
+        return ACL_ERROR_BAD_ALLOC;
+    }
+    marker->after = record;
+    return sa_task_submit(marker, stream);
+}
+
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
+{
+    SA_ENTER();
+    sa_signal *record = NULL;
+    SA_TRY(get_record(event, "event", &record));
+    return queue_wait(record, stream);
+}
+
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream)
+{
+    SA_ENTER();
+    event_object *self = sa_handle_get(event, &event_type, "event");
+    if (!self)
+        return sa_handle_error(event);
+    // On a chip this is queued work, so the stream is held to the same rules.
+    aclError status = queue_wait(NULL, stream);
+    if (status == ACL_SUCCESS)
+        set_record(self, NULL);
+    sa_release(self);
+    return status;
+}
+
+static aclError synchronize_event(aclrtEvent event, int32_t timeout)
+{
+    int64_t deadline;
+    sa_signal *record = NULL;
+    SA_TRY(sa_deadline_after(timeout, &deadline));
+    SA_TRY(get_record(event, "event", &record));
+    aclError status = ACL_SUCCESS;
+    if (!wait_for_record(record, 0))
+        status = sa_scheduler_check_outside((sa_scope){.stream = record->stream});
+    if (status == ACL_SUCCESS && !wait_for_record(record, deadline))
+        status =
+            SA_FAIL_QUIETLY(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
+                            "timeout is %d ms, and event (%p) is not complete", timeout, event);
+    sa_release(record);
+    return status;
+}
+
+aclError aclrtSynchronizeEvent(aclrtEvent event)
+{
+    SA_ENTER();
+    return synchronize_event(event, -1);
+}
+
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout)
+{
+    SA_ENTER();
+    return synchronize_event(event, timeout);
+}
+
+static aclError query_event(aclrtEvent event, bool *out_complete)
+{
+    sa_signal *record = NULL;
+    SA_TRY(get_record(event, "event", &record));
+    *out_complete = wait_for_record(record, 0);
+    sa_release(record);
+    return ACL_SUCCESS;
+}
+
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus *status)
+{
+    SA_ENTER();
+    SA_REQUIRE(status);
+    bool complete = false;
+    SA_TRY(query_event(event, &complete));
+    *status = complete ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus *status)
+{
+    SA_ENTER();
+    SA_REQUIRE(status);
+    bool complete = false;
+    SA_TRY(query_event(event, &complete));
+    *status = complete ? ACL_EVENT_STATUS_COMPLETE : ACL_EVENT_STATUS_NOT_READY;
+    return ACL_SUCCESS;
+}
+
+static aclError time_between(sa_signal *start, sa_signal *end, float *ms)
+{
+    if (!start || !end)
+        return SA_FAIL(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID,
+                       "%s has no record; aclrtRecordEvent must come first",
+                       start ? "end" : "start");
+    bool started = wait_for_record(start, 0);
+    if (!started || !wait_for_record(end, 0))
+        return SA_FAIL_QUIETLY(ACL_ERROR_RT_EVENT_NOT_COMPLETE,
+                               "the record of %s is pending; it must be synchronised first",
+                               started ? "end" : "start");
+    if (end->time < start->time)
+        return SA_FAIL(ACL_ERROR_RT_EVENT_TIMESTAMP_REVERSAL,
+                       "end completed %lld ns before start; it must not be earlier",
+                       (long long)(start->time - end->time));
+    sa_fpenv before = sa_fpenv_push();
+    *ms = (float)((double)(end->time - start->time) / SA_MILLISECOND);
+    sa_fpenv_pop(before);
+    return ACL_SUCCESS;
+}
+
+aclError aclrtEventElapsedTime(float *ms, aclrtEvent start, aclrtEvent end)
+{
+    SA_ENTER();
+    SA_REQUIRE(ms);
+    sa_signal *first = NULL, *second = NULL;
+    aclError status = get_record(start, "start", &first);
+    if (status == ACL_SUCCESS)
+        status = get_record(end, "end", &second);
+    if (status == ACL_SUCCESS)
+        status = time_between(first, second, ms);
+    sa_release(first);
+    sa_release(second);
+    return status;
+}

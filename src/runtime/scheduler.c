@@ -1,0 +1,451 @@
+#include "runtime/scheduler.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/arith.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/resource.h"
+#include "runtime/exception.h"
+
+// Waking a thread costs more than a decode step takes. So after recent work a worker naps instead
+// of parking, and is woken only for work that takes about as long as a nap.
+enum { NAP_NANOSECONDS = 500000, NAPS_BEFORE_PARKING = 10, COST_WORTH_WAKING = 4 << 20 };
+enum { MAX_QUEUED_TASKS = 1 << 16, MAX_STREAMS = 1 << 14 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static sa_stream *first_stream, *last_stream;
+static uint32_t stream_count, streams_ever;
+static uint64_t failures_ever;
+
+static SA_HOT_THREAD_LOCAL sa_stream *held_stream;
+
+// Functions up to the next such line expect the lock to be held. ---------------------------------
+
+static bool drops_head(const sa_stream *stream)
+{
+    return stream->completed < stream->drop_until || stream->context->stopped_by.code;
+}
+
+static bool can_start(const sa_stream *stream)
+{
+    const sa_task *head = stream->head;
+    return head && !stream->running && (!head->after || head->after->fired || drops_head(stream));
+}
+
+static void wake_worker(sa_stream *stream)
+{
+    if (!can_start(stream))
+        return;
+    stream->new_cost = 0;
+    pthread_cond_signal(&stream->worker.wake);
+}
+
+static void wake_everyone(sa_stream *stream)
+{
+    wake_worker(stream);
+    pthread_cond_broadcast(&stream->progressed);
+}
+
+static void fire(sa_signal *signal)
+{
+    signal->fired = true;
+    signal->time = sa_clock_now();
+    for (sa_stream *stream = first_stream; signal->awaited && stream; stream = stream->next)
+        if (stream->head && stream->head->after == signal)
+            wake_everyone(stream);
+}
+
+static void keep_failure(sa_stream *stream, aclError code, const char *call, const char *message)
+{
+    sa_failure failure = {.code = code, .order = ++failures_ever, .call = call};
+    snprintf(failure.message, sizeof failure.message, "%s", message);
+    if (!stream->failure.code)
+        stream->failure = failure;
+    if (!stream->stops_on_failure || stream->context->stopped_by.code)
+        return;
+    stream->context->stopped_by = failure;
+    for (sa_stream *other = first_stream; other; other = other->next)
+        if (other->context == stream->context)
+            wake_everyone(other);
+}
+
+// The lock is not held here. The failure is logged at once, since nobody may ever synchronise.
+static aclError run_unlocked(sa_stream *stream, sa_task *task, sa_capture *capture)
+{
+    sa_stream *outer = sa_scheduler_hold(stream);
+    sa_capture_begin(capture);
+    aclError status = sa_task_execute(task);
+    sa_capture_end(capture);
+    if (status != ACL_SUCCESS) {
+        sa_call caller = sa_call_swap(task->call);
+        sa_log(ACL_ERROR, "%s", capture->message);
+        sa_exception_report(&(sa_exception){.task = (uint32_t)stream->completed + 1,
+                                            .stream = stream->id,
+                                            .thread = task->thread_id,
+                                            .device = (uint32_t)stream->context->device,
+                                            .code = (uint32_t)status});
+        sa_call_swap(caller);
+    }
+    sa_scheduler_hold(outer);
+    return status;
+}
+
+// Runs or drops the head task, letting go of the lock meanwhile. The caller retains the stream.
+static void finish_head(sa_stream *stream)
+{
+    sa_task *task = stream->head;
+    bool dropped = drops_head(stream);
+    stream->head = task->next;
+    stream->running = true;
+    pthread_mutex_unlock(&lock);
+
+    sa_capture capture;
+    aclError status = dropped ? ACL_SUCCESS : run_unlocked(stream, task, &capture);
+    const char *call = task->call.name;
+    sa_signal *done = sa_retain(task->done);
+    sa_task_free(task);
+
+    pthread_mutex_lock(&lock);
+    stream->running = false;
+    stream->completed++;
+    if (!stream->head)
+        stream->new_cost = 0;
+    if (status != ACL_SUCCESS)
+        keep_failure(stream, status, call, capture.message);
+    if (done)
+        fire(done);
+    sa_release(done);
+    pthread_cond_broadcast(&stream->progressed);
+}
+
+// A wait with a deadline leaves tasks to the worker, since it cannot know how long they take.
+static bool wait_for(sa_stream *stream, sa_ticket ticket, int64_t deadline)
+{
+    bool in_time = true;
+    while (stream->completed < ticket && in_time) {
+        if (can_start(stream) && (deadline == SA_NEVER || drops_head(stream))) {
+            finish_head(stream);
+        } else {
+            wake_worker(stream);
+            in_time = (deadline == SA_NEVER || sa_clock_now() < deadline) &&
+                      sa_cond_wait_until(&stream->progressed, &lock, deadline);
+        }
+    }
+    wake_worker(stream); // For tasks that came later than `ticket`.
+    return stream->completed >= ticket;
+}
+
+static void *serve_stream(void *argument)
+{
+    sa_stream *stream = argument;
+    sa_ticket seen = 0;
+    unsigned naps_left = 0;
+    pthread_mutex_lock(&lock);
+    while (stream->listed) {
+        if (can_start(stream)) {
+            finish_head(stream);
+            continue;
+        }
+        if (seen != stream->submitted)
+            naps_left = NAPS_BEFORE_PARKING;
+        seen = stream->submitted;
+        stream->worker.parked = naps_left == 0;
+        naps_left -= naps_left > 0;
+        sa_cond_wait_until(&stream->worker.wake, &lock,
+                           stream->worker.parked ? SA_NEVER : sa_clock_now() + NAP_NANOSECONDS);
+        stream->worker.parked = false;
+    }
+    pthread_mutex_unlock(&lock);
+    return NULL;
+}
+
+static bool start_worker(sa_stream *stream)
+{
+    static bool watches_exit;
+    if (!watches_exit)
+        watches_exit = atexit(sa_scheduler_stop_for_exit) == 0;
+    stream->worker.started =
+        sa_thread_start(&stream->worker.thread, "softacl-stream", serve_stream, stream);
+    return stream->worker.started;
+}
+
+static aclError admit(sa_stream *stream)
+{
+    while (stream->submitted - stream->completed >= MAX_QUEUED_TASKS && stream != held_stream)
+        wait_for(stream, stream->completed + 1, SA_NEVER);
+    const sa_failure *stop = &stream->context->stopped_by;
+    if (stop->code)
+        return SA_FAIL(stop->code,
+                       "the context takes no more work, since %s failed under "
+                       "ACL_STOP_ON_FAILURE: %s",
+                       stop->call, stop->message);
+    if (stream->closed)
+        return SA_FAIL(ACL_ERROR_RT_INVALID_HANDLE, "stream (%p) is being destroyed",
+                       stream->handle);
+    if (!stream->worker.started && !start_worker(stream))
+        return SA_FAIL(ACL_ERROR_RT_RESOURCE_ALLOC_FAIL,
+                       "the system cannot start a thread for stream %p", stream->handle);
+    return ACL_SUCCESS;
+}
+
+static uint32_t thread_id(void)
+{
+    static SA_HOT_THREAD_LOCAL uint32_t id;
+    if (!id)
+        id = (uint32_t)gettid();
+    return id;
+}
+
+static void append(sa_stream *stream, sa_task *task)
+{
+    task->next = NULL;
+    task->thread_id = thread_id();
+    *(stream->head ? &stream->tail->next : &stream->head) = task;
+    stream->tail = task;
+    stream->submitted++;
+    stream->new_cost += sa_min(task->cost, COST_WORTH_WAKING);
+    if (task->done) {
+        task->done->stream = sa_retain(stream);
+        task->done->ticket = stream->submitted;
+    }
+    if (task->after && !task->after->fired) {
+        task->after->awaited = true;
+        if (task->after->stream)
+            wake_worker(task->after->stream);
+    }
+}
+
+// Functions from here on take the lock themselves. ----------------------------------------------
+
+aclError sa_stream_enqueue(sa_stream *stream, sa_task *tasks, sa_ticket *out_ticket)
+{
+    pthread_mutex_lock(&lock);
+    aclError status = admit(stream);
+    for (sa_task *task; status == ACL_SUCCESS && (task = tasks);) {
+        tasks = task->next;
+        append(stream, task);
+    }
+    if (out_ticket)
+        *out_ticket = stream->submitted;
+    // A marker on an idle stream takes its time stamp now, not after a nap.
+    if (can_start(stream) && !stream->head->type->run)
+        finish_head(stream);
+    if (stream->worker.parked || stream->new_cost >= COST_WORTH_WAKING)
+        wake_worker(stream);
+    pthread_mutex_unlock(&lock);
+
+    for (sa_task *refused; (refused = tasks);) {
+        tasks = refused->next;
+        sa_task_free(refused);
+    }
+    return status;
+}
+
+sa_ticket sa_stream_last_ticket(sa_stream *stream)
+{
+    pthread_mutex_lock(&lock);
+    sa_ticket ticket = stream->submitted;
+    pthread_mutex_unlock(&lock);
+    return ticket;
+}
+
+bool sa_stream_wait(sa_stream *stream, sa_ticket ticket, int64_t deadline)
+{
+    pthread_mutex_lock(&lock);
+    bool reached = wait_for(stream, ticket, deadline);
+    pthread_mutex_unlock(&lock);
+    return reached;
+}
+
+bool sa_stream_take_failure(sa_stream *stream, sa_failure *out)
+{
+    pthread_mutex_lock(&lock);
+    const sa_failure *stop = &stream->context->stopped_by;
+    const sa_failure *failure = stop->code ? stop : &stream->failure;
+    bool failed = failure->code != ACL_SUCCESS;
+    if (failed)
+        *out = *failure;
+    stream->failure.code = ACL_SUCCESS;
+    pthread_mutex_unlock(&lock);
+    return failed;
+}
+
+bool sa_stream_set_failure_mode(sa_stream *stream, bool stop)
+{
+    pthread_mutex_lock(&lock);
+    bool first_time = !stream->has_failure_mode;
+    if (first_time)
+        stream->stops_on_failure = stop;
+    stream->has_failure_mode = true;
+    pthread_mutex_unlock(&lock);
+    return first_time;
+}
+
+static void finalize_signal(void *signal)
+{
+    sa_release(((sa_signal *)signal)->stream);
+}
+
+sa_signal *sa_signal_new(void)
+{
+    static const sa_object_type type = {"signal", finalize_signal};
+    return sa_object_new(&type, sizeof(sa_signal));
+}
+
+void sa_signal_fire(sa_signal *signal)
+{
+    pthread_mutex_lock(&lock);
+    fire(signal);
+    pthread_mutex_unlock(&lock);
+}
+
+static void finalize_stream(void *object)
+{
+    sa_stream *stream = object;
+    pthread_cond_destroy(&stream->progressed);
+    pthread_cond_destroy(&stream->worker.wake);
+    sa_release(stream->context);
+}
+
+const sa_object_type sa_stream_type = {"aclrtStream", finalize_stream};
+
+static aclError list_stream(sa_stream *stream)
+{
+    aclError status = ACL_SUCCESS;
+    pthread_mutex_lock(&lock);
+    if (stream->context->closed) {
+        status = SA_FAIL(ACL_ERROR_RT_CONTEXT_NULL, "the current context is being destroyed");
+    } else if (stream_count == MAX_STREAMS) {
+        status = SA_FAIL(ACL_ERROR_RT_NO_STREAM_RESOURCE,
+                         "%d streams exist, which is the limit; destroy some", MAX_STREAMS);
+    } else {
+        stream->id = streams_ever++;
+        stream->listed = true;
+        stream->previous = last_stream;
+        *(last_stream ? &last_stream->next : &first_stream) = sa_retain(stream);
+        last_stream = stream;
+        stream_count++;
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+aclError sa_stream_open(sa_context *context, bool has_handle, sa_stream **out_stream)
+{
+    sa_stream *stream = sa_object_new(&sa_stream_type, sizeof *stream);
+    if (!stream)
+        return ACL_ERROR_BAD_ALLOC;
+    stream->context = sa_retain(context);
+    sa_cond_init(&stream->progressed);
+    sa_cond_init(&stream->worker.wake);
+    if (has_handle)
+        stream->handle = sa_handle_open(sa_retain(stream));
+    aclError status = has_handle && !stream->handle ? ACL_ERROR_BAD_ALLOC : list_stream(stream);
+    if (status == ACL_SUCCESS) {
+        *out_stream = stream;
+    } else {
+        sa_handle_close(stream->handle, &sa_stream_type, NULL);
+        sa_release(stream);
+    }
+    return status;
+}
+
+void sa_stream_retire(sa_stream *stream)
+{
+    pthread_mutex_lock(&lock);
+    bool was_listed = stream->listed;
+    if (was_listed) {
+        *(stream->previous ? &stream->previous->next : &first_stream) = stream->next;
+        *(stream->next ? &stream->next->previous : &last_stream) = stream->previous;
+        stream_count--;
+        stream->listed = false;
+        pthread_cond_signal(&stream->worker.wake);
+    }
+    pthread_mutex_unlock(&lock);
+    if (!was_listed)
+        return;
+    if (stream->worker.started)
+        pthread_join(stream->worker.thread, NULL);
+    sa_release(stream);
+}
+
+bool sa_scope_holds(sa_scope scope, const sa_stream *stream)
+{
+    if (scope.stream)
+        return stream == scope.stream;
+    return !scope.context || stream->context == scope.context;
+}
+
+sa_stream *sa_scope_next(sa_scope scope, sa_stream *stream)
+{
+    sa_stream *next = NULL;
+    if (scope.stream) {
+        next = stream ? NULL : sa_retain(scope.stream);
+    } else {
+        pthread_mutex_lock(&lock);
+        next = stream && stream->listed ? stream->next : first_stream;
+        while (next && (!sa_scope_holds(scope, next) || (stream && next->id <= stream->id)))
+            next = next->next;
+        sa_retain(next);
+        pthread_mutex_unlock(&lock);
+    }
+    sa_release(stream);
+    return next;
+}
+
+static void drop_waiting_tasks(sa_stream *stream)
+{
+    stream->drop_until = stream->submitted;
+    wake_everyone(stream);
+}
+
+void sa_scheduler_close(sa_scope scope, bool drop)
+{
+    pthread_mutex_lock(&lock);
+    if (scope.context)
+        scope.context->closed = true;
+    pthread_mutex_unlock(&lock);
+    SA_EACH_STREAM (stream, scope) {
+        pthread_mutex_lock(&lock);
+        stream->closed = true;
+        if (drop)
+            drop_waiting_tasks(stream);
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+sa_stream *sa_scheduler_hold(sa_stream *stream)
+{
+    sa_stream *before = held_stream;
+    held_stream = stream;
+    return before;
+}
+
+aclError sa_scheduler_check_outside(sa_scope scope)
+{
+    if (!held_stream || !sa_scope_holds(scope, held_stream))
+        return ACL_SUCCESS;
+    return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                   "this call waits for stream %p, from a callback that the stream waits for; it "
+                   "must be made outside the callback",
+                   held_stream->handle);
+}
+
+void sa_scheduler_stop_for_exit(void)
+{
+    if (sa_call_refused())
+        return; // A forked child has none of the threads, and perhaps a lock that is held.
+    pthread_mutex_lock(&lock);
+    for (sa_stream *stream = first_stream; stream; stream = stream->next)
+        drop_waiting_tasks(stream);
+    pthread_mutex_unlock(&lock);
+    SA_EACH_STREAM (stream, SA_ALL_STREAMS) {
+        pthread_mutex_lock(&lock);
+        if (stream != held_stream) // The exit may come from inside one of its tasks.
+            wait_for(stream, stream->drop_until, SA_NEVER);
+        pthread_mutex_unlock(&lock);
+    }
+}

@@ -1,0 +1,72 @@
+#include "runtime/span.h"
+
+#include "base/error.h"
+
+static size_t offset_in_block(const sa_span *span)
+{
+    return (uintptr_t)span->address - (uintptr_t)span->block->address;
+}
+
+static aclError check_place(const sa_span *span, aclError code)
+{
+    const sa_block *block = span->block;
+    if (sa_span_on_device(span)) {
+        if (span->size > sa_span_room(span))
+            return SA_FAIL(code,
+                           "%s needs %zu bytes from offset %zu of a block of %zu bytes (%zu with "
+                           "its padding) from %s; it must stay inside the block",
+                           span->name, span->size, offset_in_block(span), block->requested,
+                           block->size, block->allocated_by.name);
+    } else if (span->place == SA_DEVICE_REQUIRED) {
+        return SA_FAIL(code, "%s (%p) is %s; it must lie in a live device block", span->name,
+                       span->address, block ? "pinned host memory" : "not device memory");
+    } else if (span->size > PTRDIFF_MAX || span->size > -(uintptr_t)span->address) {
+        return SA_FAIL(code, "%s (%p) has %zu bytes; it must fit in the address space", span->name,
+                       span->address, span->size);
+    }
+    return ACL_SUCCESS;
+}
+
+aclError sa_span_open(sa_span *span, aclError code)
+{
+    span->block = NULL;
+    span->data = (uint8_t *)span->address;
+    if (span->size == 0)
+        return ACL_SUCCESS;
+    if (!span->address)
+        return SA_FAIL(code, "%s must not be NULL", span->name);
+
+    bool freed;
+    span->block = sa_memory_find(span->address, &freed);
+    if (freed)
+        return SA_FAIL(code, "%s (%p) is in a block that was freed; it must be live memory",
+                       span->name, span->address);
+    aclError status = check_place(span, code);
+    if (status != ACL_SUCCESS)
+        sa_span_close(span);
+    else if (span->block)
+        span->data = span->block->storage + offset_in_block(span);
+    return status;
+}
+
+void sa_span_close(sa_span *span)
+{
+    sa_release(span->block);
+    span->block = NULL;
+}
+
+bool sa_span_on_device(const sa_span *span)
+{
+    return span->block && span->block->kind != SA_BLOCK_PINNED;
+}
+
+bool sa_spans_overlap(const sa_span *a, const sa_span *b)
+{
+    uintptr_t start_a = (uintptr_t)a->address, start_b = (uintptr_t)b->address;
+    return a->size && b->size && (start_b - start_a < a->size || start_a - start_b < b->size);
+}
+
+size_t sa_span_room(const sa_span *span)
+{
+    return span->block ? span->block->size - offset_in_block(span) : span->size;
+}

@@ -1,0 +1,199 @@
+#include "runtime/stream.h"
+
+#include <inttypes.h>
+
+#include "acl/acl_rt.h"
+#include "base/clock.h"
+#include "runtime/callback.h"
+
+enum { LOWEST_PRIORITY = 7 };
+
+static aclError find_in(sa_context *context, aclrtStream handle, sa_stream **out_stream)
+{
+    if (handle) {
+        *out_stream = sa_handle_get(handle, &sa_stream_type, "stream");
+        return *out_stream ? ACL_SUCCESS : ACL_ERROR_RT_INVALID_HANDLE;
+    }
+    sa_lock(context);
+    *out_stream = sa_retain(context->default_stream);
+    sa_unlock(context);
+    if (!*out_stream)
+        return SA_FAIL(ACL_ERROR_RT_CONTEXT_NULL, "the current context is being destroyed");
+    return ACL_SUCCESS;
+}
+
+aclError sa_stream_find_own(aclrtStream handle, sa_stream **out_stream)
+{
+    sa_context *context;
+    SA_TRY(sa_context_current(&context));
+    aclError status = find_in(context, handle, out_stream);
+    if (status == ACL_SUCCESS && (*out_stream)->context != context) {
+        sa_release(*out_stream);
+        status = SA_FAIL(ACL_ERROR_RT_STREAM_CONTEXT,
+                         "stream (%p) belongs to another context; it must belong to the current "
+                         "one, so call aclrtSetCurrentContext with the context that created it",
+                         handle);
+    }
+    sa_release(context);
+    return status;
+}
+
+aclError sa_stream_find(aclrtStream handle, sa_stream **out_stream)
+{
+    return handle ? find_in(NULL, handle, out_stream) : sa_stream_find_own(NULL, out_stream);
+}
+
+aclError sa_deadline_after(int32_t timeout, int64_t *out_deadline)
+{
+    if (timeout < -1)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "timeout is %d; it must be -1 (for ever) or a number of milliseconds",
+                       timeout);
+    *out_deadline = timeout == -1 ? SA_NEVER : sa_clock_now() + timeout * SA_MILLISECOND;
+    return ACL_SUCCESS;
+}
+
+static aclError submit(sa_task *task, aclrtStream handle, bool wait)
+{
+    sa_stream *stream = NULL;
+    aclError status = sa_stream_find_own(handle, &stream);
+    if (status != ACL_SUCCESS) {
+        sa_task_free(task);
+        return status;
+    }
+    sa_ticket ticket;
+    if (wait && (status = sa_scheduler_check_outside((sa_scope){.stream = stream})))
+        sa_task_free(task);
+    else if ((status = sa_stream_enqueue(stream, task, &ticket)) == ACL_SUCCESS && wait)
+        sa_stream_wait(stream, ticket, SA_NEVER);
+    sa_release(stream);
+    return status;
+}
+
+aclError sa_task_submit(sa_task *task, aclrtStream stream)
+{
+    return submit(task, stream, false);
+}
+
+aclError sa_task_submit_and_wait(sa_task *task, aclrtStream stream)
+{
+    return submit(task, stream, true);
+}
+
+void sa_streams_drain(sa_scope scope)
+{
+    const int64_t began = sa_clock_now(), between_checks = 50 * SA_MILLISECOND;
+    SA_EACH_STREAM (stream, scope) {
+        sa_ticket last = sa_stream_last_ticket(stream);
+        while (!sa_stream_wait(stream, last, sa_clock_now() + between_checks) ||
+               !sa_callbacks_wait_taken(stream, sa_clock_now() + between_checks))
+            sa_callbacks_drop_stale(scope, began);
+    }
+}
+
+void sa_streams_close(sa_scope scope, bool force)
+{
+    sa_scheduler_close(scope, force);
+    if (force)
+        SA_EACH_STREAM (stream, scope)
+            sa_callbacks_unsubscribe(stream);
+    sa_streams_drain(scope);
+    SA_EACH_STREAM (stream, scope) {
+        sa_handle_close(stream->handle, &sa_stream_type, NULL);
+        sa_stream_retire(stream);
+        sa_callbacks_unsubscribe(stream);
+    }
+}
+
+static aclError create_stream(aclrtStream *stream)
+{
+    SA_REQUIRE(stream);
+    sa_context *context;
+    SA_TRY(sa_context_current(&context));
+    sa_stream *self = NULL;
+    aclError status = sa_stream_open(context, true, &self);
+    if (status == ACL_SUCCESS)
+        *stream = self->handle;
+    sa_release(self);
+    sa_release(context);
+    return status;
+}
+
+aclError aclrtCreateStream(aclrtStream *stream)
+{
+    SA_ENTER();
+    return create_stream(stream);
+}
+
+aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uint32_t flag)
+{
+    SA_ENTER();
+    if (priority > LOWEST_PRIORITY)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "priority is %u; it must be 0 to %d", priority,
+                       LOWEST_PRIORITY);
+    if (flag & ~(ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC))
+        return SA_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                       "flag is %#x; only ACL_STREAM_FAST_LAUNCH and ACL_STREAM_FAST_SYNC are "
+                       "supported",
+                       flag);
+    return create_stream(stream);
+}
+
+static aclError destroy_stream(aclrtStream stream, bool force)
+{
+    sa_scope scope = {.stream = sa_handle_get(stream, &sa_stream_type, "stream")};
+    if (!scope.stream)
+        return sa_handle_error(stream);
+    aclError status = sa_scheduler_check_outside(scope);
+    // The handle outlasts the queued work, since callbacks in it may still name the stream.
+    if (status == ACL_SUCCESS && !force)
+        sa_streams_drain(scope);
+    if (status == ACL_SUCCESS && !sa_handle_close(stream, &sa_stream_type, "stream"))
+        status = sa_handle_error(stream);
+    if (status == ACL_SUCCESS)
+        sa_streams_close(scope, force);
+    sa_release(scope.stream);
+    return status;
+}
+
+aclError aclrtDestroyStream(aclrtStream stream)
+{
+    SA_ENTER();
+    return destroy_stream(stream, false);
+}
+
+aclError aclrtDestroyStreamForce(aclrtStream stream)
+{
+    SA_ENTER();
+    return destroy_stream(stream, true);
+}
+
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status)
+{
+    SA_ENTER();
+    SA_REQUIRE(status);
+    sa_stream *self;
+    SA_TRY(sa_stream_find(stream, &self));
+    bool idle = sa_stream_wait(self, sa_stream_last_ticket(self), 0);
+    *status = idle ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
+    sa_release(self);
+    return ACL_SUCCESS;
+}
+
+aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode)
+{
+    SA_ENTER();
+    if (mode != ACL_CONTINUE_ON_FAILURE && mode != ACL_STOP_ON_FAILURE)
+        return SA_FAIL(
+            ACL_ERROR_INVALID_PARAM,
+            "mode is %" PRIu64 "; it must be ACL_CONTINUE_ON_FAILURE or ACL_STOP_ON_FAILURE", mode);
+    sa_stream *self = sa_handle_get(stream, &sa_stream_type, "stream");
+    if (!self)
+        return sa_handle_error(stream);
+    bool accepted = sa_stream_set_failure_mode(self, mode == ACL_STOP_ON_FAILURE);
+    sa_release(self);
+    if (!accepted)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "stream (%p) has a failure mode already; it may be set only once", stream);
+    return ACL_SUCCESS;
+}
