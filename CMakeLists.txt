@@ -13,7 +13,7 @@ endif()
 
 include(cmake/Flags.cmake)
 include(cmake/Library.cmake)
-include(cmake/Layout.cmake OPTIONAL)
+include(cmake/Layout.cmake)
 
 set(parts tools)
 if(SOFTACL_DEVELOPER)
