@@ -24,7 +24,7 @@ tools:
 	@$(NEED) engine
 
 dev: tools
-	@$(NEED) debian libcmocka-dev
+	@$(NEED) debian libcmocka-dev zsh
 	$(CONFIGURE) -B $(BUILD) -DSOFTACL_DEVELOPER=ON -DSOFTACL_SANITIZE=$(SANITIZE)
 	cmake --build $(BUILD) -j $(JOBS)
 
@@ -45,7 +45,7 @@ test-neon: tools
 	JOBS=$(JOBS) tests/emulated/neon.sh build/aarch64
 
 test-avx512: tools
-	@$(NEED) debian libcmocka-dev
+	@$(NEED) debian libcmocka-dev zsh
 	$(CONFIGURE) -B build/dev -DSOFTACL_DEVELOPER=ON
 	cmake --build build/dev -j $(JOBS) --target kernel_tests
 	JOBS=$(JOBS) tests/emulated/avx512.sh build/dev

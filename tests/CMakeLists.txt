@@ -27,3 +27,5 @@ target_link_libraries(require_level PRIVATE softacl_objects)
 list(FILTER programs INCLUDE REGEX "/test_kernels_[^/]*$")
 list(TRANSFORM programs REPLACE ".*/(.*)\\.c$" "\\1")
 add_custom_target(kernel_tests DEPENDS require_level ${programs})
+
+add_subdirectory(programs)

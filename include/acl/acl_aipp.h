@@ -70,10 +70,10 @@ ACL_FUNC_VISIBILITY aclError aclmdlSetAIPPScfParams(aclmdlAIPP *aippParmsSet, in
                                                     int32_t scfOutputSizeW, int32_t scfOutputSizeH,
                                                     uint64_t batchIndex);
 /* A border of zeros, added after normalisation. */
-ACL_FUNC_VISIBILITY aclError aclmdlSetAIPPPaddingParams(
-    aclmdlAIPP *aippParmsSet, int8_t paddingSwitch, int32_t paddingSizeTop,
-    int32_t paddingSizeBottom, int32_t paddingSizeLeft, int32_t paddingSizeRight,
-    uint64_t batchIndex);
+ACL_FUNC_VISIBILITY aclError
+aclmdlSetAIPPPaddingParams(aclmdlAIPP *aippParmsSet, int8_t paddingSwitch, int32_t paddingSizeTop,
+                           int32_t paddingSizeBottom, int32_t paddingSizeLeft,
+                           int32_t paddingSizeRight, uint64_t batchIndex);
 /* A float model gets (pixel - mean - min) * varReci, an INT8 model pixel - mean. */
 ACL_FUNC_VISIBILITY aclError aclmdlSetAIPPDtcPixelMean(
     aclmdlAIPP *aippParmsSet, int16_t dtcPixelMeanChn0, int16_t dtcPixelMeanChn1,
