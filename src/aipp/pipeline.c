@@ -1,0 +1,217 @@
+// The work is cut into bands of output rows. A band's border, pixels and missing channels are all
+// written by one thread, in one visit.
+#include "aipp/pipeline.h"
+
+#include "aipp/recipe.h"
+#include "aipp/scaler.h"
+#include "base/arith.h"
+#include "base/error.h"
+#include "base/pool.h"
+#include "base/resource.h"
+#include "base/settings.h"
+
+enum { BAND_PIXELS = 16 << 10, STREAMING_BYTES = 16 << 20 };
+
+// What a thread keeps about the image that it is working on. Its scaler's memory follows it.
+typedef struct worker_state {
+    _Alignas(64) size_t index; // SIZE_MAX before the first.
+    const sa_aipp_image *image;
+    sa_image_rows source;              // The cropped pixels.
+    sa_aipp_xy cropped, inner, corner; // `inner` is the size inside the border, at `corner`.
+    bool resizes;
+    sa_image_recipe recipe;
+    sa_scaler scaler;
+} worker_state;
+
+typedef struct job {
+    const sa_aipp_settings *settings;
+    const uint8_t *source;
+    const sa_aipp_tensor *tensor;
+    sa_image_kernels kernels;
+    sa_pixel_layout layout;
+    size_t height, element_size, row_size, plane_size;
+    size_t band_rows, bands;  // Of one image.
+    uint32_t border, missing; // Fill patterns.
+    bool streaming;
+    uint8_t *states;
+    size_t state_size;
+} job;
+
+static bool resizes(const sa_aipp_image *image)
+{
+    return image->resize && (image->resize_input.w != image->resize_output.w ||
+                             image->resize_input.h != image->resize_output.h);
+}
+
+static sa_image_rows cropped_source(const job *work, size_t index, const sa_aipp_image *image)
+{
+    const sa_aipp_common *common = &work->settings->common;
+    const uint8_t *start = work->source + index * sa_aipp_source_bytes(common);
+    size_t pixel = sa_pixel_size(work->layout), stride = (size_t)common->source.w * pixel;
+    size_t x = image->crop ? (size_t)image->crop_start.w : 0;
+    size_t y = image->crop ? (size_t)image->crop_start.h : 0;
+    sa_image_rows rows = {.pixels = start + y * stride + x * pixel, .stride = stride};
+    if (work->layout == SA_PIXELS_NV12) {
+        rows.chroma = start + ((size_t)common->source.h + y / 2) * stride + x;
+        rows.chroma_stride = stride;
+    }
+    return rows;
+}
+
+static void turn_to_image(const job *work, worker_state *state, size_t index)
+{
+    const sa_aipp_common *common = &work->settings->common;
+    const sa_aipp_image *image = sa_aipp_image_at(work->settings, index);
+    state->index = index;
+    state->source = cropped_source(work, index, image);
+    if (image == state->image)
+        return;
+    state->image = image;
+    state->cropped = sa_aipp_cropped_size(common, image);
+    state->inner = sa_aipp_resized_size(common, image);
+    state->corner = image->padding ? (sa_aipp_xy){image->left, image->top} : (sa_aipp_xy){0, 0};
+    state->resizes = resizes(image);
+    if (state->resizes)
+        sa_scaler_set_widths(&state->scaler, (size_t)state->cropped.w, (size_t)state->inner.w);
+    sa_aipp_make_recipe(common, image, work->tensor,
+                        state->resizes ? sa_scaler_output_layout(work->layout) : work->layout,
+                        &state->recipe);
+}
+
+// Converts `count` rows of the picture inside the border, from its row `first` on.
+static void convert_rows(const job *work, const worker_state *state, uint8_t *out, size_t first,
+                         size_t count)
+{
+    sa_image_rows rows = state->source;
+    rows.width = (size_t)state->inner.w;
+    rows.out_stride = work->row_size;
+    rows.plane_stride = work->plane_size;
+    rows.streaming = work->streaming;
+    size_t step = state->resizes ? state->scaler.strip_rows : count;
+    for (size_t done = 0; done < count; done += step) {
+        rows.first_row = first + done;
+        rows.rows = sa_min(step, count - done);
+        rows.out = out + done * work->row_size;
+        if (state->resizes)
+            sa_scaler_make_rows(&state->scaler, &state->source, (size_t)state->cropped.h,
+                                (size_t)state->inner.h, first + done, &rows);
+        work->kernels.convert(&state->recipe, &rows);
+    }
+}
+
+// Fills what lies around the picture's rows `top` to `bottom` within a band of one plane. The right
+// border of a row and the left border of the next are one run.
+static void fill_border(const job *work, const worker_state *state, uint8_t *band, size_t rows,
+                        size_t top, size_t bottom)
+{
+    size_t left = (size_t)state->corner.w * work->element_size;
+    size_t picture = (size_t)state->inner.w * work->element_size;
+    size_t step = picture == work->row_size ? bottom - top : 1, from = 0;
+    for (size_t row = top; row < bottom; row += step) {
+        size_t start = row * work->row_size + left;
+        if (start > from)
+            work->kernels.fill(band + from, start - from, work->border);
+        from = start + step * picture;
+    }
+    if (rows * work->row_size > from)
+        work->kernels.fill(band + from, rows * work->row_size - from, work->border);
+}
+
+static size_t clamp_row(int64_t row, size_t rows)
+{
+    return row < 0 ? 0 : sa_min((size_t)row, rows);
+}
+
+static void run_band(void *context, size_t item, unsigned worker)
+{
+    const job *work = context;
+    worker_state *state = (worker_state *)(work->states + worker * work->state_size);
+    size_t index = item / work->bands, first = item % work->bands * work->band_rows;
+    if (state->index != index)
+        turn_to_image(work, state, index);
+
+    size_t rows = sa_min(work->band_rows, work->height - first);
+    int64_t picture_row = state->corner.h - (int64_t)first; // Counted from the band's first row.
+    size_t top = clamp_row(picture_row, rows),
+           bottom = clamp_row(picture_row + state->inner.h, rows);
+    uint8_t *band = (uint8_t *)work->tensor->data +
+                    index * work->tensor->channels * work->plane_size + first * work->row_size;
+    if (top < bottom)
+        convert_rows(work, state,
+                     band + top * work->row_size + (size_t)state->corner.w * work->element_size,
+                     (size_t)((int64_t)top - picture_row), bottom - top);
+    for (size_t k = 0; k < work->tensor->channels; k++, band += work->plane_size) {
+        if (k < state->recipe.channels)
+            fill_border(work, state, band, rows, top, bottom);
+        else
+            work->kernels.fill(band, rows * work->row_size, work->missing);
+    }
+}
+
+static size_t largest_scaler(const job *work, sa_isa isa)
+{
+    size_t size = 0, distinct = work->settings->images ? work->tensor->batch : 1;
+    for (size_t i = 0; i < distinct; i++) {
+        const sa_aipp_image *image = sa_aipp_image_at(work->settings, i);
+        if (resizes(image))
+            size = sa_max(size, sa_scaler_size(isa, work->layout, (size_t)image->resize_input.w,
+                                               (size_t)image->resize_output.w));
+    }
+    return size;
+}
+
+static job describe(const sa_aipp_settings *settings, const void *source,
+                    const sa_aipp_tensor *tensor)
+{
+    const sa_aipp_common *common = &settings->common;
+    sa_aipp_xy size = sa_aipp_output_size(common, sa_aipp_image_at(settings, 0));
+    sa_element element = sa_aipp_element(tensor->type);
+    job work = {
+        .settings = settings,
+        .source = source,
+        .tensor = tensor,
+        .layout = sa_aipp_source_layout(common, tensor),
+        .height = (size_t)size.h,
+        .element_size = sa_element_size(element),
+        .border = sa_element_pattern(element, common->padding_value),
+        .missing = sa_element_pattern(element, common->cpadding_value),
+    };
+    work.row_size = (size_t)size.w * work.element_size;
+    work.plane_size = work.row_size * work.height;
+    work.bands = sa_div_up(work.height, sa_div_up(BAND_PIXELS, (size_t)size.w));
+    work.band_rows = sa_div_up(work.height, work.bands);
+    work.bands = sa_div_up(work.height, work.band_rows);
+    work.streaming = tensor->batch * tensor->channels * work.plane_size >= STREAMING_BYTES;
+    return work;
+}
+
+// What the run writes, and roughly what it reads.
+static size_t traffic(const job *work)
+{
+    sa_aipp_xy read =
+        sa_aipp_cropped_size(&work->settings->common, sa_aipp_image_at(work->settings, 0));
+    return work->tensor->batch * (work->tensor->channels * work->plane_size +
+                                  (size_t)read.w * (size_t)read.h * sa_pixel_size(work->layout));
+}
+
+aclError sa_aipp_run(const sa_aipp_settings *settings, const void *source,
+                     const sa_aipp_tensor *tensor)
+{
+    sa_isa isa = sa_settings_get()->isa;
+    job work = describe(settings, source, tensor);
+    sa_image_kernels_init(&work.kernels, isa);
+    unsigned workers = sa_pool_workers_for(traffic(&work));
+    work.state_size = sizeof(worker_state) + largest_scaler(&work, isa);
+    work.states = sa_aligned_alloc(_Alignof(worker_state), workers * work.state_size);
+    if (!work.states)
+        return SA_FAIL(ACL_ERROR_GE_MEMORY_ALLOCATION, "out of memory for %zu bytes of AIPP tables",
+                       workers * work.state_size);
+    for (unsigned i = 0; i < workers; i++) {
+        worker_state *state = (worker_state *)(work.states + i * work.state_size);
+        *state = (worker_state){.index = SIZE_MAX};
+        sa_scaler_init(&state->scaler, isa, work.layout, (uint8_t *)(state + 1));
+    }
+    sa_pool_run(workers, tensor->batch * work.bands, run_band, &work);
+    sa_free(work.states);
+    return ACL_SUCCESS;
+}

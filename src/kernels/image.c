@@ -1,0 +1,132 @@
+// The scalar image kernels, which define the results.
+#include "kernels/image.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "kernels/half.h"
+
+#define LARGEST_HALF 65504.0F
+
+static int32_t clamp(int32_t value, int32_t low, int32_t high)
+{
+    return value < low ? low : value > high ? high : value;
+}
+
+static uint32_t float_element(sa_element element, float value)
+{
+    uint16_t half = sa_f32_to_f16(value > LARGEST_HALF    ? LARGEST_HALF
+                                  : value < -LARGEST_HALF ? -LARGEST_HALF
+                                                          : value);
+    return element == SA_ELEMENT_F16 ? half : sa_f32_to_bits(sa_f16_to_f32(half));
+}
+
+uint32_t sa_element_pattern(sa_element element, float value)
+{
+    if (element == SA_ELEMENT_U8 || element == SA_ELEMENT_I8)
+        return (uint8_t)(int32_t)value * 0x01010101U;
+    return float_element(element, value) * (element == SA_ELEMENT_F16 ? 0x00010001U : 1);
+}
+
+static uint32_t normalise(sa_element element, const sa_image_channel *channel, int32_t value)
+{
+    if (element == SA_ELEMENT_U8)
+        return (uint32_t)value;
+    if (element == SA_ELEMENT_I8)
+        return (uint8_t)clamp(value - channel->mean, INT8_MIN, INT8_MAX);
+    return float_element(element, ((float)(value - channel->mean) - channel->min) * channel->scale);
+}
+
+// Every product and sum here is exact in a double.
+static bool is_plain(const sa_image_channel *channel)
+{
+    double offset = channel->mean + (double)channel->min, scale = channel->scale;
+    double fraction = offset - (int32_t)offset;
+    double nearest = fraction == 0 ? 1 : fmin(fraction, 1 - fraction); // Of p - offset, but for 0.
+    bool subtraction_exact = fraction * 0x1p15 == (int32_t)(fraction * 0x1p15);
+    return subtraction_exact && channel->shift == -offset * scale && nearest * scale >= 0x1p-14 &&
+           fmax(offset, 255 - offset) * scale <= LARGEST_HALF;
+}
+
+void sa_image_recipe_finish(sa_image_recipe *recipe)
+{
+    recipe->plain = true;
+    for (unsigned k = 0; k < recipe->channels; k++) {
+        sa_image_channel *channel = &recipe->channel[k];
+        channel->shift = (float)(-(channel->mean + (double)channel->min) * channel->scale);
+        recipe->plain &= is_plain(channel);
+    }
+}
+
+static void unpack(const sa_image_recipe *recipe, const uint8_t *pixels, const uint8_t *chroma,
+                   size_t x, int32_t out[3])
+{
+    if (chroma) {
+        const uint8_t *pair = chroma + (recipe->layout == SA_PIXELS_NV12 ? x / 2 : x) * 2;
+        out[0] = pixels[x];
+        out[1] = pair[recipe->order[1] - 1];
+        out[2] = pair[recipe->order[2] - 1];
+    } else if (recipe->layout == SA_PIXELS_GREY) {
+        out[0] = out[1] = out[2] = pixels[x];
+    } else {
+        for (int c = 0; c < 3; c++)
+            out[c] = pixels[x * sa_pixel_size(recipe->layout) + recipe->order[c]];
+    }
+}
+
+static int32_t convert_colour(const sa_image_recipe *recipe, unsigned k, const int32_t source[3])
+{
+    int32_t sum = 0;
+    for (int c = 0; c < 3; c++)
+        sum += recipe->channel[k].matrix[c] * (source[c] - recipe->input_bias[c]);
+    return clamp((sum >> 8) + recipe->channel[k].output_bias, 0, UINT8_MAX);
+}
+
+static void store(uint8_t *out, uint32_t bits, size_t size)
+{
+    if (size == 4)
+        memcpy(out, &bits, 4);
+    else if (size == 2)
+        memcpy(out, &(uint16_t){(uint16_t)bits}, 2);
+    else
+        *out = (uint8_t)bits;
+}
+
+void sa_image_convert_scalar(const sa_image_recipe *recipe, const sa_image_rows *rows)
+{
+    const sa_image_recipe r = *recipe; // Copies, which the stores cannot alias.
+    const sa_image_rows work = *rows;
+    const size_t size = sa_element_size(r.element);
+    uint32_t tables[3][256];
+    for (unsigned k = 0; k < r.channels; k++) {
+        for (int32_t value = 0; value < 256; value++)
+            tables[k][value] = normalise(r.element, &r.channel[k], value);
+    }
+    for (size_t row = 0; row < work.rows; row++) {
+        const uint8_t *pixels = work.pixels + (work.first_row + row) * work.stride;
+        const uint8_t *chroma = sa_chroma_row(&work, r.layout, work.first_row + row);
+        uint8_t *out = work.out + row * work.out_stride;
+        for (size_t x = 0; x < work.width; x++, out += size) {
+            int32_t source[3];
+            unpack(&r, pixels, chroma, x, source);
+            for (unsigned k = 0; k < r.channels && k < 3; k++)
+                store(out + k * work.plane_stride,
+                      tables[k][r.csc ? convert_colour(&r, k, source) : source[k]], size);
+        }
+    }
+}
+
+void sa_image_fill_scalar(uint8_t *out, size_t size, uint32_t pattern)
+{
+    const uint32_t run[4] = {pattern, pattern, pattern, pattern};
+    size_t done = 0;
+    for (; done + sizeof run <= size; done += sizeof run)
+        memcpy(out + done, run, sizeof run);
+    memcpy(out + done, run, size - done);
+}
+
+void sa_image_kernels_init(sa_image_kernels *kernels, sa_isa isa)
+{
+    *kernels = (sa_image_kernels){sa_image_convert_scalar, sa_image_fill_scalar};
+    (void)isa;
+}

@@ -1,0 +1,95 @@
+// From 8-bit pixels to the planes of a tensor: unpacking, colour conversion and normalisation.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/cpu.h"
+
+typedef enum sa_pixel_layout {
+    SA_PIXELS_GREY,   // One byte.
+    SA_PIXELS_NV12,   // A plane of bytes, and a plane with a pair of bytes for each 2x2 of them.
+    SA_PIXELS_NV24,   // The same, with a pair for each pixel.
+    SA_PIXELS_TRIPLE, // Three bytes.
+    SA_PIXELS_QUAD,   // Four bytes.
+} sa_pixel_layout;
+
+typedef enum sa_element { SA_ELEMENT_U8, SA_ELEMENT_I8, SA_ELEMENT_F16, SA_ELEMENT_F32 } sa_element;
+
+typedef struct sa_image_channel {
+    int16_t matrix[3];   // With colour conversion, the channel is, clamped to 0..255,
+    int16_t output_bias; // ((matrix . (c - input_bias)) >> 8) + output_bias.
+    int16_t mean;
+    float min, scale; // FLOAT16 values.
+    float shift;      // Set by sa_image_recipe_finish.
+} sa_image_channel;
+
+// What happens to each pixel.
+typedef struct sa_image_recipe {
+    sa_pixel_layout layout;
+    // The byte of a pixel that is c0, c1 and c2. In the NV layouts the first is 0, and the pair's
+    // bytes count as 1 and 2.
+    uint8_t order[3];
+    bool csc;
+    int16_t input_bias[3];
+    sa_element element;
+    unsigned channels; // From 1 to 3. A grey source has 1, and no colour conversion.
+    sa_image_channel channel[3];
+    // Set by sa_image_recipe_finish if, in every channel and for every pixel value p, one fused
+    // p * scale + shift gives the unrounded result, and that is +0 or a normal FLOAT16 in size.
+    bool plain;
+} sa_image_recipe;
+
+void sa_image_recipe_finish(sa_image_recipe *recipe);
+
+// A rectangle of work. Strides are in bytes.
+typedef struct sa_image_rows {
+    const uint8_t *pixels, *chroma; // Of row 0, which for NV12 is the upper row of a pair.
+    size_t stride, chroma_stride;
+    size_t first_row, rows, width;
+    uint8_t *out; // Where the first channel of `first_row` goes.
+    size_t out_stride, plane_stride;
+    bool streaming; // The output is too large for the caches, so bypassing them may pay.
+} sa_image_rows;
+
+// Reads and writes the rectangle's bytes and no others. For NV12 that includes the whole pair of
+// the last pixel.
+typedef void sa_image_convert(const sa_image_recipe *recipe, const sa_image_rows *rows);
+
+// Repeats the 4 bytes of `pattern`, which hold one element once or more, over `size` bytes.
+typedef void sa_image_fill(uint8_t *out, size_t size, uint32_t pattern);
+
+typedef struct sa_image_kernels {
+    sa_image_convert *convert;
+    sa_image_fill *fill;
+} sa_image_kernels;
+
+void sa_image_kernels_init(sa_image_kernels *kernels, sa_isa isa);
+
+static inline size_t sa_element_size(sa_element element)
+{
+    return element == SA_ELEMENT_F32 ? 4 : element == SA_ELEMENT_F16 ? 2 : 1;
+}
+
+// The bytes of a pixel in the first plane.
+static inline size_t sa_pixel_size(sa_pixel_layout layout)
+{
+    return layout == SA_PIXELS_QUAD ? 4 : layout == SA_PIXELS_TRIPLE ? 3 : 1;
+}
+
+// The chroma row of row `y`; NULL for layouts with one plane.
+static inline const uint8_t *sa_chroma_row(const sa_image_rows *rows, sa_pixel_layout layout,
+                                           size_t y)
+{
+    if (layout != SA_PIXELS_NV12 && layout != SA_PIXELS_NV24)
+        return NULL;
+    return rows->chroma + (layout == SA_PIXELS_NV12 ? y / 2 : y) * rows->chroma_stride;
+}
+
+// The fill pattern for a constant, which is within the element's range.
+uint32_t sa_element_pattern(sa_element element, float value);
+
+sa_image_convert sa_image_convert_scalar, sa_image_convert_avx2, sa_image_convert_avx512,
+    sa_image_convert_neon;
+sa_image_fill sa_image_fill_scalar, sa_image_fill_avx2, sa_image_fill_avx512, sa_image_fill_neon;

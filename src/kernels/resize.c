@@ -1,0 +1,133 @@
+#include "kernels/resize.h"
+
+#include <string.h>
+
+#include "base/arith.h"
+
+enum { NARROW_WINDOW = 16, WIDE_WINDOW = 64, RUN_BYTES = 32 };
+
+sa_tap sa_resize_tap(uint32_t position, uint32_t from, uint32_t to)
+{
+    int64_t scaled = ((2 * (int64_t)position + 1) * from - to) * 256 + to;
+    uint64_t place =
+        sa_min(scaled < 0 ? 0 : (uint64_t)scaled / (2 * (uint64_t)to), (from - 1) * 256ULL);
+    uint32_t first = (uint32_t)(place >> 8);
+    return (sa_tap){first, (uint32_t)sa_min(first + 1, from - 1), place & 255};
+}
+
+void sa_resize_row_scalar(const sa_resize_plan *plan, uint8_t *out, const uint8_t *upper,
+                          const uint8_t *lower, unsigned vertical)
+{
+    const sa_resize_shape shape = plan->shape;
+    for (size_t x = 0; x < shape.to; x++, out += shape.out_bytes) {
+        const sa_tap tap = plan->taps[x];
+        size_t a = (size_t)tap.first * shape.channels, b = (size_t)tap.second * shape.channels;
+        for (unsigned c = 0; c < shape.channels; c++) {
+            uint32_t above = upper[a + c] * (256 - tap.weight) + upper[b + c] * tap.weight;
+            uint32_t below = lower[a + c] * (256 - tap.weight) + lower[b + c] * tap.weight;
+            out[c] = (uint8_t)((above * (256 - vertical) + below * vertical + 32768) >> 16);
+        }
+        for (unsigned c = shape.channels; c < shape.out_bytes; c++)
+            out[c] = 0;
+    }
+}
+
+void sa_resize_kernels_init(sa_resize_kernels *kernels, sa_isa isa)
+{
+    *kernels = (sa_resize_kernels){0, sa_resize_row_scalar};
+    (void)isa;
+}
+
+// A load must fit inside a row.
+static unsigned window_for(const sa_resize_kernels *kernels, const sa_resize_shape *shape)
+{
+    size_t row_bytes = shape->from * shape->channels;
+    if (row_bytes >= kernels->window)
+        return kernels->window;
+    return row_bytes >= NARROW_WINDOW ? NARROW_WINDOW : 0;
+}
+
+static size_t group_count(const sa_resize_shape *shape, unsigned window)
+{
+    return sa_div_up(shape->to * shape->out_bytes, RUN_BYTES) * RUN_BYTES / (window / 2);
+}
+
+// At worst, each pixel that a group touches needs a load of its own.
+static size_t most_layers(const sa_resize_shape *shape, unsigned window)
+{
+    return sa_div_up(window / 2, shape->out_bytes) + (shape->out_bytes == 3);
+}
+
+size_t sa_resize_plan_size(const sa_resize_kernels *kernels, const sa_resize_shape *shape)
+{
+    unsigned window = window_for(kernels, shape);
+    if (window == 0)
+        return 0;
+    size_t per_group = window + most_layers(shape, window) * (window + sizeof(uint32_t));
+    return sa_div_up(group_count(shape, window) * per_group, 64) * 64;
+}
+
+typedef struct planner {
+    sa_resize_shape shape;
+    size_t window, groups, layers;
+    uint8_t *weights, *picks;
+    uint32_t *offsets;
+} planner;
+
+// Starts a group's load for `layer` at the byte `wanted`, or as near as the row's end allows.
+static uint32_t open_load(planner *p, size_t group, size_t layer, size_t wanted)
+{
+    if (layer == p->layers) {
+        memset(p->picks + layer * p->groups * p->window, SA_PICK_NONE, p->groups * p->window);
+        memset(p->offsets + layer * p->groups, 0, p->groups * sizeof *p->offsets);
+        p->layers++;
+    }
+    uint32_t offset = (uint32_t)sa_min(wanted, p->shape.from * p->shape.channels - p->window);
+    p->offsets[layer * p->groups + group] = offset;
+    return offset;
+}
+
+static void plan_group(planner *p, const sa_tap *taps, size_t group)
+{
+    const size_t channels = p->shape.channels, out_bytes = p->shape.out_bytes, window = p->window;
+    const size_t first_byte = group * (window / 2);
+    size_t x = first_byte / out_bytes, channel = first_byte % out_bytes, layers = 0, offset = 0;
+    uint8_t *weights = p->weights + group * window, *picks = NULL;
+    for (size_t slot = 0; slot < window && x < p->shape.to; x++, channel = 0) {
+        // A weight of 256 does not fit a byte, so that case takes one pixel twice, at 128 each.
+        const sa_tap tap = taps[x];
+        size_t a = tap.first * channels, b = tap.weight ? tap.second * channels : a;
+        uint8_t weight = tap.weight ? (uint8_t)tap.weight : 128;
+        if (!picks || a < offset || b + channels > offset + window) {
+            offset = open_load(p, group, layers, a);
+            picks = p->picks + (layers++ * p->groups + group) * window;
+        }
+        for (; channel < channels && slot < window; channel++, slot += 2) {
+            picks[slot] = (uint8_t)(a + channel - offset);
+            picks[slot + 1] = (uint8_t)(b + channel - offset);
+            weights[slot] = (uint8_t)(256 - weight);
+            weights[slot + 1] = weight;
+        }
+        slot += 2 * (out_bytes - channel);
+    }
+}
+
+void sa_resize_plan_init(sa_resize_plan *plan, const sa_resize_kernels *kernels,
+                         const sa_resize_shape *shape, const sa_tap *taps, void *memory)
+{
+    unsigned window = window_for(kernels, shape);
+    *plan = (sa_resize_plan){.shape = *shape, .taps = taps, .window = window};
+    if (window == 0)
+        return;
+    planner p = {*shape, window, group_count(shape, window), .weights = memory};
+    p.picks = p.weights + p.groups * window;
+    p.offsets = (uint32_t *)(p.picks + most_layers(shape, window) * p.groups * window);
+    memset(p.weights, 128, p.groups * window);
+    for (size_t group = 0; group < p.groups; group++)
+        plan_group(&p, taps, group);
+    plan->layers = (unsigned)p.layers;
+    plan->groups = p.groups;
+    plan->weights = p.weights;
+    plan->picks = p.picks;
+    plan->offsets = p.offsets;
+}

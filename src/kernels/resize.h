@@ -1,0 +1,61 @@
+// Bilinear resizing of 8-bit rows, for any taps and any interleaving of channels:
+//     row(y) = p[y][first] * (256 - weight) + p[y][second] * weight
+//     out    = (row(upper) * (256 - vertical) + row(lower) * vertical + 32768) >> 16
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/cpu.h"
+
+// The two source pixels behind one output pixel on one axis. `second` is `first` or `first + 1`.
+typedef struct sa_tap {
+    uint32_t first, second;
+    uint32_t weight; // Of `second`, in 256ths: from 0 to 255. All 0 is nearest-neighbour sampling.
+} sa_tap;
+
+// The tap with half-pixel centres for `position`, on an axis going from `from` to `to` pixels.
+sa_tap sa_resize_tap(uint32_t position, uint32_t from, uint32_t to);
+
+typedef struct sa_resize_shape {
+    size_t from, to;    // Pixels in a source row and in an output row.
+    unsigned channels;  // Bytes of a source pixel: from 1 to 4.
+    unsigned out_bytes; // Of an output pixel: from `channels` to 4. The extra ones become 0.
+} sa_resize_shape;
+
+// What all rows of one plane share. Vector levels make the output in groups of `window / 2` bytes.
+// A group's pairs of source bytes are picked out of `layers` loads of `window` bytes each.
+typedef struct sa_resize_plan {
+    sa_resize_shape shape;
+    const sa_tap *taps;
+    unsigned window; // 0 if the rows are made by scalar code, which needs nothing below.
+    unsigned layers;
+    size_t groups;           // Rounded up to make whole runs of 32 output bytes.
+    const uint8_t *weights;  // [groups][window]: of each byte of the pairs. A pair's sum to 256.
+    const uint8_t *picks;    // [layers][groups][window]: a place in the load, or SA_PICK_NONE.
+    const uint32_t *offsets; // [layers][groups]: where each load starts.
+} sa_resize_plan;
+
+enum { SA_PICK_NONE = 0x80 };
+
+// Makes one output row. It reads `from * channels` bytes of each source row at most, and writes
+// exactly `to * out_bytes`. `vertical` is the weight of `lower`, from 0 to 255.
+typedef void sa_resize_row(const sa_resize_plan *plan, uint8_t *out, const uint8_t *upper,
+                           const uint8_t *lower, unsigned vertical);
+
+typedef struct sa_resize_kernels {
+    unsigned window; // The widest that `row` takes.
+    sa_resize_row *row;
+} sa_resize_kernels;
+
+void sa_resize_kernels_init(sa_resize_kernels *kernels, sa_isa isa);
+
+// The memory that a plan needs, whatever its taps: a multiple of 64 bytes.
+size_t sa_resize_plan_size(const sa_resize_kernels *kernels, const sa_resize_shape *shape);
+
+// `taps` has one entry for each output pixel. It and `memory`, which is best aligned to 64 bytes,
+// must last as long as the plan. Any number of threads may then use the plan.
+void sa_resize_plan_init(sa_resize_plan *plan, const sa_resize_kernels *kernels,
+                         const sa_resize_shape *shape, const sa_tap *taps, void *memory);
+
+sa_resize_row sa_resize_row_scalar, sa_resize_row_avx2, sa_resize_row_avx512, sa_resize_row_neon;
