@@ -1,0 +1,131 @@
+// The exported calls that write JPEG files.
+#include <string.h>
+
+#include "base/error.h"
+#include "dvpp/buffers.h"
+#include "dvpp/channel.h"
+#include "dvpp/codec.h"
+#include "dvpp/configs.h"
+#include "dvpp/picture.h"
+#include "dvpp/task.h"
+#include "dvpp/warning.h"
+
+enum { INPUT_SPAN, FILE_SPAN, LENGTH_SPAN, SPAN_COUNT };
+
+typedef struct encode_task {
+    sa_task task;
+    sa_picture input;
+    int quality;
+} encode_task;
+
+static aclError take_input(sa_picture *input, const acldvppPicDesc *handle)
+{
+    SA_TRY(sa_picture_take(input, handle, "inputDesc", -1));
+    const sa_layout *layout = input->image.layout;
+    if (!layout || !(layout->shift_y || layout->pixel_bytes == 2))
+        return SA_FAIL(ACL_ERROR_FORMAT_NOT_MATCH,
+                       "inputDesc has format %d, %s; it must be NV12, NV21 or packed 4:2:2. "
+                       "Convert it with VPC first",
+                       (int)input->format, sa_format_name(input->format));
+    return sa_picture_check_shape(input, SA_JPEG_MIN_SIDE);
+}
+
+aclError acldvppJpegPredictEncSize(const acldvppPicDesc *inputDesc,
+                                   const acldvppJpegeConfig *config, uint32_t *size)
+{
+    SA_ENTER();
+    SA_REQUIRE(size);
+    int quality;
+    SA_TRY(sa_jpege_config_get(config, "config", &quality));
+    sa_picture input = {0};
+    aclError status = take_input(&input, inputDesc);
+    if (status == ACL_SUCCESS)
+        *size = sa_side_up(input.image.width, 16) * sa_side_up(input.image.height, 16) * 4 + 4096;
+    sa_picture_release(&input);
+    return status;
+}
+
+static aclError store_file(const sa_span *spans, const sa_buffer *file)
+{
+    if (file->size > spans[FILE_SPAN].size)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the JPEG needs %zu bytes, but *size was %zu. Before each call, allocate "
+                       "and set what acldvppJpegPredictEncSize gives",
+                       file->size, spans[FILE_SPAN].size);
+    uint32_t length = (uint32_t)file->size;
+    memcpy(spans[FILE_SPAN].data, file->data, file->size);
+    memcpy(spans[LENGTH_SPAN].data, &length, sizeof length);
+    return ACL_SUCCESS;
+}
+
+static aclError run_encode(sa_task *task)
+{
+    encode_task *self = (encode_task *)task;
+    sa_buffer file = {0};
+    aclError status = sa_jpeg_encode(&self->input.image, self->quality, &file);
+    if (status == ACL_SUCCESS)
+        status = store_file(task->spans, &file);
+    sa_buffer_free(&file);
+    return sa_dvpp_task_status(status);
+}
+
+static void release_input(sa_task *task)
+{
+    sa_picture_release(&((encode_task *)task)->input);
+}
+
+static void warn_of_limits(const sa_picture *input)
+{
+    const sa_image *image = &input->image;
+    uint32_t rows = sa_side_up(image->height, 16);
+    if (image->width_stride % 16 != 0)
+        SA_CHIP_LIMIT("inputDesc has width stride %u, and the encoder needs a multiple of 16. "
+                      "Lay the picture out at %u",
+                      image->width_stride, sa_side_up(image->width_stride, 16));
+    if (image->height_stride != image->height && image->height_stride != rows)
+        SA_CHIP_LIMIT("inputDesc has height stride %u, and the encoder needs the height or the "
+                      "next multiple of 16. Lay the picture out at %u or %u",
+                      image->height_stride, image->height, rows);
+    if (sa_picture_splits_chroma(input))
+        SA_CHIP_LIMIT("inputDesc is %ux%u, and %s needs an even size, so it is rounded down. Set "
+                      "an even size",
+                      image->width, image->height, image->layout->name);
+}
+
+static aclError plan_encode(encode_task *self, const acldvppPicDesc *handle, const void *data,
+                            const uint32_t *size)
+{
+    sa_span *spans = self->task.spans;
+    sa_picture *input = &self->input;
+    SA_TRY(take_input(input, handle));
+    SA_TRY(sa_picture_check_room(input));
+    SA_TRY(sa_picture_open(input, &spans[INPUT_SPAN], sa_image_bytes(&input->image), SA_READ));
+    spans[LENGTH_SPAN] =
+        (sa_span){.name = "size", .address = size, .size = sizeof *size, .access = SA_WRITE};
+    SA_TRY(sa_span_open(&spans[LENGTH_SPAN], ACL_ERROR_INVALID_PARAM));
+    uint32_t capacity;
+    memcpy(&capacity, spans[LENGTH_SPAN].data, sizeof capacity);
+    SA_TRY(sa_dvpp_open_buffer(&spans[FILE_SPAN], "data", data, capacity, SA_WRITE));
+    SA_TRY(sa_dvpp_require_apart(&spans[INPUT_SPAN], &spans[FILE_SPAN]));
+    warn_of_limits(input);
+    input->image.width -= input->image.width & input->image.layout->shift_x;
+    input->image.height -= input->image.height & input->image.layout->shift_y;
+    return ACL_SUCCESS;
+}
+
+aclError acldvppJpegEncodeAsync(acldvppChannelDesc *channelDesc, acldvppPicDesc *inputDesc,
+                                const void *data, uint32_t *size, acldvppJpegeConfig *config,
+                                aclrtStream stream)
+{
+    static const sa_task_type type = {.run = run_encode, .finalize = release_input};
+    SA_ENTER();
+    SA_TRY(sa_channel_require(channelDesc, DVPP_CHNMODE_JPEGE));
+    int quality;
+    SA_TRY(sa_jpege_config_get(config, "config", &quality));
+    encode_task *self = sa_task_new(&type, sizeof *self, SPAN_COUNT);
+    if (!self)
+        return ACL_ERROR_BAD_ALLOC;
+    self->quality = quality;
+    self->task.cost = SIZE_MAX;
+    return sa_dvpp_submit(&self->task, plan_encode(self, inputDesc, data, size), stream);
+}

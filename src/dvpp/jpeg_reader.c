@@ -1,0 +1,195 @@
+#include "dvpp/jpeg_reader.h"
+
+#include <string.h>
+
+#include "base/arith.h"
+#include "base/error.h"
+#include "dvpp/exif.h"
+
+#define REFUSE(what, ...)                                                                   \
+    SA_FAIL(ACL_ERROR_UNSUPPORTED_JPEG,                                                     \
+            "the JPEG " what ", which the chip cannot decode. Save it as a baseline JPEG: " \
+            "8-bit, Huffman-coded, grey or YCbCr at 4:4:4, 4:2:2, 4:2:0 or 4:4:0%s",        \
+            __VA_ARGS__)
+
+// Cameras pad with zeros before a marker. Other bytes left over in a scan mean that the Huffman
+// decoder lost its place.
+static bool skipped_only_zeros(const sa_jpeg_reader *reader)
+{
+    const struct jpeg_source_mgr *source = reader->jpeg.src;
+    size_t end = reader->size - sa_min(source->bytes_in_buffer, reader->size);
+    size_t count = sa_min((unsigned)reader->errors.manager.msg_parm.i[0], end);
+    for (size_t i = end - count; i < end; i++)
+        if (reader->file[i] != 0)
+            return false;
+    return true;
+}
+
+// After any other warning, libjpeg would go on and invent pixels.
+static bool is_harmless(const sa_jpeg_reader *reader)
+{
+    switch (reader->errors.manager.msg_code) {
+    case JWRN_JFIF_MAJOR:
+    case JWRN_ADOBE_XFORM:
+    case JWRN_NOT_SEQUENTIAL:
+        return true;
+    case JWRN_EXTRANEOUS_DATA:
+        return reader->jpeg.input_scan_number == 0 || skipped_only_zeros(reader);
+    default:
+        return false;
+    }
+}
+
+static void judge_message(j_common_ptr jpeg, int level)
+{
+    if (level < 0 && !is_harmless((sa_jpeg_reader *)jpeg))
+        jpeg->err->error_exit(jpeg);
+}
+
+// Reads APP1 in place: jpeg_save_markers takes quadratic time on a file of many segments.
+static boolean read_app1(j_decompress_ptr jpeg)
+{
+    struct jpeg_source_mgr *source = jpeg->src;
+    const uint8_t *segment = source->next_input_byte;
+    size_t length = source->bytes_in_buffer < 2 ? 2 : sa_max(segment[0] << 8 | segment[1], 2);
+    if (length > source->bytes_in_buffer)
+        ERREXIT(jpeg, JWRN_JPEG_EOF);
+    sa_exif_orientation(segment + 2, length - 2, &((sa_jpeg_reader *)jpeg)->info.orientation);
+    source->skip_input_data(jpeg, (long)length);
+    return TRUE;
+}
+
+static aclError refuse_size(const sa_jpeg_reader *reader)
+{
+    return SA_FAIL(ACL_ERROR_UNSUPPORTED_JPEG,
+                   "the JPEG is %ux%u, and the chip decodes from %dx%d to %dx%d. Resize it first",
+                   reader->jpeg.image_width, reader->jpeg.image_height, SA_JPEG_MIN_SIDE,
+                   SA_JPEG_MIN_SIDE, SA_IMAGE_MAX_SIDE, SA_IMAGE_MAX_SIDE);
+}
+
+static aclError explain_failure(sa_jpeg_reader *reader)
+{
+    struct jpeg_error_mgr *manager = &reader->errors.manager;
+    char text[JMSG_LENGTH_MAX];
+    manager->format_message((j_common_ptr)&reader->jpeg, text);
+    switch (manager->msg_code) {
+    case JERR_OUT_OF_MEMORY:
+        return SA_FAIL(ACL_ERROR_BAD_ALLOC, "there is no memory to decode the JPEG");
+    case JERR_BAD_PRECISION:
+        return REFUSE("has %d-bit samples", reader->jpeg.data_precision, "");
+    case JERR_SOF_UNSUPPORTED:
+        return REFUSE("is lossless or hierarchical (marker 0x%02X)", manager->msg_parm.i[0], "");
+    case JERR_IMAGE_TOO_BIG:
+    case JERR_EMPTY_IMAGE:
+        return refuse_size(reader);
+    case JWRN_JPEG_EOF:
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the JPEG is truncated: its %zu bytes end before the picture does. Pass the "
+                       "whole file, and its full size",
+                       reader->size);
+    default:
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the JPEG is damaged (%s). Check that all %zu bytes were copied, or save "
+                       "the picture again",
+                       text, reader->size);
+    }
+}
+
+static acldvppJpegFormat sampling_of(const struct jpeg_decompress_struct *jpeg)
+{
+    if (jpeg->num_components == 1)
+        return ACL_JPEG_CSS_GRAY;
+    const jpeg_component_info *y = &jpeg->comp_info[0], *u = y + 1, *v = y + 2;
+    if (u->h_samp_factor != v->h_samp_factor || u->v_samp_factor != v->v_samp_factor)
+        return ACL_JPEG_CSS_UNKNOWN;
+    bool full_x = y->h_samp_factor == u->h_samp_factor;
+    bool full_y = y->v_samp_factor == u->v_samp_factor;
+    if (full_y && y->h_samp_factor == 4 * u->h_samp_factor)
+        return ACL_JPEG_CSS_411;
+    if ((!full_x && y->h_samp_factor != 2 * u->h_samp_factor) ||
+        (!full_y && y->v_samp_factor != 2 * u->v_samp_factor))
+        return ACL_JPEG_CSS_UNKNOWN;
+    if (full_x)
+        return full_y ? ACL_JPEG_CSS_444 : ACL_JPEG_CSS_440;
+    return full_y ? ACL_JPEG_CSS_422 : ACL_JPEG_CSS_420;
+}
+
+static aclError check_coding(const struct jpeg_decompress_struct *jpeg)
+{
+    const char *losslessly = ". `jpegtran -optimize` does that without loss";
+    if (jpeg->progressive_mode)
+        return REFUSE("is progressive", losslessly);
+    if (jpeg->arith_code)
+        return REFUSE("is arithmetic-coded", losslessly);
+    if (jpeg->data_precision != 8) // libjpeg-turbo 3 reads such headers.
+        return REFUSE("has %d-bit samples", jpeg->data_precision, "");
+    if (jpeg->jpeg_color_space == JCS_RGB)
+        return REFUSE("is coded as RGB", "");
+    if (jpeg->num_components == 4)
+        return REFUSE("is CMYK", "");
+    if (jpeg->num_components != 1 && jpeg->num_components != 3)
+        return REFUSE("has %d components", jpeg->num_components, "");
+    return ACL_SUCCESS;
+}
+
+static aclError check_header(sa_jpeg_reader *reader)
+{
+    const struct jpeg_decompress_struct *jpeg = &reader->jpeg;
+    SA_TRY(check_coding(jpeg));
+    sa_file_info *info = &reader->info;
+    info->width = jpeg->image_width;
+    info->height = jpeg->image_height;
+    info->components = jpeg->num_components;
+    info->sampling = sampling_of(jpeg);
+    if (info->sampling == ACL_JPEG_CSS_411)
+        return REFUSE("is sampled 4:1:1", "");
+    const jpeg_component_info *parts = jpeg->comp_info;
+    if (info->sampling == ACL_JPEG_CSS_UNKNOWN)
+        return REFUSE("has the sampling factors %dx%d, %dx%d and %dx%d", parts[0].h_samp_factor,
+                      parts[0].v_samp_factor, parts[1].h_samp_factor, parts[1].v_samp_factor,
+                      parts[2].h_samp_factor, parts[2].v_samp_factor, "");
+    if (sa_min(info->width, info->height) < SA_JPEG_MIN_SIDE ||
+        sa_max(info->width, info->height) > SA_IMAGE_MAX_SIDE)
+        return refuse_size(reader);
+    return ACL_SUCCESS;
+}
+
+static bool starts_with(const uint8_t *file, size_t size, const char *start, size_t length)
+{
+    return size >= length && memcmp(file, start, length) == 0;
+}
+
+static aclError check_signature(const uint8_t *file, size_t size)
+{
+    if (starts_with(file, size, "\xFF\xD8", 2))
+        return ACL_SUCCESS;
+    if (starts_with(file, size, "\0\0\0\x0CjP  ", 8) ||
+        starts_with(file, size, "\xFF\x4F\xFF\x51", 4))
+        return REFUSE("is a JPEG 2000 file", "");
+    return SA_FAIL(
+        ACL_ERROR_INVALID_PARAM, "the %zu bytes of data are not a JPEG, which starts with FF D8%s",
+        size, starts_with(file, size, "\x89PNG", 4) ? ". They are a PNG: use the PNG calls" : "");
+}
+
+static aclError read_guarded(sa_jpeg_reader *reader, sa_jpeg_work *work, void *context)
+{
+    if (setjmp(reader->errors.escape))
+        return explain_failure(reader);
+    jpeg_create_decompress(&reader->jpeg);
+    jpeg_mem_src(&reader->jpeg, reader->file, reader->size);
+    jpeg_set_marker_processor(&reader->jpeg, JPEG_APP0 + 1, read_app1);
+    jpeg_read_header(&reader->jpeg, TRUE);
+    SA_TRY(check_header(reader));
+    return work(reader, context);
+}
+
+aclError sa_jpeg_read(const uint8_t *file, size_t size, sa_jpeg_work *work, void *context)
+{
+    SA_TRY(check_signature(file, size));
+    sa_jpeg_reader reader = {.file = file, .size = size, .info.orientation = 1};
+    reader.jpeg.err = sa_jpeg_errors_init(&reader.errors);
+    reader.jpeg.err->emit_message = judge_message;
+    aclError status = read_guarded(&reader, work, context);
+    jpeg_destroy_decompress(&reader.jpeg);
+    return status;
+}

@@ -1,0 +1,19 @@
+// Opens a JPEG file with libjpeg, refuses what a chip refuses, and explains damage.
+#pragma once
+
+#include "dvpp/codec.h"
+#include "dvpp/jpeg_errors.h"
+
+typedef struct sa_jpeg_reader {
+    struct jpeg_decompress_struct jpeg;
+    sa_jpeg_errors errors;
+    const uint8_t *file;
+    size_t size;
+    sa_file_info info;
+} sa_jpeg_reader;
+
+// It may be left by a jump at any call of libjpeg, so it takes its memory from libjpeg's pools.
+typedef aclError sa_jpeg_work(sa_jpeg_reader *reader, void *context);
+
+// Reads and checks the header, calls `work`, and releases the reader.
+aclError sa_jpeg_read(const uint8_t *file, size_t size, sa_jpeg_work *work, void *context);

@@ -1,0 +1,92 @@
+#include "dvpp/pic_desc.h"
+
+#include "dvpp/fields.h"
+
+enum { MAX_BATCH_SIZE = 65536 };
+
+const sa_object_type sa_pic_desc_type = {.name = "acldvppPicDesc"};
+
+static acldvppPicDesc *open_desc(bool in_batch)
+{
+    sa_pic_desc *self = sa_object_new(&sa_pic_desc_type, sizeof *self);
+    if (!self)
+        return NULL;
+    self->in_batch = in_batch;
+    self->fields.format = PIXEL_FORMAT_YUV_SEMIPLANAR_420;
+    return sa_handle_open(self);
+}
+
+acldvppPicDesc *acldvppCreatePicDesc(void)
+{
+    SA_ENTER_OR(NULL);
+    return open_desc(false);
+}
+
+aclError acldvppDestroyPicDesc(acldvppPicDesc *picDesc)
+{
+    SA_ENTER();
+    bool in_batch;
+    SA_TRY(SA_FIELD_READ(sa_pic_desc, picDesc, "picDesc", in_batch, &in_batch));
+    if (in_batch)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "picDesc belongs to a batch; only acldvppDestroyBatchPicDesc destroys it");
+    return sa_handle_close(picDesc, &sa_pic_desc_type, "picDesc") ? ACL_SUCCESS
+                                                                  : ACL_ERROR_INVALID_PARAM;
+}
+
+#define FIELD(Name, Value, field, otherwise)                                               \
+    SA_DEFINE_SETTER(acldvppSetPicDesc##Name, acldvppPicDesc, picDesc, sa_pic_desc, Value, \
+                     fields.field)                                                         \
+    SA_DEFINE_GETTER(acldvppGetPicDesc##Name, acldvppPicDesc, picDesc, sa_pic_desc, Value, \
+                     fields.field, otherwise)
+
+FIELD(Data, void *, data, NULL)
+FIELD(Format, acldvppPixelFormat, format, PIXEL_FORMAT_UNKNOWN)
+FIELD(Size, uint32_t, size, 0)
+FIELD(Width, uint32_t, width, 0)
+FIELD(Height, uint32_t, height, 0)
+FIELD(WidthStride, uint32_t, width_stride, 0)
+FIELD(HeightStride, uint32_t, height_stride, 0)
+FIELD(RetCode, uint32_t, ret_code, 0)
+
+static void close_members(void *object)
+{
+    sa_pic_batch *self = object;
+    for (uint32_t i = 0; i < self->count; i++)
+        sa_handle_close(self->members[i], &sa_pic_desc_type, NULL);
+}
+
+const sa_object_type sa_pic_batch_type = {.name = "acldvppBatchPicDesc", .finalize = close_members};
+
+acldvppBatchPicDesc *acldvppCreateBatchPicDesc(uint32_t batchSize)
+{
+    SA_ENTER_OR(NULL);
+    if (batchSize < 1 || batchSize > MAX_BATCH_SIZE)
+        return SA_FAIL(NULL, "batchSize is %u; it must be from 1 to %d", batchSize, MAX_BATCH_SIZE);
+    sa_pic_batch *self =
+        sa_object_new(&sa_pic_batch_type, sizeof *self + batchSize * sizeof(acldvppPicDesc *));
+    for (; self && self->count < batchSize; self->count++) {
+        self->members[self->count] = open_desc(true);
+        if (!self->members[self->count]) {
+            sa_release(self);
+            return NULL;
+        }
+    }
+    return sa_handle_open(self);
+}
+
+acldvppPicDesc *acldvppGetPicDesc(acldvppBatchPicDesc *batchPicDesc, uint32_t index)
+{
+    SA_ENTER_OR(NULL);
+    sa_pic_batch *self = sa_handle_get(batchPicDesc, &sa_pic_batch_type, "batchPicDesc");
+    if (!self)
+        return NULL;
+    acldvppPicDesc *member =
+        index < self->count
+            ? self->members[index]
+            : SA_FAIL(NULL, "index is %u; it must be below the batch size, %u", index, self->count);
+    sa_release(self);
+    return member;
+}
+
+SA_DEFINE_DESTROY(acldvppDestroyBatchPicDesc, acldvppBatchPicDesc, batchPicDesc, sa_pic_batch)

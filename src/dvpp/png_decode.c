@@ -1,0 +1,184 @@
+// Decodes any PNG to 8-bit RGB or RGBA, as stored: gamma and colour profiles are not applied.
+#include <png.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/arith.h"
+#include "base/error.h"
+#include "base/resource.h"
+#include "dvpp/codec.h"
+
+// It lives outside the function that calls setjmp, so the jump leaves it intact.
+typedef struct reader {
+    png_structp png;
+    png_infop header;
+    const uint8_t *file;
+    size_t size, position;
+    bool truncated, out_of_memory;
+    char problem[128];
+    sa_file_info info;
+} reader;
+
+// libpng would print the text if this returned, and may have built it on its own stack.
+static void escape(png_structp png, png_const_charp text)
+{
+    reader *self = png_get_error_ptr(png);
+    snprintf(self->problem, sizeof self->problem, "%s", text);
+    png_longjmp(png, 1);
+}
+
+// Damage to the pixels is an error, found by a CRC or by zlib. Warnings concern the rest.
+static void ignore_warning(png_structp png, png_const_charp text)
+{
+    (void)png;
+    (void)text;
+}
+
+static png_voidp allocate(png_structp png, png_alloc_size_t size)
+{
+    void *memory = sa_malloc(size);
+    if (!memory)
+        ((reader *)png_get_mem_ptr(png))->out_of_memory = true;
+    return memory;
+}
+
+static void deallocate(png_structp png, png_voidp memory)
+{
+    (void)png;
+    sa_free(memory);
+}
+
+static void read_bytes(png_structp png, png_bytep out, size_t count)
+{
+    reader *self = png_get_io_ptr(png);
+    self->truncated = count > self->size - self->position;
+    if (self->truncated)
+        png_error(png, "truncated");
+    memcpy(out, self->file + self->position, count);
+    self->position += count;
+}
+
+static aclError explain_failure(const reader *self)
+{
+    if (self->out_of_memory)
+        return SA_FAIL(ACL_ERROR_BAD_ALLOC, "there is no memory to decode the PNG");
+    if (self->truncated)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the PNG is truncated: its %zu bytes end before the picture does. Pass the "
+                       "whole file, and its full size",
+                       self->size);
+    return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                   "the PNG is damaged (%s). Check that all %zu bytes were copied, or save the "
+                   "picture again",
+                   self->problem, self->size);
+}
+
+static aclError read_header(reader *self)
+{
+    png_set_read_fn(self->png, self, read_bytes);
+    // Our own limit, below, has the better message.
+    png_set_user_limits(self->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    // Skips all chunks that the pixels do not need; some inflate to any size.
+    png_set_keep_unknown_chunks(self->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_read_info(self->png, self->header);
+    bool alpha = (png_get_color_type(self->png, self->header) & PNG_COLOR_MASK_ALPHA) ||
+                 png_get_valid(self->png, self->header, PNG_INFO_tRNS);
+    self->info = (sa_file_info){.width = png_get_image_width(self->png, self->header),
+                                .height = png_get_image_height(self->png, self->header),
+                                .components = alpha ? 4 : 3,
+                                .sampling = ACL_JPEG_CSS_UNKNOWN,
+                                .orientation = 1};
+    if (sa_max(self->info.width, self->info.height) > SA_IMAGE_MAX_SIDE)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the PNG is %ux%u, and at most %dx%d is decoded. Resize it first",
+                       self->info.width, self->info.height, SA_IMAGE_MAX_SIDE, SA_IMAGE_MAX_SIDE);
+    return ACL_SUCCESS;
+}
+
+static void read_pixels(reader *self, const sa_image *image)
+{
+    png_structp png = self->png;
+    png_set_expand(png);
+    png_set_strip_16(png);
+    png_set_gray_to_rgb(png);
+    if (image->layout->pixel_bytes == 4)
+        png_set_add_alpha(png, UINT8_MAX, PNG_FILLER_AFTER);
+    else
+        png_set_strip_alpha(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, self->header);
+    if (png_get_rowbytes(png, self->header) > image->width_stride ||
+        self->info.height > image->height_stride)
+        png_error(png, "it changed while it was being read");
+    for (int pass = 0; pass < passes; pass++)
+        for (size_t y = 0; y < self->info.height; y++)
+            png_read_row(png, image->data + y * image->width_stride, NULL);
+    png_read_end(png, NULL);
+    sa_image_pad(image, self->info.width, self->info.height);
+}
+
+static aclError read_guarded(reader *self, const sa_image *image)
+{
+    if (setjmp(png_jmpbuf(self->png)))
+        return explain_failure(self);
+    SA_TRY(read_header(self));
+    if (image)
+        read_pixels(self, image);
+    return ACL_SUCCESS;
+}
+
+// Reads only the header if `image` is NULL.
+static aclError read_file(reader *self, const sa_image *image)
+{
+    enum { SIGNATURE_BYTES = 8 };
+    if (self->size < SIGNATURE_BYTES || png_sig_cmp(self->file, 0, SIGNATURE_BYTES) != 0)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the %zu bytes of data are not a PNG, which starts with 89 50 4E 47",
+                       self->size);
+    self->png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, self, escape, ignore_warning, self,
+                                         allocate, deallocate);
+    self->header = png_create_info_struct(self->png);
+    aclError status = self->header ? read_guarded(self, image) : explain_failure(self);
+    png_destroy_read_struct(&self->png, &self->header, NULL);
+    // libpng goes on without what it could not allocate, transparency included.
+    return status == ACL_SUCCESS && self->out_of_memory ? explain_failure(self) : status;
+}
+
+static aclError read_info(const uint8_t *file, size_t size, sa_file_info *out_info)
+{
+    reader self = {.file = file, .size = size};
+    SA_TRY(read_file(&self, NULL));
+    *out_info = self.info;
+    return ACL_SUCCESS;
+}
+
+static aclError decode(const uint8_t *file, size_t size, const sa_image *image)
+{
+    reader self = {.file = file, .size = size};
+    return read_file(&self, image);
+}
+
+static bool writes(const sa_layout *layout)
+{
+    return layout->format == PIXEL_FORMAT_RGB_888 || layout->format == PIXEL_FORMAT_RGBA_8888;
+}
+
+static aclError choose_layout(const sa_file_info *info, acldvppPixelFormat wanted,
+                              const sa_layout **out_layout)
+{
+    acldvppPixelFormat own = info->components == 4 ? PIXEL_FORMAT_RGBA_8888 : PIXEL_FORMAT_RGB_888;
+    const sa_layout *layout = sa_layout_of(wanted == PIXEL_FORMAT_UNKNOWN ? own : wanted);
+    if (!layout || !writes(layout))
+        return SA_FAIL(ACL_ERROR_FORMAT_NOT_MATCH,
+                       "the output format is %d, %s; a PNG decodes only to RGB_888 or RGBA_8888",
+                       (int)wanted, sa_format_name(wanted));
+    *out_layout = layout;
+    return ACL_SUCCESS;
+}
+
+const sa_decoder *sa_png_decoder(void)
+{
+    static const sa_decoder decoder = {"RGB_888 or RGBA_8888", writes, read_info, choose_layout,
+                                       decode};
+    return &decoder;
+}
