@@ -128,5 +128,13 @@ void sa_image_fill_scalar(uint8_t *out, size_t size, uint32_t pattern)
 void sa_image_kernels_init(sa_image_kernels *kernels, sa_isa isa)
 {
     *kernels = (sa_image_kernels){sa_image_convert_scalar, sa_image_fill_scalar};
-    (void)isa;
+#if defined(__x86_64__)
+    if (isa == SA_ISA_AVX2)
+        *kernels = (sa_image_kernels){sa_image_convert_avx2, sa_image_fill_avx2};
+    if (isa == SA_ISA_AVX512)
+        *kernels = (sa_image_kernels){sa_image_convert_avx512, sa_image_fill_avx512};
+#else
+    if (isa == SA_ISA_NEON) // The scalar fill already compiles to whole vectors.
+        kernels->convert = sa_image_convert_neon;
+#endif
 }

@@ -28,8 +28,8 @@ typedef struct sa_image_channel {
 // What happens to each pixel.
 typedef struct sa_image_recipe {
     sa_pixel_layout layout;
-    // The byte of a pixel that is c0, c1 and c2. In the NV layouts the first is 0, and the pair's
-    // bytes count as 1 and 2.
+    // The byte of a pixel that is c0, c1 and c2. Packed layouts have three neighbours, rising or
+    // falling. In the others the first is 0, and the pair's bytes count as 1 and 2.
     uint8_t order[3];
     bool csc;
     int16_t input_bias[3];
@@ -92,4 +92,4 @@ uint32_t sa_element_pattern(sa_element element, float value);
 
 sa_image_convert sa_image_convert_scalar, sa_image_convert_avx2, sa_image_convert_avx512,
     sa_image_convert_neon;
-sa_image_fill sa_image_fill_scalar, sa_image_fill_avx2, sa_image_fill_avx512, sa_image_fill_neon;
+sa_image_fill sa_image_fill_scalar, sa_image_fill_avx2, sa_image_fill_avx512;

@@ -35,7 +35,15 @@ void sa_resize_row_scalar(const sa_resize_plan *plan, uint8_t *out, const uint8_
 void sa_resize_kernels_init(sa_resize_kernels *kernels, sa_isa isa)
 {
     *kernels = (sa_resize_kernels){0, sa_resize_row_scalar};
-    (void)isa;
+#if defined(__x86_64__)
+    if (isa == SA_ISA_AVX2)
+        *kernels = (sa_resize_kernels){NARROW_WINDOW, sa_resize_row_avx2};
+    if (isa == SA_ISA_AVX512)
+        *kernels = (sa_resize_kernels){WIDE_WINDOW, sa_resize_row_avx512};
+#else
+    if (isa == SA_ISA_NEON)
+        *kernels = (sa_resize_kernels){NARROW_WINDOW, sa_resize_row_neon};
+#endif
 }
 
 // A load must fit inside a row.

@@ -1,0 +1,141 @@
+// A step takes 16 pixels, one vector of bytes for each channel. A row's last step overlaps the one
+// before it.
+#include <arm_neon.h>
+
+#include "kernels/image_loops.h"
+
+enum { STEP = 16 };
+
+typedef struct pixels16 {
+    uint8x16_t c[3];
+} pixels16;
+
+// Choosing by masks keeps the vectors in registers, which indexing an array would not.
+INLINE uint8x16_t either(bool first, uint8x16_t a, uint8x16_t b)
+{
+    return vbslq_u8(vdupq_n_u8(first ? 0xFF : 0), a, b);
+}
+
+INLINE pixels16 load_packed(variant v, const uint8_t order[3], const uint8_t *row, size_t x)
+{
+    pixels16 p;
+    if (v.layout == SA_PIXELS_TRIPLE) {
+        uint8x16x3_t bytes = vld3q_u8(row + 3 * x);
+        p = (pixels16){{bytes.val[0], bytes.val[1], bytes.val[2]}};
+    } else {
+        uint8x16x4_t bytes = vld4q_u8(row + 4 * x);
+        for (int c = 0; c < 3; c++)
+            p.c[c] = either(order[1] == 1, bytes.val[c], bytes.val[c + 1]);
+    }
+    bool in_order = order[0] < order[2];
+    return (pixels16){{either(in_order, p.c[0], p.c[2]), p.c[1], either(in_order, p.c[2], p.c[0])}};
+}
+
+INLINE pixels16 load_step(variant v, const uint8_t order[3], const uint8_t *row,
+                          const uint8_t *chroma, size_t x)
+{
+    if (v.layout == SA_PIXELS_TRIPLE || v.layout == SA_PIXELS_QUAD)
+        return load_packed(v, order, row, x);
+    uint8x16_t luma = vld1q_u8(row + x);
+    uint8x16x2_t pair = {{luma, luma}};
+    if (v.layout == SA_PIXELS_NV24) {
+        pair = vld2q_u8(chroma + 2 * x);
+    } else if (v.layout == SA_PIXELS_NV12) {
+        // The pairs of the pixels x, x + 2, ... and of x + 1, x + 3, ...: the same if x is even.
+        uint8x16_t a = vld1q_u8(chroma + x - x % 2), b = vld1q_u8(chroma + x + x % 2);
+        pair = (uint8x16x2_t){{vtrn1q_u8(a, b), vtrn2q_u8(a, b)}};
+    }
+    return (pixels16){{luma, either(order[1] == 1, pair.val[0], pair.val[1]),
+                       either(order[1] == 1, pair.val[1], pair.val[0])}};
+}
+
+INLINE uint8x8_t convert_eight(const sa_image_channel *k, const int16x8_t centred[3])
+{
+    int32x4_t low = vdupq_n_s32(k->output_bias * 256), high = low;
+    for (int c = 0; c < 3; c++) {
+        low = vmlal_n_s16(low, vget_low_s16(centred[c]), k->matrix[c]);
+        high = vmlal_high_n_s16(high, centred[c], k->matrix[c]);
+    }
+    return vqmovn_u16(vqshrun_high_n_s32(vqshrun_n_s32(low, 8), high, 8));
+}
+
+INLINE uint8x16_t convert_colour(const sa_image_recipe *recipe, const sa_image_channel *k,
+                                 pixels16 p)
+{
+    int16x8_t low[3], high[3];
+    for (int c = 0; c < 3; c++) {
+        uint8x16_t bias = vdupq_n_u8((uint8_t)recipe->input_bias[c]);
+        low[c] = vreinterpretq_s16_u16(vsubl_u8(vget_low_u8(p.c[c]), vget_low_u8(bias)));
+        high[c] = vreinterpretq_s16_u16(vsubl_high_u8(p.c[c], bias));
+    }
+    return vcombine_u8(convert_eight(k, low), convert_eight(k, high));
+}
+
+INLINE float16x4_t normalise(const sa_image_channel *k, bool plain, uint16x4_t values)
+{
+    float32x4_t p = vcvtq_f32_u32(vmovl_u16(values));
+    if (plain)
+        return vcvt_f16_f32(vfmaq_n_f32(vdupq_n_f32(k->shift), p, k->scale));
+    float32x4_t centred = vsubq_f32(vsubq_f32(p, vdupq_n_f32(k->mean)), vdupq_n_f32(k->min));
+    float32x4_t result = vmaxq_f32(vmulq_n_f32(centred, k->scale), vdupq_n_f32(-65504));
+    return vcvt_f16_f32(vminq_f32(result, vdupq_n_f32(65504)));
+}
+
+INLINE void store_eight_floats(variant v, const sa_image_recipe *recipe, const sa_image_channel *k,
+                               uint8_t *row, size_t x, uint16x8_t values)
+{
+    bool plain = v.output == OUTPUT_PLAIN_F32 || recipe->plain;
+    float16x4_t low = normalise(k, plain, vget_low_u16(values));
+    float16x4_t high = normalise(k, plain, vget_high_u16(values));
+    if (v.output == OUTPUT_PLAIN_F32 || recipe->element == SA_ELEMENT_F32) {
+        vst1q_f32((float *)row + x, vcvt_f32_f16(low));
+        vst1q_f32((float *)row + x + 4, vcvt_f32_f16(high));
+    } else {
+        vst1q_u8(row + 2 * x, vreinterpretq_u8_f16(vcombine_f16(low, high)));
+    }
+}
+
+INLINE void make_channel(variant v, const sa_image_recipe *recipe, int channel, uint8_t *row,
+                         size_t x, pixels16 p)
+{
+    const sa_image_channel *k = &recipe->channel[channel];
+    uint8x16_t values = v.csc ? convert_colour(recipe, k, p) : p.c[channel];
+    if (v.output != OUTPUT_BYTES) {
+        store_eight_floats(v, recipe, k, row, x, vmovl_u8(vget_low_u8(values)));
+        store_eight_floats(v, recipe, k, row, x + 8, vmovl_high_u8(values));
+    } else if (recipe->element == SA_ELEMENT_I8) {
+        // (p - 128) - (mean - 128), saturated.
+        int8x16_t centred = vreinterpretq_s8_u8(veorq_u8(values, vdupq_n_u8(0x80)));
+        vst1q_s8((int8_t *)row + x, vqsubq_s8(centred, vdupq_n_s8((int8_t)(k->mean - 128))));
+    } else {
+        vst1q_u8(row + x, values);
+    }
+}
+
+INLINE void convert_rows(variant v, const sa_image_recipe *recipe, const sa_image_rows *rows)
+{
+    const sa_image_recipe r = *recipe; // Copies, which the stores cannot alias.
+    const sa_image_rows work = *rows;
+    for (size_t row = 0; row < work.rows; row++) {
+        const uint8_t *pixels = work.pixels + (work.first_row + row) * work.stride;
+        const uint8_t *chroma = sa_chroma_row(&work, v.layout, work.first_row + row);
+        uint8_t *out = work.out + row * work.out_stride;
+        for (size_t next = 0; next < work.width; next += STEP) {
+            size_t x = next + STEP <= work.width ? next : work.width - STEP;
+            pixels16 p = load_step(v, r.order, pixels, chroma, x);
+            make_channel(v, &r, 0, out, x, p);
+            if (v.layout != SA_PIXELS_GREY && r.channels > 1)
+                make_channel(v, &r, 1, out + work.plane_stride, x, p);
+            if (v.layout != SA_PIXELS_GREY && r.channels > 2)
+                make_channel(v, &r, 2, out + 2 * work.plane_stride, x, p);
+        }
+    }
+}
+
+void sa_image_convert_neon(const sa_image_recipe *recipe, const sa_image_rows *rows)
+{
+    if (rows->width < STEP)
+        sa_image_convert_scalar(recipe, rows);
+    else
+        convert_by_recipe(recipe, rows);
+}

@@ -1,0 +1,201 @@
+// Each vector level against the scalar image kernels, which tests/python holds against NumPy.
+#include <stdlib.h>
+#include <string.h>
+
+#include "guarded.h"
+#include "kernels/half.h"
+#include "kernels/image.h"
+#include "support.h"
+
+enum { LONGEST = 256, ROWS = 3, OUTPUT_SIZE = 3 * ROWS * (LONGEST + 16) * 4 + 128 };
+
+static guarded pixels, chroma;
+static uint64_t seed = 1;
+static bool emulated;
+
+static int between(int low, int high)
+{
+    return low + (int)(next_random(&seed) % (uint64_t)(high - low + 1));
+}
+
+static float half_between(int low_bits, int high_bits)
+{
+    return sa_f16_to_f32((uint16_t)between(low_bits, high_bits));
+}
+
+// Everyday numbers, or any that the ranges allow.
+static sa_image_channel random_channel(bool everyday)
+{
+    int reach = everyday ? 400 : 32676;
+    sa_image_channel channel = {.output_bias = (int16_t)between(0, 255)};
+    for (int c = 0; c < 3; c++)
+        channel.matrix[c] = (int16_t)between(-reach - 1, reach);
+    channel.mean = (int16_t)between(0, 255);
+    channel.min = everyday ? (float)between(0, 255 * 4) / 4 : half_between(0, 0x5BF8);
+    channel.scale = everyday ? half_between(0x1000, 0x4400)
+                             : half_between(0, 0x7BFF) * (between(0, 1) ? 1.0F : -1.0F);
+    return channel;
+}
+
+static sa_image_recipe random_recipe(sa_pixel_layout layout, bool csc, sa_element element,
+                                     bool everyday)
+{
+    sa_image_recipe recipe = {
+        .layout = layout, .order = {0, 1, 2}, .element = element, .channels = 1};
+    if (layout != SA_PIXELS_GREY) {
+        recipe.csc = csc;
+        recipe.channels = between(0, 1) ? 3 : (unsigned)between(1, 2);
+    }
+    int first = layout == SA_PIXELS_QUAD ? between(0, 1) : 0;
+    bool swap = layout != SA_PIXELS_GREY && between(0, 1);
+    for (int c = 0; c < 3; c++) {
+        int swapped = sa_pixel_size(layout) > 1 ? 2 - c : (3 - c) % 3;
+        recipe.order[c] = (uint8_t)(first + (swap ? swapped : c));
+        recipe.input_bias[c] = (int16_t)between(0, 255);
+        recipe.channel[c] = random_channel(everyday);
+    }
+    sa_image_recipe_finish(&recipe);
+    return recipe;
+}
+
+// The source touches a guard page. The output has gaps between its rows, and a margin.
+static sa_image_rows place_rows(const sa_image_recipe *recipe, size_t width, bool at_end)
+{
+    size_t size = sa_element_size(recipe->element);
+    size_t row_bytes = width * sa_pixel_size(recipe->layout);
+    size_t pair_bytes = recipe->layout == SA_PIXELS_NV12 ? width + width % 2 : 2 * width;
+    sa_image_rows rows = {.stride = row_bytes, .chroma_stride = pair_bytes, .width = width};
+    rows.first_row = (size_t)between(0, 1);
+    rows.rows = ROWS - rows.first_row;
+    rows.pixels = guarded_edge(pixels, ROWS * row_bytes, at_end);
+    size_t pair_rows = recipe->layout == SA_PIXELS_NV12 ? (ROWS + 1) / 2 : ROWS;
+    rows.chroma = guarded_edge(chroma, pair_rows * pair_bytes, at_end);
+    rows.out_stride = (width + (at_end ? 16 : 3)) * size;
+    rows.plane_stride = ROWS * rows.out_stride;
+    rows.streaming = true;
+    return rows;
+}
+
+static void compare_levels(const sa_image_recipe *recipe, sa_image_rows rows, size_t misalignment)
+{
+    static _Alignas(64) uint8_t want[OUTPUT_SIZE], got[OUTPUT_SIZE];
+    size_t used = 3 * rows.plane_stride + 128;
+    size_t start = 64 + misalignment * sa_element_size(recipe->element);
+    memset(want, 0xA5, used);
+    rows.out = want + start;
+    sa_image_convert_scalar(recipe, &rows);
+    for (sa_isa isa = SA_ISA_AVX2; isa < SA_ISA_COUNT; isa++) {
+        if (!sa_isa_supported(isa))
+            continue;
+        sa_image_kernels kernels;
+        sa_image_kernels_init(&kernels, isa);
+        memset(got, 0xA5, used);
+        rows.out = got + start;
+        kernels.convert(recipe, &rows);
+        if (memcmp(got, want, used) != 0)
+            fail_msg("%s: layout %d, csc %d, element %d, plain %d, width %zu", sa_isa_name(isa),
+                     recipe->layout, recipe->csc, recipe->element, recipe->plain, rows.width);
+    }
+}
+
+static void every_variant_at_every_tail(void **state)
+{
+    (void)state;
+    for (sa_pixel_layout layout = SA_PIXELS_GREY; layout <= SA_PIXELS_QUAD; layout++) {
+        for (sa_element element = SA_ELEMENT_U8; element <= SA_ELEMENT_F32; element++) {
+            for (size_t width = 1; width <= (emulated ? 33U : 65U); width++) {
+                for (int choice = 0; choice < (emulated ? 4 : 8); choice++) {
+                    bool at_end = emulated ? between(0, 3) : choice / 4;
+                    sa_image_recipe recipe = random_recipe(layout, choice & 1, element, choice & 2);
+                    compare_levels(&recipe, place_rows(&recipe, width, at_end), at_end ? 0 : 1);
+                }
+            }
+        }
+    }
+}
+
+static void compare_all_values(sa_image_recipe *recipe)
+{
+    uint8_t ramp[256];
+    for (int i = 0; i < 256; i++)
+        ramp[i] = (uint8_t)i;
+    sa_image_recipe_finish(recipe);
+    compare_levels(
+        recipe, (sa_image_rows){.pixels = ramp, .rows = 1, .width = 256, .plane_stride = 1024}, 0);
+}
+
+// Ties, subnormals, saturation and the sign of zero, and the edges of what counts as plain.
+static void every_pixel_value_at_every_scale(void **state)
+{
+    (void)state;
+    size_t plain = 0, all = 0;
+    for (int bits = 0; bits < 0xFC00; bits += emulated ? 97 : 1, all++) {
+        sa_element element =
+            between(0, 3) ? SA_ELEMENT_F32 : (sa_element)between(SA_ELEMENT_I8, SA_ELEMENT_F16);
+        sa_image_recipe recipe = random_recipe(SA_PIXELS_GREY, false, element, between(0, 1));
+        if (between(0, 1))
+            recipe.channel[0].mean = 0;
+        recipe.channel[0].scale = (bits & 0x7C00) == 0x7C00 ? 0 : sa_f16_to_f32((uint16_t)bits);
+        compare_all_values(&recipe);
+        plain += recipe.plain;
+    }
+    assert_in_range(plain, all / 10, all / 2);
+}
+
+static void imagenet_settings_are_plain(void **state)
+{
+    (void)state;
+    static const float means[] = {123.675F, 116.28F, 103.53F},
+                       deviations[] = {58.395F, 57.12F, 57.375F};
+    for (int k = 0; k < 3; k++) {
+        sa_image_recipe recipe = random_recipe(SA_PIXELS_GREY, false, SA_ELEMENT_F32, true);
+        recipe.channel[0] =
+            (sa_image_channel){.min = sa_f16_to_f32(sa_f32_to_f16(means[k])),
+                               .scale = sa_f16_to_f32(sa_f32_to_f16(1 / deviations[k]))};
+        compare_all_values(&recipe);
+        assert_true(recipe.plain);
+    }
+}
+
+static void check_fill(sa_image_fill *fill, size_t element, size_t start, size_t size)
+{
+    static const uint32_t patterns[] = {[1] = 0x17171717, [2] = 0x3C013C01, [4] = 0x3F802000};
+    _Alignas(64) uint8_t want[512], got[512];
+    memset(want, 0xA5, sizeof want);
+    memset(got, 0xA5, sizeof got);
+    for (size_t i = 0; i < size; i++)
+        want[start + i] = (uint8_t)(patterns[element] >> 8 * (i % 4));
+    fill(got + start, size, patterns[element]);
+    assert_true(memcmp(got, want, sizeof want) == 0);
+}
+
+static void fill_at_every_length(void **state)
+{
+    (void)state;
+    for (sa_isa isa = SA_ISA_SCALAR; isa < SA_ISA_COUNT; isa++) {
+        if (!sa_isa_supported(isa))
+            continue;
+        sa_image_kernels kernels;
+        sa_image_kernels_init(&kernels, isa);
+        for (size_t element = 1; element <= 4; element *= 2) {
+            for (size_t size = 0; size <= 260; size += element) {
+                check_fill(kernels.fill, element, 64, size);
+                check_fill(kernels.fill, element, element * (size_t)between(1, 31), size);
+            }
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_variant_at_every_tail),
+        cmocka_unit_test(every_pixel_value_at_every_scale),
+        cmocka_unit_test(imagenet_settings_are_plain),
+        cmocka_unit_test(fill_at_every_length),
+    };
+    emulated = getenv("SOFTACL_TEST_EMULATED") != NULL;
+    pixels = guarded_new(ROWS * LONGEST * 4, 2);
+    chroma = guarded_new(ROWS * LONGEST * 2, 3);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
