@@ -21,11 +21,6 @@ foreach(program IN LISTS programs)
                        ENVIRONMENT "SOFTACL_ONNXRUNTIME=${SOFTACL_ONNXRUNTIME}")
 endforeach()
 
-# What `make test-neon` and `make test-avx512` run.
-add_executable(require_level emulated/require_level.c)
-target_link_libraries(require_level PRIVATE softacl_objects)
-list(FILTER programs INCLUDE REGEX "/test_kernels_[^/]*$")
-list(TRANSFORM programs REPLACE ".*/(.*)\\.c$" "\\1")
-add_custom_target(kernel_tests DEPENDS require_level ${programs})
+add_subdirectory(emulated)
 
 add_subdirectory(programs)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # avx512.sh BUILD: runs the kernel tests of a build folder with AVX-512. On a CPU without it, the
-# same binaries run on an Ice Lake that Bochs emulates, in a Linux with no disk and no network.
+# machine code runs on an Ice Lake that Bochs emulates, in a Linux with no disk and no network.
 # (qemu has no AVX-512.)
 set -eu
 build=$(realpath "$1")
@@ -40,8 +40,9 @@ make_disc() {
     mkdir -p root/bin disc/isolinux
     add_program /bin/sh
     add_program /bin/stty
-    for program in require_level "$@"; do
-        add_program "$build/tests/$program"
+    add_program "$build/tests/require_level"
+    for program; do
+        add_program "$build/tests/bochs/$program"
     done
     cat >root/init <<EOF
 #!/bin/sh
@@ -79,6 +80,7 @@ emulate() (
 
 scripts/need.sh debian bochs bochs-term bochsbios vgabios isolinux syslinux-common genisoimage cpio
 need_kernel
+cmake --build "$build" -j "$jobs" --target $(printf 'bochs_%s ' $programs)
 kernel=$PWD/.deps/linux/vmlinuz
 settings=$PWD/tests/emulated/bochsrc
 work=$build/emulated
