@@ -23,6 +23,8 @@ static uint32_t first_free = NO_SLOT;
 
 static atomic_size_t live_count;
 
+void (*sa_handle_on_stale)(const char *argument, const char *type_name);
+
 void *sa_object_new(const sa_object_type *type, size_t size)
 {
     sa_object *object = sa_calloc(1, size);
@@ -130,6 +132,8 @@ typedef struct verdict {
 static void explain(const void *handle, const sa_object_type *type, const char *argument,
                     verdict found)
 {
+    if (found.destroyed && sa_handle_on_stale)
+        sa_handle_on_stale(argument, type->name);
     if (!handle)
         sa_error_report("%s must not be NULL", argument);
     else if (found.type)

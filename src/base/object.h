@@ -52,5 +52,8 @@ static inline aclError sa_handle_error(const void *handle)
     return handle ? ACL_ERROR_RT_INVALID_HANDLE : ACL_ERROR_INVALID_PARAM;
 }
 
+// Told of each destroyed handle that is refused with a message. Checked mode sets it at load time.
+extern void (*sa_handle_on_stale)(const char *argument, const char *type_name);
+
 // Objects that exist now. Leak checkers cannot see those that the handle table still holds.
 size_t sa_object_live_count(void);

@@ -69,6 +69,24 @@ static bool read_device_mode(void)
     return false;
 }
 
+static sa_check_mode read_check_mode(void)
+{
+    const char *mode = variable("SOFTACL_CHECK");
+    if (!mode || strcmp(mode, "0") == 0)
+        return SA_CHECK_OFF;
+    if (strcasecmp(mode, "warn") == 0)
+        return SA_CHECK_WARN;
+    if (strcmp(mode, "1") != 0)
+        sa_warn("SOFTACL_CHECK is \"%s\"; it must be 0, 1 or warn, so 1 is used", mode);
+    return SA_CHECK_FAIL;
+}
+
+static void read_path(const char *name, char out[PATH_MAX])
+{
+    const char *path = variable(name);
+    snprintf(out, PATH_MAX, "%s", path ? path : "");
+}
+
 static sa_isa best_isa_up_to(sa_isa cap)
 {
     while (!sa_isa_supported(cap))
@@ -118,8 +136,10 @@ static void read_settings(void)
                                   (unsigned)sa_min(sa_cpu_count(), SA_MAX_THREADS));
     settings.device_count =
         count_visible_devices(read_count("SOFTACL_DEVICE_COUNT", SA_MAX_DEVICES, 1));
-    const char *engine = variable("SOFTACL_ONNXRUNTIME");
-    snprintf(settings.engine_path, sizeof settings.engine_path, "%s", engine ? engine : "");
+    settings.check = read_check_mode();
+    read_path("SOFTACL_CHECK_REPORT", settings.check_report_path);
+    read_path("SOFTACL_DUMP", settings.dump_folder);
+    read_path("SOFTACL_ONNXRUNTIME", settings.engine_path);
     reading = false;
 }
 

@@ -10,6 +10,8 @@
 
 enum { SA_MAX_DEVICES = 64, SA_MAX_THREADS = 256 };
 
+typedef enum sa_check_mode { SA_CHECK_OFF, SA_CHECK_WARN, SA_CHECK_FAIL } sa_check_mode;
+
 typedef struct sa_settings {
     char soc_name[64];
     sa_family family;   // The 950 when no chip is selected.
@@ -20,7 +22,10 @@ typedef struct sa_settings {
     unsigned device_count; // Those that are visible.
     int log_level;         // An aclLogLevel, or 4 for no log at all.
     bool log_to_stdout;
-    char engine_path[PATH_MAX]; // Empty for the installed ONNX Runtime.
+    sa_check_mode check;
+    char check_report_path[PATH_MAX]; // Empty for no report file.
+    char dump_folder[PATH_MAX];       // Empty for no dumps.
+    char engine_path[PATH_MAX];       // Empty for the installed ONNX Runtime.
 } sa_settings;
 
 SA_PRIVATE const sa_settings *sa_settings_get(void);

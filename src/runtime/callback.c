@@ -15,6 +15,7 @@ typedef struct report {
     void *user_data;
     sa_stream *stream;   // Retained.
     sa_signal *finished; // Retained; NULL unless the callback blocks.
+    sa_mark *mark;       // Retained. For checked mode.
     uint64_t epoch;      // Of the subscription, at the launch.
     struct report *next;
 } report;
@@ -45,8 +46,11 @@ static void take_lock(void)
 // Lets the stream go on, whether the callback ran or not.
 static void finish_report(report *self)
 {
-    if (self->finished)
+    if (self->finished) {
+        sa_check_callback_released(self->mark);
         sa_signal_fire(self->finished);
+    }
+    sa_release(self->mark);
     sa_release(self->finished);
     sa_release(self->stream);
     sa_free(self);
@@ -106,12 +110,13 @@ static bool add_blocking_task(handover_task *handover)
     if (waiting)
         waiting->after = sa_retain(finished);
     handover->task.next = waiting;
+    sa_deed_blocks_on_callback(handover->task.deed);
     return waiting != NULL;
 }
 
 static aclError launch(report wanted, bool blocks)
 {
-    static const sa_task_type handover_type = {hand_over, finalize_handover};
+    static const sa_task_type handover_type = {.run = hand_over, .finalize = finalize_handover};
     handover_task *handover = sa_task_new(&handover_type, sizeof *handover, 0);
     if (!handover)
         return ACL_ERROR_BAD_ALLOC;
@@ -120,6 +125,8 @@ static aclError launch(report wanted, bool blocks)
     if (handover->report) {
         *handover->report = wanted;
         sa_retain(wanted.stream);
+        handover->report->mark = sa_mark_new();
+        sa_deed_sets(handover->task.deed, handover->report->mark);
         if (!blocks || add_blocking_task(handover))
             return sa_stream_enqueue(wanted.stream, &handover->task, NULL);
     }
@@ -185,7 +192,9 @@ aclError aclrtProcessReport(int32_t timeout)
                                timeout);
 
     sa_stream *outer = sa_scheduler_hold(taken->finished ? taken->stream : NULL);
+    sa_check_callback_begins(taken->mark, taken->finished != NULL);
     taken->function(taken->user_data);
+    sa_check_callback_ends();
     sa_scheduler_hold(outer);
     finish_report(taken);
     return ACL_SUCCESS;

@@ -25,10 +25,17 @@ typedef struct fill_task {
     uint8_t value;
 } fill_task;
 
-// Which sides of a copy are device memory.
+// Which sides of a copy are device memory, and what messages call them.
 typedef struct direction {
+    bool stated; // By the program; otherwise the addresses decide.
     bool on_device[2];
+    const char *names[2];
 } direction;
+
+#define STATED(kind, dst_on_device, src_on_device) \
+    ((direction){true, {dst_on_device, src_on_device}, {"dst (" #kind ")", "src (" #kind ")"}})
+#define INFERRED(dst_on_device, src_on_device) \
+    ((direction){false, {dst_on_device, src_on_device}, {"dst", "src"}})
 
 static aclError run_copy(sa_task *task)
 {
@@ -58,22 +65,22 @@ static aclError read_kind(aclrtMemcpyKind kind, const void *dst, const void *src
 {
     switch (kind) {
     case ACL_MEMCPY_HOST_TO_HOST:
-        *out = (direction){{false, false}};
+        *out = STATED(ACL_MEMCPY_HOST_TO_HOST, false, false);
         return ACL_SUCCESS;
     case ACL_MEMCPY_HOST_TO_DEVICE:
     case ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE:
-        *out = (direction){{[DST] = true}};
+        *out = STATED(ACL_MEMCPY_HOST_TO_DEVICE, true, false);
         return ACL_SUCCESS;
     case ACL_MEMCPY_DEVICE_TO_HOST:
-        *out = (direction){{[SRC] = true}};
+        *out = STATED(ACL_MEMCPY_DEVICE_TO_HOST, false, true);
         return ACL_SUCCESS;
     case ACL_MEMCPY_DEVICE_TO_DEVICE:
     case ACL_MEMCPY_INNER_DEVICE_TO_DEVICE:
     case ACL_MEMCPY_INTER_DEVICE_TO_DEVICE:
-        *out = (direction){{true, true}};
+        *out = STATED(ACL_MEMCPY_DEVICE_TO_DEVICE, true, true);
         return ACL_SUCCESS;
     case ACL_MEMCPY_DEFAULT:
-        *out = (direction){{[DST] = is_device_memory(dst), [SRC] = is_device_memory(src)}};
+        *out = INFERRED(is_device_memory(dst), is_device_memory(src));
         return ACL_SUCCESS;
     }
     return SA_FAIL(ACL_ERROR_INVALID_PARAM, "kind is %d; it must be an aclrtMemcpyKind, 0 to %d",
@@ -88,16 +95,22 @@ static aclError check_count(size_t count, size_t limit, const char *limit_name)
     return ACL_SUCCESS;
 }
 
+static sa_place place_of(int side, direction sides)
+{
+    // On a board, all memory is the device's.
+    if (!sides.stated || sa_settings_get()->device_mode)
+        return SA_ANYWHERE;
+    return sides.on_device[side] ? SA_DEVICE_REQUIRED : SA_HOST_EXPECTED;
+}
+
 static aclError open_side(copy_task *copy, int side, const void *address, direction sides)
 {
     const copy_shape *shape = &copy->shape;
     sa_span *span = &copy->task.spans[side];
-    // On a board, all memory is the device's.
-    bool required = sides.on_device[side] && !sa_settings_get()->device_mode;
-    *span = (sa_span){.name = side == DST ? "dst" : "src",
+    *span = (sa_span){.name = sides.names[side],
                       .address = address,
                       .access = side == DST ? SA_WRITE : SA_READ,
-                      .place = required ? SA_DEVICE_REQUIRED : SA_ANYWHERE};
+                      .place = place_of(side, sides)};
     if (!sa_size_mul(shape->height - 1, shape->pitch[side], &span->size) ||
         !sa_size_add(span->size, shape->width, &span->size))
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
@@ -105,6 +118,21 @@ static aclError open_side(copy_task *copy, int side, const void *address, direct
                        "space",
                        shape->height, span->name, shape->pitch[side]);
     return sa_span_open(span, ACL_ERROR_INVALID_PARAM);
+}
+
+static void describe_copy(copy_task *copy)
+{
+    sa_touch sides[2];
+    for (int side = DST; side <= SRC; side++)
+        sides[side] = (sa_touch){.name = side == DST ? "dst" : "src",
+                                 .use = side == DST ? SA_USE_WRITE : SA_USE_READ,
+                                 .address = copy->task.spans[side].address,
+                                 .size = copy->shape.width,
+                                 .rank = 1,
+                                 .counts = {copy->shape.height},
+                                 .strides = {copy->shape.pitch[side]}};
+    sa_deed_copy(copy->task.deed, &sides[DST], &sides[SRC]);
+    copy->task.described = true;
 }
 
 static aclError make_copy(void *dst, const void *src, copy_shape shape, direction sides,
@@ -119,6 +147,8 @@ static aclError make_copy(void *dst, const void *src, copy_shape shape, directio
     aclError status = open_side(copy, DST, dst, sides);
     if (status == ACL_SUCCESS)
         status = open_side(copy, SRC, src, sides);
+    if (status == ACL_SUCCESS && copy->task.deed)
+        describe_copy(copy);
     if (status == ACL_SUCCESS)
         *out_task = &copy->task;
     else
@@ -143,7 +173,8 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, a
         return ACL_SUCCESS;
     SA_TRY(check_count(count, destMax, "destMax"));
     sa_task *task;
-    SA_TRY(make_copy(dst, src, (copy_shape){.width = count, .height = 1}, (direction){0}, &task));
+    SA_TRY(make_copy(dst, src, (copy_shape){.width = count, .height = 1}, INFERRED(false, false),
+                     &task));
     return sa_task_run_now(task);
 }
 

@@ -42,7 +42,12 @@ static void set_record(event_object *self, sa_signal *record)
 
 static bool wait_for_record(sa_signal *record, int64_t deadline)
 {
-    return !record || sa_stream_wait(record->stream, record->ticket, deadline);
+    if (!record)
+        return true;
+    bool complete = sa_stream_wait(record->stream, record->ticket, deadline);
+    if (complete)
+        sa_check_waited_for_mark(record->mark);
+    return complete;
 }
 
 static aclError create_event(aclrtEvent *event, uint32_t flag)
@@ -91,6 +96,8 @@ static aclError queue_record(sa_signal *record, aclrtStream stream)
     if (!marker)
         return ACL_ERROR_BAD_ALLOC;
     marker->done = sa_retain(record);
+    record->mark = sa_mark_new();
+    sa_deed_sets(marker->deed, record->mark);
     return sa_task_submit(marker, stream);
 }
 
@@ -118,6 +125,7 @@ static aclError queue_wait(sa_signal *record, aclrtStream stream)
         return ACL_ERROR_BAD_ALLOC;
     }
     marker->after = record;
+    sa_deed_waits_for(marker->deed, record ? record->mark : NULL);
     return sa_task_submit(marker, stream);
 }
 

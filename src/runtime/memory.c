@@ -9,6 +9,7 @@
 #include "base/resource.h"
 #include "base/settings.h"
 #include "runtime/context.h"
+#include "runtime/loan.h"
 
 enum {
     GRANULE = 32,
@@ -21,6 +22,7 @@ enum {
 typedef struct region {
     sa_range range;
     sa_block *block; // Retained; NULL once the program has freed it.
+    bool guarded;    // The addresses are only reserved, and the storage lies elsewhere.
 } region;
 
 typedef struct owned_block {
@@ -49,14 +51,23 @@ static uint8_t *acquire_storage(size_t size)
     return storage ? memset(storage, 0, size) : NULL;
 }
 
+static void release_storage(void *storage, size_t size)
+{
+    if (is_mapping(size))
+        sa_pages_unmap(storage, size);
+    else
+        sa_free(storage);
+}
+
 static void release_region(region *addresses)
 {
     void *start = (void *)addresses->range.start;
     size_t size = addresses->range.end - addresses->range.start;
-    if (is_mapping(size))
+    sa_check_forget(start);
+    if (addresses->guarded)
         sa_pages_unmap(start, size);
     else
-        sa_free(start);
+        release_storage(start, size);
     sa_free(addresses);
 }
 
@@ -66,7 +77,9 @@ static void quarantine_block(void *object)
     owned_block *self = object;
     if (!self->region)
         return;
-    if (is_mapping(self->block.size))
+    if (self->region->guarded)
+        release_storage(self->block.storage, self->block.size);
+    else if (is_mapping(self->block.size))
         sa_pages_retire(self->block.storage, self->block.size);
 
     pthread_mutex_lock(&table.lock);
@@ -92,14 +105,17 @@ static bool enter_block(owned_block *self)
 {
     sa_block *block = &self->block;
     region *addresses = sa_malloc(sizeof *addresses);
-    uint8_t *storage = addresses ? acquire_storage(block->size) : NULL;
-    if (!storage) {
+    bool guarded = block->kind != SA_BLOCK_PINNED && sa_check_guards_memory();
+    block->storage = addresses ? acquire_storage(block->size) : NULL;
+    block->address = block->storage && guarded ? sa_pages_reserve(block->size) : block->storage;
+    if (!block->address) {
+        release_storage(block->storage, block->size);
         sa_free(addresses);
         return false;
     }
-    block->address = block->storage = storage;
     uintptr_t start = (uintptr_t)block->address;
-    *addresses = (region){.range = {.start = start, .end = start + block->size}, .block = block};
+    *addresses = (region){
+        .range = {.start = start, .end = start + block->size}, .block = block, .guarded = guarded};
     self->region = addresses;
 
     pthread_mutex_lock(&table.lock);
@@ -143,6 +159,7 @@ aclError sa_memory_allocate(sa_block_kind kind, size_t size, size_t tail, void *
         return SA_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
                        "size is %zu; the system has no such amount of memory to give", size);
     }
+    sa_check_allocated(kind, self->block.address, padded, size);
     *out_address = self->block.address;
     return ACL_SUCCESS;
 }
@@ -157,6 +174,10 @@ static aclError check_freeable(const sa_block *block, bool freed, sa_block_kind 
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "%s (%p) is in no live block; it must be what an allocating call returned",
                        argument, address);
+    if (block->kind == SA_BLOCK_LENT)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "%s (%p) is lent memory; it must be given to softaclReturnMemory", argument,
+                       address);
     if (block->address != address)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "%s (%p) is %td bytes into a block from %s; it must be the block's start",
@@ -165,7 +186,7 @@ static aclError check_freeable(const sa_block *block, bool freed, sa_block_kind 
     if ((block->kind == SA_BLOCK_PINNED) != (kind == SA_BLOCK_PINNED))
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s (%p) came from %s; it must be freed with %s",
                        argument, address, block->allocated_by.name,
-                       sa_memory_free_function(block->kind));
+                       sa_block_free_function(block->kind));
     return ACL_SUCCESS;
 }
 
@@ -192,15 +213,9 @@ aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument)
     aclError status = check_freeable(block, freed, kind, address, argument);
     if (status == ACL_SUCCESS && !withdraw_block(block))
         status = check_freeable(NULL, true, kind, address, argument);
+    sa_check_freed(kind, address, block && status == ACL_SUCCESS ? block->size : 0);
     sa_release(block);
     return status;
-}
-
-const char *sa_memory_free_function(sa_block_kind kind)
-{
-    return kind == SA_BLOCK_PINNED ? "aclrtFreeHost"
-           : kind == SA_BLOCK_DVPP ? "acldvppFree"
-                                   : "aclrtFree";
 }
 
 sa_block *sa_memory_find(const void *address, bool *out_freed)
@@ -210,7 +225,16 @@ sa_block *sa_memory_find(const void *address, bool *out_freed)
     sa_block *block = found ? sa_retain(found->block) : NULL;
     pthread_mutex_unlock(&table.lock);
     *out_freed = found && !block;
-    return block;
+    return found ? block : sa_loan_find(address);
+}
+
+bool sa_memory_overlaps(const void *address, size_t size)
+{
+    pthread_mutex_lock(&table.lock);
+    const sa_range *next = sa_range_at_or_above(table.regions, (uintptr_t)address);
+    bool overlaps = next && next->start < (uintptr_t)address + size;
+    pthread_mutex_unlock(&table.lock);
+    return overlaps;
 }
 
 size_t sa_memory_total(void)

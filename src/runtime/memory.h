@@ -8,12 +8,7 @@
 #include "acl/acl_base.h"
 #include "base/call.h"
 #include "base/object.h"
-
-typedef enum sa_block_kind {
-    SA_BLOCK_DEVICE, // aclrtMalloc and its relatives
-    SA_BLOCK_DVPP,   // acldvppMalloc; device memory too
-    SA_BLOCK_PINNED, // aclrtMallocHost
-} sa_block_kind;
+#include "check/check.h"
 
 // The fields are constant. A block's storage lasts as long as any reference to it.
 typedef struct sa_block {
@@ -35,12 +30,13 @@ aclError sa_memory_allocate(sa_block_kind kind, size_t size, size_t tail, void *
 
 // Frees the block that starts at `address`. The two device kinds take each other's blocks.
 aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument);
-// The name of the exported function that frees this kind.
-const char *sa_memory_free_function(sa_block_kind kind);
 
-// Returns the live block that holds `address`, retained, or NULL. `*out_freed` says whether the
-// address is in one of the recently freed blocks, whose addresses stay reserved.
+// Returns the live block or loan that holds `address`, retained, or NULL. `*out_freed` says whether
+// the address is in one of the recently freed blocks, whose addresses stay reserved.
 sa_block *sa_memory_find(const void *address, bool *out_freed);
+
+// Whether any of the bytes is in a block that we allocated, live or recently freed.
+bool sa_memory_overlaps(const void *address, size_t size);
 
 // What each device has in all: the host's physical memory.
 size_t sa_memory_total(void);

@@ -93,6 +93,17 @@ static aclError run_unlocked(sa_stream *stream, sa_task *task, sa_capture *captu
     return status;
 }
 
+static bool uses_loan(const sa_task *task, const sa_span *bytes)
+{
+    for (size_t i = 0; i < task->span_count; i++) {
+        const sa_span *span = &task->spans[i];
+        if (span->block && span->block->kind == SA_BLOCK_LENT &&
+            (!bytes || sa_spans_overlap(span, bytes)))
+            return true;
+    }
+    return false;
+}
+
 // Runs or drops the head task, letting go of the lock meanwhile. The caller retains the stream.
 static void finish_head(sa_stream *stream)
 {
@@ -100,6 +111,7 @@ static void finish_head(sa_stream *stream)
     bool dropped = drops_head(stream);
     stream->head = task->next;
     stream->running = true;
+    stream->running_on_loan = uses_loan(task, NULL);
     pthread_mutex_unlock(&lock);
 
     sa_capture capture;
@@ -206,6 +218,7 @@ static void append(sa_stream *stream, sa_task *task)
     *(stream->head ? &stream->tail->next : &stream->head) = task;
     stream->tail = task;
     stream->submitted++;
+    sa_task_announce(task, (sa_position){stream->id, stream->submitted});
     stream->new_cost += sa_min(task->cost, COST_WORTH_WAKING);
     if (task->done) {
         task->done->stream = sa_retain(stream);
@@ -260,6 +273,20 @@ bool sa_stream_wait(sa_stream *stream, sa_ticket ticket, int64_t deadline)
     return reached;
 }
 
+sa_ticket sa_stream_last_user_of_loan(sa_stream *stream, const sa_span *bytes)
+{
+    pthread_mutex_lock(&lock);
+    sa_ticket ticket = stream->completed + stream->running;
+    sa_ticket last = stream->running && stream->running_on_loan ? ticket : 0;
+    for (const sa_task *task = stream->head; task; task = task->next) {
+        ticket++;
+        if (uses_loan(task, bytes))
+            last = ticket;
+    }
+    pthread_mutex_unlock(&lock);
+    return last;
+}
+
 bool sa_stream_take_failure(sa_stream *stream, sa_failure *out)
 {
     pthread_mutex_lock(&lock);
@@ -287,6 +314,7 @@ bool sa_stream_set_failure_mode(sa_stream *stream, bool stop)
 static void finalize_signal(void *signal)
 {
     sa_release(((sa_signal *)signal)->stream);
+    sa_release(((sa_signal *)signal)->mark);
 }
 
 sa_signal *sa_signal_new(void)
@@ -434,10 +462,20 @@ aclError sa_scheduler_check_outside(sa_scope scope)
                    held_stream->handle);
 }
 
+// Findings must not depend on how far the streams have got, so the tasks that have yet to say what
+// they touch get some time to run.
+static void let_checked_mode_settle(void)
+{
+    int64_t deadline = sa_clock_now() + 5 * SA_SECOND;
+    while (!held_stream && sa_check_unsettled() && sa_clock_now() < deadline)
+        nanosleep(&(struct timespec){.tv_nsec = SA_MILLISECOND}, NULL);
+}
+
 void sa_scheduler_stop_for_exit(void)
 {
     if (sa_call_refused())
         return; // A forked child has none of the threads, and perhaps a lock that is held.
+    let_checked_mode_settle();
     pthread_mutex_lock(&lock);
     for (sa_stream *stream = first_stream; stream; stream = stream->next)
         drop_waiting_tasks(stream);

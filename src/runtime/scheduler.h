@@ -18,6 +18,7 @@ typedef uint64_t sa_ticket;
 // Something that happens once: an event's record, or the end of a callback.
 struct sa_signal {
     sa_object object;
+    sa_mark *mark; // Retained. For checked mode, if the signal is an event's record.
     // Under the scheduler's lock, and constant once the signal has fired:
     sa_stream *stream; // Retained. The stream whose task fires it, if a task does.
     sa_ticket ticket;
@@ -48,7 +49,7 @@ struct sa_stream {
     bool listed;
     bool closed; // It takes no more tasks.
     sa_task *head, *tail;
-    bool running;
+    bool running, running_on_loan;
     sa_ticket submitted, completed;
     sa_ticket drop_until; // Tasks up to this one are dropped instead of run.
     size_t new_cost;      // Queued since the worker was last woken or the queue was empty.
@@ -92,6 +93,9 @@ aclError sa_stream_enqueue(sa_stream *stream, sa_task *tasks, sa_ticket *out_tic
 sa_ticket sa_stream_last_ticket(sa_stream *stream);
 // Returns false if `deadline` (see base/clock.h) passes before the ticket's task has ended.
 bool sa_stream_wait(sa_stream *stream, sa_ticket ticket, int64_t deadline);
+
+// The ticket of the last task that may use these lent bytes, or 0.
+sa_ticket sa_stream_last_user_of_loan(sa_stream *stream, const sa_span *bytes);
 
 // Moves the stream's failure to `out`; that of a stopped context is copied, and stays.
 // Returns false if there is none.

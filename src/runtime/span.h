@@ -18,6 +18,7 @@ typedef enum sa_access { SA_READ = 1, SA_WRITE = 2 } sa_access;
 typedef enum sa_place {
     SA_ANYWHERE,
     SA_DEVICE_EXPECTED, // Other memory is accepted, although a chip would not reach it.
+    SA_HOST_EXPECTED,   // Device memory is accepted, although a host would not reach it.
     SA_DEVICE_REQUIRED, // In a live device block.
 } sa_place;
 

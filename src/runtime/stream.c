@@ -53,6 +53,14 @@ aclError sa_deadline_after(int32_t timeout, int64_t *out_deadline)
     return ACL_SUCCESS;
 }
 
+bool sa_stream_await(sa_stream *stream, sa_ticket ticket, int64_t deadline)
+{
+    bool reached = sa_stream_wait(stream, ticket, deadline);
+    if (reached)
+        sa_check_waited((sa_position){stream->id, ticket});
+    return reached;
+}
+
 static aclError submit(sa_task *task, aclrtStream handle, bool wait)
 {
     sa_stream *stream = NULL;
@@ -65,7 +73,7 @@ static aclError submit(sa_task *task, aclrtStream handle, bool wait)
     if (wait && (status = sa_scheduler_check_outside((sa_scope){.stream = stream})))
         sa_task_free(task);
     else if ((status = sa_stream_enqueue(stream, task, &ticket)) == ACL_SUCCESS && wait)
-        sa_stream_wait(stream, ticket, SA_NEVER);
+        sa_stream_await(stream, ticket, SA_NEVER);
     sa_release(stream);
     return status;
 }
@@ -85,7 +93,7 @@ void sa_streams_drain(sa_scope scope)
     const int64_t began = sa_clock_now(), between_checks = 50 * SA_MILLISECOND;
     SA_EACH_STREAM (stream, scope) {
         sa_ticket last = sa_stream_last_ticket(stream);
-        while (!sa_stream_wait(stream, last, sa_clock_now() + between_checks) ||
+        while (!sa_stream_await(stream, last, sa_clock_now() + between_checks) ||
                !sa_callbacks_wait_taken(stream, sa_clock_now() + between_checks))
             sa_callbacks_drop_stale(scope, began);
     }
@@ -174,7 +182,7 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status)
     SA_REQUIRE(status);
     sa_stream *self;
     SA_TRY(sa_stream_find(stream, &self));
-    bool idle = sa_stream_wait(self, sa_stream_last_ticket(self), 0);
+    bool idle = sa_stream_await(self, sa_stream_last_ticket(self), 0);
     *status = idle ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
     sa_release(self);
     return ACL_SUCCESS;

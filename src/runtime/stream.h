@@ -11,6 +11,9 @@ aclError sa_stream_find_own(aclrtStream handle, sa_stream **out_stream);
 // Turns a timeout in milliseconds into a deadline.
 aclError sa_deadline_after(int32_t timeout, int64_t *out_deadline);
 
+// As sa_stream_wait, for waits whose success the program learns of, and may rely on.
+bool sa_stream_await(sa_stream *stream, sa_ticket ticket, int64_t deadline);
+
 // Waits for the work queued so far, giving up on callbacks that no thread takes.
 void sa_streams_drain(sa_scope scope);
 // Drains and destroys the streams. With `force`, tasks that have not started are dropped.

@@ -22,6 +22,7 @@ void *sa_task_new(const sa_task_type *type, size_t size, size_t span_count)
     task->call = sa_call_current();
     task->spans = (sa_span *)((uint8_t *)task + spans_at);
     task->span_count = span_count;
+    task->deed = sa_deed_new();
     return task;
 }
 
@@ -29,6 +30,10 @@ void sa_task_free(sa_task *task)
 {
     if (!task)
         return;
+    if (task->deed_queued)
+        sa_deed_settle(task->deed);
+    else
+        sa_deed_discard(task->deed);
     if (task->type->finalize)
         task->type->finalize(task);
     for (size_t i = 0; i < task->span_count; i++)
@@ -38,6 +43,31 @@ void sa_task_free(sa_task *task)
     sa_free(task);
 }
 
+static void describe_spans(sa_task *task)
+{
+    if (task->described || task->type->describe)
+        return;
+    for (size_t i = 0; i < task->span_count; i++) {
+        const sa_span *span = &task->spans[i];
+        sa_deed_touch(task->deed,
+                      &(sa_touch){.name = span->name,
+                                  .use = span->access & SA_WRITE ? SA_USE_WRITE : SA_USE_READ,
+                                  .address = span->address,
+                                  .size = span->size});
+    }
+}
+
+void sa_task_announce(sa_task *task, sa_position position)
+{
+    if (!task->deed)
+        return;
+    describe_spans(task);
+    task->deed_queued = task->type->describe != NULL;
+    sa_deed_queued(task->deed, position, task->deed_queued);
+    if (!task->deed_queued)
+        task->deed = NULL;
+}
+
 aclError sa_task_execute(sa_task *task)
 {
     if (!task->type->run)
@@ -45,6 +75,8 @@ aclError sa_task_execute(sa_task *task)
     sa_call caller = sa_call_swap(task->call);
     sa_fpenv before = sa_fpenv_push();
     aclError status = task->type->run(task);
+    if (task->deed && task->type->describe)
+        task->type->describe(task, status == ACL_SUCCESS);
     sa_fpenv_pop(before);
     sa_call_swap(caller);
     return status;
@@ -53,6 +85,11 @@ aclError sa_task_execute(sa_task *task)
 aclError sa_task_run_now(sa_task *task)
 {
     aclError status = sa_task_execute(task);
+    if (task->deed) {
+        describe_spans(task);
+        sa_deed_done(task->deed);
+        task->deed = NULL;
+    }
     sa_task_free(task);
     return status;
 }

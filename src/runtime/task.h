@@ -20,6 +20,9 @@ typedef struct sa_task_type {
     // Releases what the task holds, other than its spans and its own memory. It is called whether
     // or not the task ran, before a synchronisation can return. Optional.
     void (*finalize)(sa_task *task);
+    // For checked mode: adds what the task touched to `task->deed`, straight after `run`, which may
+    // have failed. Without it, the task is taken to touch all of each span.
+    void (*describe)(sa_task *task, bool succeeded);
 } sa_task_type;
 
 // The first member of every task.
@@ -31,8 +34,11 @@ struct sa_task {
     // The bytes that `run` will move, roughly, or SIZE_MAX for long work. A small task is not worth
     // waking a thread for, and is mostly run by the thread that waits for it.
     size_t cost;
+    sa_deed *deed;  // NULL unless checked mode is on.
+    bool described; // Set by a maker that has filled in the deed itself.
 
     // The rest belongs to the scheduler.
+    bool deed_queued;
     sa_task *next;      // Tasks linked through this are submitted together.
     uint32_t thread_id; // Of the thread that queued it.
     sa_signal *after;   // Retained. If set, the task cannot start until this has fired.
@@ -57,5 +63,7 @@ aclError sa_task_submit(sa_task *task, aclrtStream stream);
 // The same, but returns only when the task has run. Its failure is left to the synchronisation.
 aclError sa_task_submit_and_wait(sa_task *task, aclrtStream stream);
 
-// For the scheduler: calls `run` on behalf of the call that made the task.
+// For the scheduler: the first tells checked mode that the task has its place in a queue, and the
+// second calls `run` on behalf of the call that made the task.
+void sa_task_announce(sa_task *task, sa_position position);
 aclError sa_task_execute(sa_task *task);

@@ -1,0 +1,94 @@
+// Findings that need no history, and the verdict at exit.
+#include "check/check.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/object.h"
+#include "base/text.h"
+#include "check/blocks.h"
+#include "check/finding.h"
+#include "check/journal.h"
+
+typedef struct plain_entry {
+    sa_entry entry;
+    sa_finding finding;
+    char what[SA_MESSAGE_SIZE];
+} plain_entry;
+
+static void judge_plain(sa_entry *entry, bool complete)
+{
+    (void)complete;
+    plain_entry *plain = (plain_entry *)entry;
+    plain->finding.call = entry->call;
+    sa_finding_report(&plain->finding, "%s", plain->what);
+}
+
+SA_PRINTF(3, 0)
+static void post_plain(sa_finding_kind kind, const char *rule, const char *format,
+                       va_list arguments)
+{
+    plain_entry *plain = sa_entry_new(sizeof *plain, judge_plain);
+    if (!plain)
+        return;
+    // One call may break several limits, so the format tells them apart as another call would.
+    plain->finding = (sa_finding){.kind = kind, .rule = rule, .other = {.site = format}};
+    sa_format_printable(plain->what, sizeof plain->what, format, arguments);
+    sa_journal_post(&plain->entry);
+}
+
+void sa_check_chip_limit(const char *format, ...)
+{
+    if (!sa_settings_get()->chip_selected)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    post_plain(SA_CHIP_LIMIT,
+               "softacl goes ahead, but the chip that SOFTACL_SOC names would refuse or differ; "
+               "keep within its limit",
+               format, arguments);
+    va_end(arguments);
+}
+
+void sa_check_use_after_free(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    post_plain(SA_USE_AFTER_FREE,
+               "an object must live until its last use, and is destroyed once; destroy it later",
+               format, arguments);
+    va_end(arguments);
+}
+
+static void report_stale_handle(const char *argument, const char *type_name)
+{
+    sa_check_use_after_free("%s is an %s that was destroyed", argument, type_name);
+}
+
+__attribute__((constructor)) static void watch_handles(void)
+{
+    sa_handle_on_stale = report_stale_handle;
+}
+
+static void sum_up(void *out_failed)
+{
+    if (!sa_journal_has_given_up())
+        sa_blocks_report_leaks();
+    sa_findings_summarise();
+    *(bool *)out_failed = sa_findings_count() > 0;
+}
+
+// A library's destructors run after the program's exit handlers and its own destructors.
+__attribute__((destructor)) static void give_verdict(void)
+{
+    if (sa_call_refused() || !sa_check_on())
+        return;
+    bool failed = false;
+    sa_journal_close(sum_up, &failed);
+    if (failed && sa_settings_get()->check == SA_CHECK_FAIL) {
+        fflush(NULL);
+        _exit(SA_EXIT_FINDINGS);
+    }
+}

@@ -1,0 +1,130 @@
+#include "check/finding.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/resource.h"
+#include "base/text.h"
+#include "check/blocks.h"
+#include "check/site.h"
+
+typedef struct tally {
+    sa_finding finding;
+    size_t count;
+} tally;
+
+static tally *tallies;
+static size_t tally_count, tally_capacity;
+static size_t fault_count;
+
+static const char *kind_name(const sa_finding *finding)
+{
+    static const char *const names[] = {
+        "missing-sync", "stream-race",     "host-access",      "use-after-free", "uninitialised",
+        "overlap",      "wrong-allocator", "picture-mismatch", "chip-limit",     "leak",
+    };
+    return names[finding->kind];
+}
+
+static const char *severity(const sa_finding *finding)
+{
+    return finding->is_note ? "note" : "check";
+}
+
+static bool same_call(sa_call a, sa_call b)
+{
+    return a.name == b.name && a.site == b.site;
+}
+
+// Returns true the first time.
+static bool count_finding(const sa_finding *finding)
+{
+    for (size_t i = 0; i < tally_count; i++) {
+        const sa_finding *known = &tallies[i].finding;
+        if (known->rule == finding->rule && same_call(known->call, finding->call) &&
+            same_call(known->other, finding->other)) {
+            tallies[i].count++;
+            return false;
+        }
+    }
+    tally *grown = sa_grow(tallies, &tally_capacity, tally_count + 1, sizeof *tallies);
+    if (grown) {
+        tallies = grown;
+        tallies[tally_count++] = (tally){*finding, 1};
+    }
+    return true;
+}
+
+// One short append is atomic, so several processes may share the file.
+static void append_to_report(const sa_finding *finding, size_t count, const char *what)
+{
+    const char *path = sa_settings_get()->check_report_path;
+    int file = *path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666) : -1;
+    if (file < 0)
+        return;
+    if (finding)
+        dprintf(file, "%s\t%s\t%zu\t%s\t%s\t%s\n", severity(finding), kind_name(finding), count,
+                finding->call.name, sa_site_describe(finding->call.site), what);
+    else
+        dprintf(file, "ran\n");
+    close(file);
+}
+
+static void add_block(sa_buffer *text, const void *address)
+{
+    const sa_known_block *block = address ? sa_blocks_find(address) : NULL;
+    if (!block)
+        return;
+    sa_buffer_printf(text, "    block: %zu bytes from %s at %s\n", block->requested,
+                     block->allocated_by.name, sa_site_describe(block->allocated_by.site));
+    if (block->freed_by.name)
+        sa_buffer_printf(text, "    freed by: %s at %s\n", block->freed_by.name,
+                         sa_site_describe(block->freed_by.site));
+}
+
+void sa_finding_report(const sa_finding *finding, const char *format, ...)
+{
+    fault_count += !finding->is_note;
+    if (!count_finding(finding))
+        return;
+    char what[SA_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    sa_format_printable(what, sizeof what, format, arguments);
+    va_end(arguments);
+
+    sa_buffer text = {0};
+    sa_buffer_printf(&text, "softacl: %s[%s]: %s: %s\n    at: %s\n", severity(finding),
+                     kind_name(finding), finding->call.name, what,
+                     sa_site_describe(finding->call.site));
+    if (finding->other.name)
+        sa_buffer_printf(&text, "    %s: %s at %s\n", finding->other_role, finding->other.name,
+                         sa_site_describe(finding->other.site));
+    add_block(&text, finding->address);
+    sa_buffer_printf(&text, "    mend: %s\n", finding->rule);
+    fputs(sa_buffer_text(&text), stderr);
+    sa_buffer_free(&text);
+    append_to_report(finding, 1, what);
+}
+
+size_t sa_findings_count(void)
+{
+    return fault_count;
+}
+
+void sa_findings_summarise(void)
+{
+    for (size_t i = 0; i < tally_count; i++) {
+        const sa_finding *finding = &tallies[i].finding;
+        if (tallies[i].count == 1)
+            continue;
+        fprintf(stderr, "softacl: seen %zu times: %s in %s at %s\n", tallies[i].count,
+                kind_name(finding), finding->call.name, sa_site_describe(finding->call.site));
+        append_to_report(finding, tallies[i].count - 1, "");
+    }
+    append_to_report(NULL, 0, NULL);
+}

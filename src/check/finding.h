@@ -1,0 +1,42 @@
+// Prints findings, once for each place, and counts them. Call under the journal's lock.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/call.h"
+
+enum { SA_EXIT_FINDINGS = 66 };
+
+typedef enum sa_finding_kind {
+    SA_MISSING_SYNC,
+    SA_STREAM_RACE,
+    SA_HOST_ACCESS,
+    SA_USE_AFTER_FREE,
+    SA_UNINITIALISED,
+    SA_OVERLAP,
+    SA_WRONG_ALLOCATOR,
+    SA_PICTURE_MISMATCH,
+    SA_CHIP_LIMIT,
+    SA_LEAK,
+} sa_finding_kind;
+
+typedef struct sa_finding {
+    sa_finding_kind kind;
+    bool is_note;
+    sa_call call;
+    const char
+        *rule; // A literal: the rule and the mend. With the calls, it identifies the finding.
+    // Optional: another call that takes part, and its role, such as "queued by".
+    sa_call other;
+    const char *other_role;
+    const void *address; // Optional: the block that holds it is described.
+} sa_finding;
+
+// `format` says what happened; the call's name comes before it.
+void sa_finding_report(const sa_finding *finding, const char *format, ...) SA_PRINTF(2, 3);
+
+// How many there have been, repeats included and notes left out.
+size_t sa_findings_count(void);
+// Prints how often each repeated one was seen.
+void sa_findings_summarise(void);
