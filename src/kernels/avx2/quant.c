@@ -1,0 +1,290 @@
+// The number formats on AVX2, for the loops of quant_loop.h.
+#include <immintrin.h>
+
+#include "kernels/avx2/quant_hifloat8.h"
+#include "kernels/quant_vector.h"
+
+enum { LANES = 8, BLOCK = 4 * LANES, STREAM_ALIGNMENT = 16 };
+
+typedef __m256 floats;
+typedef struct block {
+    floats v[4];
+} block;
+
+// In doubt when a 16-bit lane holds INT16_MIN, which is what x86 makes of a float that no integer
+// can hold, or when a lane of `nan` is set.
+typedef struct doubts {
+    __m256i least;
+    __m256 nan;
+} doubts;
+
+SA_INLINE doubts no_doubts(void)
+{
+    return (doubts){_mm256_setzero_si256(), _mm256_setzero_ps()};
+}
+
+SA_INLINE bool in_doubt(doubts doubt)
+{
+    __m256i overflow = _mm256_cmpeq_epi16(doubt.least, _mm256_set1_epi16(INT16_MIN));
+    return _mm256_movemask_epi8(overflow | _mm256_castps_si256(doubt.nan)) != 0;
+}
+
+SA_INLINE void doubt_nans(block x, doubts *doubt)
+{
+    doubt->nan =
+        _mm256_or_ps(doubt->nan, _mm256_or_ps(_mm256_cmp_ps(x.v[0], x.v[1], _CMP_UNORD_Q),
+                                              _mm256_cmp_ps(x.v[2], x.v[3], _CMP_UNORD_Q)));
+}
+
+SA_INLINE floats product_minus(floats a, floats b, floats c)
+{
+    return _mm256_fmsub_ps(a, b, c);
+}
+
+SA_INLINE floats minus_product(floats a, floats b, floats c)
+{
+    return _mm256_fnmadd_ps(a, b, c);
+}
+
+// The float encoders take as long as four divisions, so only INT8 waits for the divider.
+SA_INLINE int reciprocal_vectors(sa_number to)
+{
+    return to == SA_I8 ? 2 : 0;
+}
+
+SA_INLINE floats round_floats(floats x, sa_rounding rounding)
+{
+    if (rounding == SA_TRUNC)
+        return _mm256_round_ps(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+    return rounding == SA_FLOOR ? _mm256_floor_ps(x) : _mm256_ceil_ps(x);
+}
+
+SA_INLINE __m128i load_8(const uint8_t *src)
+{
+    return _mm_loadu_si64(src);
+}
+
+SA_INLINE __m128i load_16(const uint8_t *src)
+{
+    return _mm_loadu_si128((const __m128i_u *)src);
+}
+
+SA_INLINE __m256i load_32(const uint8_t *src)
+{
+    return _mm256_loadu_si256((const __m256i_u *)src);
+}
+
+SA_INLINE floats widen_bf16(__m128i halves)
+{
+    const __m256i spread = _mm256_setr_epi16(-1, 0x0100, -1, 0x0302, -1, 0x0504, -1, 0x0706, -1,
+                                             0x0908, -1, 0x0B0A, -1, 0x0D0C, -1, 0x0F0E);
+    return _mm256_castsi256_ps(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(halves), spread));
+}
+
+SA_INLINE floats widen_i4(const uint8_t *src)
+{
+    __m256i nibbles = _mm256_broadcastd_epi32(_mm_loadu_si32(src));
+    __m256i on_top = _mm256_sllv_epi32(nibbles, _mm256_setr_epi32(28, 24, 20, 16, 12, 8, 4, 0));
+    return _mm256_cvtepi32_ps(_mm256_srai_epi32(on_top, 28));
+}
+
+// Sign extension leaves a copy of the sign in FLOAT16's top exponent bit. Only a NaN carries into
+// that bit, so the exclusive or sets it for a NaN and clears it for the rest.
+SA_INLINE __m256i e4m3_as_f16(const uint8_t *src)
+{
+    __m256i bits = _mm256_slli_epi16(_mm256_cvtepi8_epi16(load_16(src)), 7);
+    return bits ^ (_mm256_add_epi16(bits, _mm256_set1_epi16(0x80)) & _mm256_set1_epi16(0x4000));
+}
+
+SA_INLINE floats widen_e4m3(const uint8_t *src, int i)
+{
+    __m256i halves = e4m3_as_f16(src + i / 2 * 16);
+    __m128i half = i % 2 ? _mm256_extracti128_si256(halves, 1) : _mm256_castsi256_si128(halves);
+    return _mm256_cvtph_ps(half) * 256;
+}
+
+SA_INLINE block widen_hif8(const uint8_t *src)
+{
+    const __m256i zero = _mm256_setzero_si256();
+    __m256i halves[2];
+    decode_hif8(
+        _mm256_permutevar8x32_epi32(load_32(src), _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7)),
+        halves);
+    block x;
+    SA_EACH_VECTOR (i)
+        x.v[i] = _mm256_castsi256_ps(i % 2 ? _mm256_unpackhi_epi16(zero, halves[i / 2])
+                                           : _mm256_unpacklo_epi16(zero, halves[i / 2]));
+    return x;
+}
+
+SA_INLINE floats widen(sa_number from, const uint8_t *src, int i)
+{
+    switch (from) {
+    case SA_F32:
+        return _mm256_castsi256_ps(load_32(src + 32 * i));
+    case SA_F16:
+        return _mm256_cvtph_ps(load_16(src + 16 * i));
+    case SA_BF16:
+        return widen_bf16(load_16(src + 16 * i));
+    case SA_I32:
+        return _mm256_cvtepi32_ps(load_32(src + 32 * i));
+    case SA_I8:
+        return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(load_8(src + 8 * i)));
+    case SA_U8:
+        return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(load_8(src + 8 * i)));
+    case SA_I4:
+        return widen_i4(src + 4 * i);
+    case SA_E4M3:
+        return widen_e4m3(src, i);
+    default:
+        return _mm256_cvtph_ps(_mm_unpacklo_epi8(_mm_setzero_si128(), load_8(src + 8 * i)));
+    }
+}
+
+SA_INLINE block load_block(sa_number from, const uint8_t *src)
+{
+    if (from == SA_HIF8)
+        return widen_hif8(src);
+    block x;
+    SA_EACH_VECTOR (i)
+        x.v[i] = widen(from, src, i);
+    return x;
+}
+
+SA_INLINE void store_16(uint8_t *dst, __m128i bytes, bool stream)
+{
+    if (stream)
+        _mm_stream_si128((__m128i *)dst, bytes);
+    else
+        _mm_storeu_si128((__m128i_u *)dst, bytes);
+}
+
+// Streaming in halves serves rows that are only 16-byte aligned.
+SA_INLINE void store_32(uint8_t *dst, __m256i bytes, bool stream)
+{
+    if (stream) {
+        store_16(dst, _mm256_castsi256_si128(bytes), true);
+        store_16(dst + 16, _mm256_extracti128_si256(bytes, 1), true);
+    } else {
+        _mm256_storeu_si256((__m256i_u *)dst, bytes);
+    }
+}
+
+// Packing works within 128-bit halves; this puts the bytes of four packed vectors in order.
+SA_INLINE __m256i order_packed(__m256i bytes)
+{
+    return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+SA_INLINE __m256i narrow_to_bytes(block x, bool is_signed, doubts *doubt)
+{
+    __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(x.v[0]), _mm256_cvtps_epi32(x.v[1]));
+    __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(x.v[2]), _mm256_cvtps_epi32(x.v[3]));
+    doubt->least = _mm256_min_epi16(doubt->least, _mm256_min_epi16(low, high));
+    return order_packed(is_signed ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high));
+}
+
+SA_INLINE __m128i narrow_to_i4(block x, doubts *doubt)
+{
+    __m256i bytes = narrow_to_bytes(x, true, doubt);
+    bytes = _mm256_min_epi8(_mm256_max_epi8(bytes, BYTES(-8)), BYTES(7)) & BYTES(15);
+    __m256i pairs = _mm256_maddubs_epi16(bytes, _mm256_set1_epi16(0x1001));
+    return _mm_packus_epi16(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256(pairs, 1));
+}
+
+SA_INLINE __m256i narrow_to_i32(floats x, doubts *doubt)
+{
+    __m256i words = _mm256_cvtps_epi32(x);
+    __m256i overflow = _mm256_cmpeq_epi32(words, _mm256_set1_epi32(INT32_MIN));
+    doubt->nan = _mm256_or_ps(doubt->nan, _mm256_castsi256_ps(overflow));
+    return words;
+}
+
+// See sa_float8_rounder.
+SA_INLINE __m256i narrow_to_float8(block x, sa_float8 format)
+{
+    const int spare_bits = 7 - (int)format.mantissa_bits;
+    __m256i bits[4], codes[4];
+    SA_EACH_VECTOR (i) {
+        bits[i] = _mm256_castps_si256(x.v[i]);
+        __m256i binade = _mm256_max_epi32(bits[i] & _mm256_set1_epi32(0x7F800000),
+                                          _mm256_set1_epi32((int)format.least_exponent << 23));
+        floats sum =
+            _mm256_fmadd_ps(_mm256_castsi256_ps(binade), _mm256_set1_ps(sa_float8_rounder(format)),
+                            _mm256_castsi256_ps(bits[i] & _mm256_set1_epi32(INT32_MAX)));
+        codes[i] = _mm256_madd_epi16(_mm256_castps_si256(sum),
+                                     _mm256_set1_epi32(1 << 16 | 1 << spare_bits));
+    }
+    __m256i low = _mm256_srli_epi16(_mm256_packs_epi32(codes[0], codes[1]), spare_bits);
+    __m256i high = _mm256_srli_epi16(_mm256_packs_epi32(codes[2], codes[3]), spare_bits);
+    __m256i magnitudes = _mm256_min_epu8(_mm256_packus_epi16(low, high), BYTES(format.largest));
+    __m256i signs = _mm256_packs_epi16(_mm256_packs_epi32(bits[0], bits[1]),
+                                       _mm256_packs_epi32(bits[2], bits[3]));
+    return order_packed(magnitudes | (signs & BYTES(0x80)));
+}
+
+SA_INLINE __m256i narrow_to_hif8(block x, bool hybrid)
+{
+    __m256i bits[4];
+    SA_EACH_VECTOR (i)
+        bits[i] = _mm256_castps_si256(x.v[i]);
+    const __m256i transpose = TABLE(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+    return order_packed(_mm256_shuffle_epi8(encode_hif8_interleaved(bits, hybrid), transpose));
+}
+
+SA_INLINE __m256i round_to_bf16(floats x)
+{
+    __m256i bits = _mm256_castps_si256(x);
+    __m256i odd = _mm256_srli_epi32(bits, 16) & _mm256_set1_epi32(1);
+    __m256i sum = _mm256_add_epi32(_mm256_add_epi32(bits, _mm256_set1_epi32(0x7FFF)), odd);
+    return _mm256_srli_epi32(sum, 16);
+}
+
+SA_INLINE __m256i narrow_to_bf16(floats low, floats high)
+{
+    return _mm256_permute4x64_epi64(_mm256_packus_epi32(round_to_bf16(low), round_to_bf16(high)),
+                                    0xD8);
+}
+
+SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, bool stream, doubts *doubt)
+{
+    switch (how.to) {
+    case SA_I32:
+        SA_EACH_VECTOR (i)
+            store_32(dst + 32 * i, narrow_to_i32(x.v[i], doubt), stream);
+        return;
+    case SA_I8:
+    case SA_U8:
+        store_32(dst, narrow_to_bytes(x, how.to == SA_I8, doubt), stream);
+        return;
+    case SA_I4:
+        store_16(dst, narrow_to_i4(x, doubt), stream);
+        return;
+    case SA_F32:
+        SA_EACH_VECTOR (i)
+            store_32(dst + 32 * i, _mm256_castps_si256(x.v[i]), stream);
+        break;
+    case SA_F16:
+        SA_EACH_VECTOR (i)
+            store_16(dst + 16 * i, _mm256_cvtps_ph(x.v[i], _MM_FROUND_TO_NEAREST_INT), stream);
+        break;
+    case SA_BF16:
+        store_32(dst, narrow_to_bf16(x.v[0], x.v[1]), stream);
+        store_32(dst + 32, narrow_to_bf16(x.v[2], x.v[3]), stream);
+        break;
+    case SA_E4M3:
+        store_32(dst, narrow_to_float8(x, SA_FLOAT8_E4M3), stream);
+        break;
+    case SA_E5M2:
+        store_32(dst, narrow_to_float8(x, SA_FLOAT8_E5M2), stream);
+        break;
+    case SA_HIF8:
+        store_32(dst, narrow_to_hif8(x, how.rounding == SA_HYBRID), stream);
+        break;
+    }
+    doubt_nans(x, doubt);
+}
+
+#include "kernels/quant_loop.h"
+
+const sa_quant_kernels sa_quant_avx2 = {choose, invert};
