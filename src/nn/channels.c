@@ -1,0 +1,83 @@
+#include "nn/channels.h"
+
+#include <string.h>
+
+#include "base/arith.h"
+#include "nn/strides.h"
+
+// Kernels have some work to do for each row.
+enum { LEAST_WIDTH = 2 * SA_WIDEST_BLOCK };
+
+sa_channels sa_channels_of(const sa_plan *plan, const size_t *dims, size_t rank)
+{
+    size_t count = plan->views[SA_SCALES].count, repeat = 1;
+    if (count <= 1)
+        return (sa_channels){1, 1, 1};
+    for (size_t i = plan->channel_axis + 1; i < rank; i++)
+        repeat *= dims[i];
+    if (repeat > SA_MAX_COLUMNS / 2)
+        return (sa_channels){count, 1, 1};
+    return (sa_channels){count, SA_MAX_COLUMNS / repeat, repeat};
+}
+
+// Widens `count` elements of the view, from number `first` in row-major order.
+static void widen(float *out, const sa_quant_kernels *kernels, const sa_view *view, uint8_t *data,
+                  size_t first, size_t count)
+{
+    size_t dims[SA_MAX_RANK];
+    for (size_t i = 0; i < view->rank; i++)
+        dims[i] = (size_t)view->dims[i];
+    sa_spacing spacing = sa_spacing_of(view, false);
+    sa_nest nest;
+    sa_nest_init(&nest, dims, view->rank, &spacing, &spacing);
+    sa_cursor cursor = {.nest = &nest, .item_size = spacing.item_size, .data = data};
+    sa_cursor_seek(&cursor, first);
+
+    uint8_t gathered[SA_MAX_COLUMNS * sizeof(float)];
+    sa_recipe recipe = {.from = sa_number_of(view->type), .formula = SA_UNCHANGED, .to = SA_F32};
+    sa_rows row = {.dst = (uint8_t *)out,
+                   .src = sa_cursor_read(&cursor, gathered, count),
+                   .count = 1,
+                   .width = count};
+    kernels->choose (&recipe)(&recipe, NULL, &row);
+}
+
+// A multiple of the period; if there is room, also of the widest block, so that no row has a tail.
+static size_t width_for(size_t period)
+{
+    size_t common = sa_min(period & -period, SA_WIDEST_BLOCK);
+    size_t width = period * (SA_WIDEST_BLOCK >> __builtin_ctzll(common));
+    if (width > SA_MAX_COLUMNS)
+        return SA_MAX_COLUMNS - SA_MAX_COLUMNS % period;
+    return width < LEAST_WIDTH ? 2 * width : width;
+}
+
+// Repeats each of `count` values, and then the whole until there are `width`.
+static void spread(float *values, size_t count, size_t repeat, size_t width)
+{
+    for (size_t i = count; repeat > 1 && i-- > 0;)
+        for (size_t k = repeat; k-- > 0;)
+            values[i * repeat + k] = values[i];
+    for (size_t filled = count * repeat; filled < width; filled *= 2)
+        memcpy(values + filled, values, sa_min(filled, width - filled) * sizeof *values);
+}
+
+size_t sa_channels_fill(sa_columns *columns, const sa_quant_kernels *kernels, const sa_plan *plan,
+                        uint8_t *const data[SA_ROLE_COUNT], size_t first, size_t count,
+                        size_t repeat)
+{
+    size_t width = width_for(count * repeat);
+    widen(columns->scale, kernels, &plan->views[SA_SCALES], data[SA_SCALES], first, count);
+    spread(columns->scale, count, repeat, width);
+    if (plan->views[SA_OFFSETS].name) {
+        widen(columns->offset, kernels, &plan->views[SA_OFFSETS], data[SA_OFFSETS], first, count);
+        spread(columns->offset, count, repeat, width);
+    } else {
+        columns->offset[0] = -0.0F;
+        spread(columns->offset, 1, 1, width);
+    }
+    columns->inverted = false;
+    if (plan->recipe.formula == SA_DIVIDE_ADD)
+        kernels->invert(columns, width);
+    return width;
+}
