@@ -1,6 +1,7 @@
 # The library. Every C file in a folder of src/ is part of it, so new files need no entry here.
 
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED) # For its CRC-32. libpng needs it anyway.
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 
@@ -27,7 +28,7 @@ set_target_properties(softacl_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                  C_VISIBILITY_PRESET hidden)
 target_include_directories(softacl_objects PUBLIC include src)
 target_compile_definitions(softacl_objects PRIVATE SA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(softacl_objects PUBLIC Threads::Threads JPEG::JPEG PNG::PNG ${CMAKE_DL_LIBS} m)
+target_link_libraries(softacl_objects PUBLIC Threads::Threads ZLIB::ZLIB JPEG::JPEG PNG::PNG ${CMAKE_DL_LIBS} m)
 
 add_library(softacl SHARED)
 add_library(softacl::softacl ALIAS softacl)

@@ -2,6 +2,7 @@
 #ifndef SOFTACL_ACL_H
 #define SOFTACL_ACL_H
 
+#include "acl_mdl.h"
 #include "acl_op.h"
 #include "acl_rt.h"
 

@@ -99,23 +99,46 @@ static int write_durably(int descriptor, const uint8_t *data, size_t size)
     return fsync(descriptor) == 0 ? 0 : errno;
 }
 
-int sa_file_write(const char *path, const void *data, size_t size)
+static int write_draft(const char *path, const void *data, size_t size, char draft[PATH_MAX])
 {
     // The rename would put our file in the place of a device or a pipe.
     struct stat existing;
-    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
+    bool exists = stat(path, &existing) == 0;
+    if (exists && !S_ISREG(existing.st_mode))
         return S_ISDIR(existing.st_mode) ? EISDIR : NOT_REGULAR;
+    if (!exists && errno == ENAMETOOLONG)
+        return errno;
 
-    char draft[PATH_MAX];
     int descriptor = create_draft(path, draft);
     if (descriptor < 0)
         return errno;
     int error = write_durably(descriptor, data, size);
     if (close(descriptor) != 0 && !error)
         error = errno;
-    if (!error && rename(draft, path) != 0)
-        error = errno;
     if (error)
         unlink(draft);
     return error;
+}
+
+int sa_files_write(const char *const *paths, size_t count, const void *data, size_t size,
+                   size_t *out_failed)
+{
+    char drafts[SA_MAX_COPIES][PATH_MAX];
+    size_t written = 0, renamed = 0;
+    int error = 0;
+    while (written < count && !(error = write_draft(paths[written], data, size, drafts[written])))
+        written++;
+    while (!error && renamed < count &&
+           !(error = rename(drafts[renamed], paths[renamed]) ? errno : 0))
+        renamed++;
+    *out_failed = written < count ? written : renamed;
+    for (size_t i = renamed; i < written; i++)
+        unlink(drafts[i]);
+    return error;
+}
+
+int sa_file_write(const char *path, const void *data, size_t size)
+{
+    size_t failed;
+    return sa_files_write(&path, 1, data, size, &failed);
 }

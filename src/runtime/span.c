@@ -62,6 +62,12 @@ aclError sa_span_open(sa_span *span, aclError code)
     return status;
 }
 
+aclError sa_span_resize(sa_span *span, size_t size, aclError code)
+{
+    span->size = size;
+    return size == 0 ? ACL_SUCCESS : check_place(span, code);
+}
+
 void sa_span_close(sa_span *span)
 {
     sa_release(span->block);

@@ -38,6 +38,10 @@ typedef struct sa_span {
 // 0 bytes always succeeds, and has no block.
 aclError sa_span_open(sa_span *span, aclError code);
 
+// Changes the size of an open span, for work that learns it only when it runs. The span must have
+// been opened with at least one byte, unless the new size is 0. Fails as sa_span_open does.
+aclError sa_span_resize(sa_span *span, size_t size, aclError code);
+
 // Releases the block. Does nothing to a span that is zeroed, failed to open, or is closed.
 void sa_span_close(sa_span *span);
 

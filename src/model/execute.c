@@ -1,0 +1,168 @@
+// Turns a call into a task, which holds all that the run needs.
+
+#include "base/arith.h"
+#include "model/run.h"
+#include "runtime/data_buffer.h"
+
+static aclError run_in_workspace(sa_run *self)
+{
+    SA_TRY(sa_run_prepare_inputs(self));
+    SA_TRY(sa_run_prepare_outputs(self));
+    sa_engine_tensor *inputs = self->workspace->tensors;
+    SA_TRY(sa_engine_run(self->model->session, inputs, self->signature->input_count,
+                         inputs + self->signature->input_count, self->signature->output_count));
+    return sa_run_deliver_outputs(self);
+}
+
+static aclError run_task(sa_task *task)
+{
+    sa_run *self = (sa_run *)task;
+    aclError status = SA_NO_MEMORY;
+    if ((self->workspace = sa_workspace_take(self->model))) {
+        status = run_in_workspace(self);
+        sa_workspace_give_back(self->model, self->workspace);
+    }
+    return status != ACL_SUCCESS && self->queued ? ACL_ERROR_RT_MODEL_EXECUTE : status;
+}
+
+static void finalize_task(sa_task *task)
+{
+    sa_run *self = (sa_run *)task;
+    for (size_t i = 0; i < self->signature->input_count; i++)
+        sa_release(self->slots[i].desc);
+    sa_release(self->outputs);
+    sa_model_end_use(self->model);
+}
+
+static aclError refuse_count(const sa_signature *signature, bool inputs, size_t given,
+                             size_t wanted)
+{
+    const char *side = inputs ? "input" : "output";
+    if (inputs && given >= signature->input_count && given < wanted)
+        return SA_BAD_RUN(
+            "input has %zu buffers; it must have %zu, since the extra %s needs one too", given,
+            wanted, signature->input_ports[given].label);
+    return SA_BAD_RUN("%s has %zu buffers; it must have %zu, one for each %s of the model", side,
+                      given, wanted, side);
+}
+
+// Copies the buffers' handles, and the descriptions that matter.
+static aclError copy_slots(sa_run *self, sa_dataset *dataset, bool inputs)
+{
+    const sa_signature *signature = self->signature;
+    size_t wanted = inputs ? signature->input_port_count : signature->output_count;
+    sa_run_slot *slots = self->slots + (inputs ? 0 : signature->input_port_count);
+    sa_lock(dataset);
+    size_t given = dataset->count;
+    for (size_t i = 0; i < wanted && given == wanted; i++) {
+        slots[i].buffer = dataset->slots[i].buffer;
+        if (inputs && i < signature->input_count && signature->inputs[i].ranged &&
+            !signature->inputs[i].aipp)
+            slots[i].desc = sa_handle_get(dataset->slots[i].desc, &sa_tensor_desc_type, NULL);
+    }
+    sa_unlock(dataset);
+    return given == wanted ? ACL_SUCCESS : refuse_count(signature, inputs, given, wanted);
+}
+
+static bool has_zero(const int64_t *dims, size_t rank)
+{
+    while (rank > 0 && dims[rank - 1] != 0)
+        rank--;
+    return rank > 0;
+}
+
+static aclError check_null(const sa_run *self, size_t index, const sa_port *port)
+{
+    const sa_run_slot *slot = &self->slots[index];
+    size_t inputs = self->signature->input_port_count;
+    if (index >= inputs && self->signature->outputs[index - inputs].unsized && slot->stated == 0) {
+        if (self->queued)
+            return SA_BAD_RUN("the buffer of %s is empty; only aclmdlExecute allocates outputs",
+                              port->label);
+        return ACL_SUCCESS;
+    }
+    if (has_zero(port->shape.dims, port->shape.rank) ||
+        (slot->desc && has_zero(slot->desc->dims, slot->desc->rank)))
+        return ACL_SUCCESS;
+    return SA_BAD_RUN("the address in the buffer of %s must not be NULL", port->label);
+}
+
+// How many bytes the run uses may depend on what earlier tasks write. So this only takes hold of
+// the block, and gives the span the most that it could come to.
+static aclError open_buffer(sa_run *self, size_t index, const sa_port *port, sa_access access)
+{
+    sa_run_slot *slot = &self->slots[index];
+    void *address;
+    if (!sa_data_buffer_get(slot->buffer, NULL, &address, &slot->stated))
+        return SA_BAD_RUN("the buffer of %s was destroyed; it must be a live aclDataBuffer",
+                          port->label);
+    sa_span *span = &self->task.spans[index];
+    *span = (sa_span){port->label, address, address != NULL, access, .place = SA_DEVICE_EXPECTED};
+    if (!address)
+        return check_null(self, index, port);
+    SA_TRY(sa_span_open(span, ACL_ERROR_GE_PARAM_INVALID));
+    size_t bound = sa_min(slot->stated, port->size ? port->size : PTRDIFF_MAX);
+    span->size = span->block ? sa_min(bound, sa_span_room(span)) : bound;
+    return ACL_SUCCESS;
+}
+
+static aclError read_datasets(sa_run *self, const aclmdlDataset *input, aclmdlDataset *output)
+{
+    const sa_signature *signature = self->signature;
+    sa_dataset *inputs;
+    SA_TRY(sa_dataset_get(output, "output", &self->outputs));
+    SA_TRY(sa_dataset_get(input, "input", &inputs));
+    aclError status = copy_slots(self, inputs, true);
+    sa_release(inputs);
+    SA_TRY(status);
+    SA_TRY(copy_slots(self, self->outputs, false));
+    for (size_t i = 0; i < signature->input_port_count; i++)
+        SA_TRY(open_buffer(self, i, &signature->input_ports[i], SA_READ));
+    for (size_t i = 0; i < signature->output_count; i++)
+        SA_TRY(open_buffer(self, signature->input_port_count + i, &signature->output_ports[i],
+                           SA_WRITE));
+    return ACL_SUCCESS;
+}
+
+static aclError make_task(uint32_t id, const aclmdlDataset *input, aclmdlDataset *output,
+                          bool queued, sa_task **out_task)
+{
+    static const sa_task_type type = {.run = run_task, .finalize = finalize_task};
+    SA_REQUIRE(input);
+    SA_REQUIRE(output);
+    sa_model *model;
+    SA_TRY(sa_model_use(id, &model));
+    size_t count = model->signature->input_port_count + model->signature->output_count;
+    sa_run *self = sa_task_new(&type, sizeof *self + count * sizeof *self->slots, count);
+    if (!self) {
+        sa_model_end_use(model);
+        return SA_NO_MEMORY;
+    }
+    self->task.cost = SIZE_MAX;
+    self->model = model;
+    self->signature = model->signature;
+    self->queued = queued;
+    aclError status = read_datasets(self, input, output);
+    if (status == ACL_SUCCESS)
+        *out_task = &self->task;
+    else
+        sa_task_free(&self->task);
+    return status;
+}
+
+aclError aclmdlExecute(uint32_t modelId, const aclmdlDataset *input, aclmdlDataset *output)
+{
+    SA_ENTER();
+    sa_task *task;
+    SA_TRY(make_task(modelId, input, output, false, &task));
+    return sa_task_run_now(task);
+}
+
+aclError aclmdlExecuteAsync(uint32_t modelId, const aclmdlDataset *input, aclmdlDataset *output,
+                            aclrtStream stream)
+{
+    SA_ENTER();
+    sa_task *task;
+    SA_TRY(make_task(modelId, input, output, true, &task));
+    return sa_task_submit(task, stream);
+}

@@ -1,0 +1,109 @@
+#include "model/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/resource.h"
+#include "model/status.h"
+#include "model/workspace.h"
+
+typedef struct entry {
+    uint32_t id;
+    sa_model *model;
+} entry;
+
+static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER; // Guards the fields below.
+static pthread_cond_t use_ended = PTHREAD_COND_INITIALIZER;
+static entry *table; // In the order of the IDs.
+static size_t table_count, table_capacity;
+static uint32_t last_id;
+
+static void finalize(void *object)
+{
+    sa_model *self = object;
+    sa_workspaces_free(self);
+    sa_engine_close(self->session);
+    sa_release(self->signature);
+}
+
+static aclError enter_in_table(sa_model *model, uint32_t *out_id)
+{
+    pthread_mutex_lock(&table_lock);
+    entry *grown = last_id < UINT32_MAX
+                       ? sa_grow(table, &table_capacity, table_count + 1, sizeof *table)
+                       : NULL;
+    if (grown) {
+        table = grown;
+        *out_id = model->id = ++last_id;
+        table[table_count++] = (entry){model->id, model};
+    }
+    pthread_mutex_unlock(&table_lock);
+    return grown ? ACL_SUCCESS : SA_NO_MEMORY_FOR("another model");
+}
+
+aclError sa_model_add(sa_bytes image, sa_signature *signature, uint32_t *out_id)
+{
+    static const sa_object_type type = {"model", finalize};
+    sa_model *model = sa_object_new(&type, sizeof *model);
+    if (!model)
+        return SA_NO_MEMORY;
+    model->signature = sa_retain(signature);
+    atomic_init(&model->current_gear, SA_NO_GEAR);
+    aclError status = sa_engine_open(image, SA_FOR_SPEED, &model->session);
+    if (status == ACL_SUCCESS)
+        status = enter_in_table(model, out_id);
+    if (status != ACL_SUCCESS)
+        sa_release(model);
+    return status;
+}
+
+static int compare_ids(const void *id, const void *item)
+{
+    uint32_t a = *(const uint32_t *)id, b = ((const entry *)item)->id;
+    return (a > b) - (a < b);
+}
+
+// The table is locked.
+static entry *find(uint32_t id)
+{
+    entry *found = table ? bsearch(&id, table, table_count, sizeof *table, compare_ids) : NULL;
+    if (!found)
+        sa_error_report("modelId is %u, which %s; it must be a loaded model", id,
+                        id >= 1 && id <= last_id ? "was unloaded" : "no load has returned");
+    return found;
+}
+
+aclError sa_model_use(uint32_t id, sa_model **out_model)
+{
+    pthread_mutex_lock(&table_lock);
+    entry *found = find(id);
+    if (found) {
+        *out_model = found->model;
+        found->model->users++;
+    }
+    pthread_mutex_unlock(&table_lock);
+    return found ? ACL_SUCCESS : ACL_ERROR_GE_EXEC_MODEL_ID_INVALID;
+}
+
+void sa_model_end_use(sa_model *model)
+{
+    pthread_mutex_lock(&table_lock);
+    if (--model->users == 0)
+        pthread_cond_broadcast(&use_ended);
+    pthread_mutex_unlock(&table_lock);
+}
+
+aclError aclmdlUnload(uint32_t modelId)
+{
+    SA_ENTER();
+    pthread_mutex_lock(&table_lock);
+    entry *found = find(modelId);
+    sa_model *model = found ? found->model : NULL;
+    if (found)
+        memmove(found, found + 1, (size_t)(table + --table_count - found) * sizeof *found);
+    while (model && model->users > 0)
+        pthread_cond_wait(&use_ended, &table_lock);
+    pthread_mutex_unlock(&table_lock);
+    sa_release(model);
+    return found ? ACL_SUCCESS : ACL_ERROR_GE_EXEC_MODEL_ID_INVALID;
+}

@@ -1,0 +1,26 @@
+// The table of loaded models.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "model/engine.h"
+#include "model/signature.h"
+
+typedef struct sa_model {
+    sa_object object;
+    uint32_t id;
+    sa_signature *signature;
+    sa_session *session;
+    atomic_size_t current_gear;       // The last one set, or SA_NO_GEAR.
+    atomic_bool warned_of_small_size; // A result has outgrown its buffer's stated size.
+    struct sa_workspace *idle;        // Guarded by the object's lock.
+    size_t users;                     // Guarded by the table's lock.
+} sa_model;
+
+// Opens the .om file's bytes, which have this signature, and gives the model an ID.
+aclError sa_model_add(sa_bytes image, sa_signature *signature, uint32_t *out_id);
+
+// Finds a loaded model, or fails with ACL_ERROR_GE_EXEC_MODEL_ID_INVALID. Unloading waits until
+// each use has ended, which any thread may do.
+aclError sa_model_use(uint32_t id, sa_model **out_model);
+void sa_model_end_use(sa_model *model);

@@ -1,0 +1,95 @@
+// What we use of the ONNX schema: the tags of fields, and the element types.
+#pragma once
+
+#include "acl/acl_base.h"
+#include "model/wire.h"
+
+// Protobuf's own limit on a message.
+#define SA_MAX_MODEL_BYTES ((size_t)INT32_MAX)
+
+enum {
+    ONNX_MODEL_IR_VERSION = SA_NUMBER_TAG(1),
+    ONNX_MODEL_PRODUCER_NAME = SA_BYTES_TAG(2),
+    ONNX_MODEL_PRODUCER_VERSION = SA_BYTES_TAG(3),
+    ONNX_MODEL_GRAPH = SA_BYTES_TAG(7),
+    ONNX_MODEL_OPSET = SA_BYTES_TAG(8),
+    ONNX_MODEL_METADATA = SA_BYTES_TAG(14),
+    ONNX_MODEL_TRAINING = SA_BYTES_TAG(20),
+    ONNX_MODEL_FUNCTION = SA_BYTES_TAG(25),
+
+    ONNX_OPSET_DOMAIN = SA_BYTES_TAG(1),
+    ONNX_OPSET_VERSION = SA_NUMBER_TAG(2),
+
+    ONNX_ENTRY_KEY = SA_BYTES_TAG(1),
+    ONNX_ENTRY_VALUE = SA_BYTES_TAG(2),
+
+    ONNX_FUNCTION_NODE = SA_BYTES_TAG(7),
+    ONNX_FUNCTION_ATTRIBUTE = SA_BYTES_TAG(11),
+    ONNX_FUNCTION_VALUE_INFO = SA_BYTES_TAG(12),
+
+    ONNX_GRAPH_NODE = SA_BYTES_TAG(1),
+    ONNX_GRAPH_INITIALIZER = SA_BYTES_TAG(5),
+    ONNX_GRAPH_INPUT = SA_BYTES_TAG(11),
+    ONNX_GRAPH_OUTPUT = SA_BYTES_TAG(12),
+    ONNX_GRAPH_VALUE_INFO = SA_BYTES_TAG(13),
+    ONNX_GRAPH_SPARSE_INITIALIZER = SA_BYTES_TAG(15),
+
+    ONNX_NODE_INPUT = SA_BYTES_TAG(1),
+    ONNX_NODE_OUTPUT = SA_BYTES_TAG(2),
+    ONNX_NODE_NAME = SA_BYTES_TAG(3),
+    ONNX_NODE_OP_TYPE = SA_BYTES_TAG(4),
+    ONNX_NODE_ATTRIBUTE = SA_BYTES_TAG(5),
+    ONNX_NODE_DOMAIN = SA_BYTES_TAG(7),
+
+    ONNX_ATTRIBUTE_NAME = SA_BYTES_TAG(1),
+    ONNX_ATTRIBUTE_INT = SA_NUMBER_TAG(3),
+    ONNX_ATTRIBUTE_TENSOR = SA_BYTES_TAG(5),
+    ONNX_ATTRIBUTE_GRAPH = SA_BYTES_TAG(6),
+    ONNX_ATTRIBUTE_TENSORS = SA_BYTES_TAG(10),
+    ONNX_ATTRIBUTE_GRAPHS = SA_BYTES_TAG(11),
+    ONNX_ATTRIBUTE_TYPE = SA_NUMBER_TAG(20),
+    ONNX_ATTRIBUTE_SPARSE = SA_BYTES_TAG(22),
+    ONNX_ATTRIBUTE_SPARSES = SA_BYTES_TAG(23),
+
+    ONNX_TENSOR_DIM = SA_NUMBER_TAG(1),
+    ONNX_TENSOR_PACKED_DIMS = SA_BYTES_TAG(1),
+    ONNX_TENSOR_TYPE = SA_NUMBER_TAG(2),
+    ONNX_TENSOR_NAME = SA_BYTES_TAG(8),
+    ONNX_TENSOR_RAW_DATA = SA_BYTES_TAG(9),
+    ONNX_TENSOR_EXTERNAL_DATA = SA_BYTES_TAG(13),
+    ONNX_TENSOR_LOCATION = SA_NUMBER_TAG(14),
+
+    ONNX_SPARSE_VALUES = SA_BYTES_TAG(1),
+    ONNX_SPARSE_INDICES = SA_BYTES_TAG(2),
+
+    ONNX_VALUE_NAME = SA_BYTES_TAG(1),
+    ONNX_VALUE_TYPE = SA_BYTES_TAG(2),
+    ONNX_TYPE_TENSOR = SA_BYTES_TAG(1),
+    ONNX_TENSOR_TYPE_ELEMENT = SA_NUMBER_TAG(1),
+    ONNX_TENSOR_TYPE_SHAPE = SA_BYTES_TAG(2),
+    ONNX_SHAPE_DIM = SA_BYTES_TAG(1),
+    ONNX_DIM_VALUE = SA_NUMBER_TAG(1),
+    ONNX_DIM_PARAM = SA_BYTES_TAG(2),
+};
+
+// These know only the types that a model's inputs and outputs may have. For others they give
+// ACL_DT_UNDEFINED and 0.
+aclDataType sa_onnx_type_to_acl(uint64_t type);
+int sa_onnx_type_from_acl(aclDataType type);
+#define SA_ONNX_TYPE_RULE                                                                        \
+    "has an unsupported type; it must be a tensor of booleans, of integers of 8 to 64 bits, or " \
+    "of float16, bfloat16, float or double"
+
+// The tensor type of a ValueInfoProto. Its data is NULL for any other type, or none.
+static inline sa_bytes sa_onnx_tensor_type(sa_bytes value_info)
+{
+    return sa_wire_find(sa_wire_find(value_info, ONNX_VALUE_TYPE), ONNX_TYPE_TENSOR);
+}
+
+// Appends a copy of `model` that needs no other file and states no shape that an overridden input
+// would make stale. External weights are read from beside `path`; with a NULL path they are
+// refused. Bytes that are no ONNX model give ACL_ERROR_GE_EXEC_MODEL_DATA_SIZE_INVALID.
+aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out);
+
+// Makes the checks of sa_onnx_gather, but copies nothing.
+aclError sa_onnx_check(sa_bytes model, const char *path);

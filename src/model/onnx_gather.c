@@ -1,0 +1,154 @@
+// Copies a model message by message, following a table of the fields that matter.
+
+#include "base/arith.h"
+#include "model/onnx.h"
+#include "model/status.h"
+#include "model/weights.h"
+
+enum { MAX_DEPTH = 100 }; // Protobuf's own limit.
+
+typedef enum kind {
+    COPIED,
+    DROPPED,
+    MODEL,
+    FUNCTION,
+    GRAPH,
+    BRANCH, // A graph of an If. Other subgraphs keep their outputs' shapes, which Scan needs.
+    NODE,
+    IF_NODE,
+    ATTRIBUTE,
+    IF_ATTRIBUTE,
+    SPARSE,
+    TENSOR,
+    BRANCH_OUTPUT,
+    BRANCH_TYPE,
+    BRANCH_TENSOR_TYPE,
+} kind;
+
+static const struct {
+    kind parent;
+    uint32_t tag;
+    kind child;
+} schema[] = {
+    {MODEL, ONNX_MODEL_GRAPH, GRAPH},
+    {MODEL, ONNX_MODEL_FUNCTION, FUNCTION},
+    {MODEL, ONNX_MODEL_TRAINING, DROPPED},
+    {MODEL, ONNX_MODEL_PRODUCER_NAME, DROPPED},
+    {MODEL, ONNX_MODEL_PRODUCER_VERSION, DROPPED},
+    {FUNCTION, ONNX_FUNCTION_NODE, NODE},
+    {FUNCTION, ONNX_FUNCTION_ATTRIBUTE, ATTRIBUTE},
+    {FUNCTION, ONNX_FUNCTION_VALUE_INFO, DROPPED},
+    {GRAPH, ONNX_GRAPH_NODE, NODE},
+    {GRAPH, ONNX_GRAPH_INITIALIZER, TENSOR},
+    {GRAPH, ONNX_GRAPH_SPARSE_INITIALIZER, SPARSE},
+    {GRAPH, ONNX_GRAPH_VALUE_INFO, DROPPED},
+    {NODE, ONNX_NODE_ATTRIBUTE, ATTRIBUTE},
+    {ATTRIBUTE, ONNX_ATTRIBUTE_TENSOR, TENSOR},
+    {ATTRIBUTE, ONNX_ATTRIBUTE_TENSORS, TENSOR},
+    {ATTRIBUTE, ONNX_ATTRIBUTE_SPARSE, SPARSE},
+    {ATTRIBUTE, ONNX_ATTRIBUTE_SPARSES, SPARSE},
+    {ATTRIBUTE, ONNX_ATTRIBUTE_GRAPH, GRAPH},
+    {ATTRIBUTE, ONNX_ATTRIBUTE_GRAPHS, GRAPH},
+    {SPARSE, ONNX_SPARSE_VALUES, TENSOR},
+    {SPARSE, ONNX_SPARSE_INDICES, TENSOR},
+    {IF_NODE, ONNX_NODE_ATTRIBUTE, IF_ATTRIBUTE},
+    {IF_ATTRIBUTE, ONNX_ATTRIBUTE_GRAPH, BRANCH},
+    {BRANCH, ONNX_GRAPH_OUTPUT, BRANCH_OUTPUT},
+    {BRANCH_OUTPUT, ONNX_VALUE_TYPE, BRANCH_TYPE},
+    {BRANCH_TYPE, ONNX_TYPE_TENSOR, BRANCH_TENSOR_TYPE},
+    {BRANCH_TENSOR_TYPE, ONNX_TENSOR_TYPE_SHAPE, DROPPED},
+};
+
+static kind kind_of_field(kind parent, uint32_t tag)
+{
+    for (size_t i = 0; i < SA_COUNT(schema); i++)
+        if (schema[i].parent == parent && schema[i].tag == tag)
+            return schema[i].child;
+    if (parent == BRANCH || parent == IF_ATTRIBUTE)
+        return kind_of_field(parent == BRANCH ? GRAPH : ATTRIBUTE, tag);
+    return COPIED;
+}
+
+typedef struct copier {
+    const char *path;
+    sa_buffer *out;
+    size_t total; // The model's bytes, and the external ones so far.
+} copier;
+
+static aclError malformed(void)
+{
+    return SA_DAMAGED("the model is truncated or damaged, or is neither ONNX nor a .om file");
+}
+
+static aclError check_total(const copier *self)
+{
+    if (self->total > SA_MAX_MODEL_BYTES)
+        return SA_DAMAGED("the model has at least %zu bytes, weights included; the limit is 2 GiB",
+                          self->total);
+    return ACL_SUCCESS;
+}
+
+static aclError copy_tensor(copier *self, sa_bytes tensor)
+{
+    bool external = (uint32_t)sa_wire_find_number(tensor, ONNX_TENSOR_LOCATION) != 0;
+    sa_wire wire = {.rest = tensor};
+    while (sa_wire_next(&wire))
+        if (wire.tag != ONNX_TENSOR_LOCATION && wire.tag != ONNX_TENSOR_EXTERNAL_DATA)
+            sa_wire_put_field(self->out, &wire);
+    if (wire.damaged)
+        return malformed();
+    if (!external)
+        return ACL_SUCCESS;
+    size_t size, begun = sa_wire_begin(self->out, ONNX_TENSOR_RAW_DATA);
+    SA_TRY(sa_weights_read(tensor, self->path, self->out, &size));
+    sa_wire_end(self->out, begun);
+    self->total += size;
+    return check_total(self);
+}
+
+static aclError copy_message(copier *self, sa_bytes message, kind parent, unsigned depth)
+{
+    if (depth > MAX_DEPTH)
+        return SA_DAMAGED("the model's messages are nested more than %d deep", MAX_DEPTH);
+    if (parent == TENSOR)
+        return copy_tensor(self, message);
+    if (parent == NODE && sa_bytes_are(sa_wire_find(message, ONNX_NODE_OP_TYPE), "If"))
+        parent = IF_NODE;
+    sa_wire wire = {.rest = message};
+    while (sa_wire_next(&wire)) {
+        kind child = kind_of_field(parent, wire.tag);
+        if (child == COPIED) {
+            sa_wire_put_field(self->out, &wire);
+        } else if (child != DROPPED) {
+            size_t begun = sa_wire_begin(self->out, wire.tag);
+            SA_TRY(copy_message(self, wire.content, child, depth + 1));
+            sa_wire_end(self->out, begun);
+        }
+    }
+    return wire.damaged ? malformed() : ACL_SUCCESS;
+}
+
+// The operator sets follow the graph, so a file that is cut between fields lacks them.
+static bool has_essentials(sa_bytes model)
+{
+    return sa_wire_count(model, ONNX_MODEL_GRAPH) == 1 &&
+           sa_wire_find_number(model, ONNX_MODEL_IR_VERSION) > 0 &&
+           sa_wire_find(model, ONNX_MODEL_OPSET).data;
+}
+
+aclError sa_onnx_check(sa_bytes model, const char *path)
+{
+    sa_buffer nowhere = {.failed = true};
+    copier self = {path, &nowhere, model.size};
+    SA_TRY(check_total(&self));
+    return has_essentials(model) ? copy_message(&self, model, MODEL, 0) : malformed();
+}
+
+aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out)
+{
+    // A small model can name huge weights, so add them up before any is read.
+    SA_TRY(sa_onnx_check(model, path));
+    copier self = {path, out, model.size};
+    SA_TRY(copy_message(&self, model, MODEL, 0));
+    return out->failed ? SA_NO_MEMORY_FOR("a copy of the model") : ACL_SUCCESS;
+}

@@ -1,0 +1,200 @@
+// Writes the converted model. Nodes and weights are copied as they are.
+
+#include "model/conversion.h"
+#include "model/onnx.h"
+
+enum {
+    ATTRIBUTE_TYPE_INT = 2,
+    FIRST_IR_WITH_PLAIN_WEIGHTS = 4, // Before it, weights must be listed as inputs too.
+    OPSET_IF_NONE = 13,
+};
+
+typedef struct rewriter {
+    const sa_conversion *conversion;
+    const sa_signature *signature;
+    bool probe;
+    size_t gear;
+    sa_buffer *out;
+} rewriter;
+
+static void put_node(sa_buffer *out, const char *op_type, const char *input, const char *output,
+                     aclDataType cast_to)
+{
+    size_t node = sa_wire_begin(out, ONNX_GRAPH_NODE);
+    sa_wire_put_text(out, ONNX_NODE_INPUT, input);
+    sa_wire_put_text(out, ONNX_NODE_OUTPUT, output);
+    sa_wire_put_text(out, ONNX_NODE_OP_TYPE, op_type);
+    if (cast_to != ACL_DT_UNDEFINED) {
+        size_t attribute = sa_wire_begin(out, ONNX_NODE_ATTRIBUTE);
+        sa_wire_put_text(out, ONNX_ATTRIBUTE_NAME, "to");
+        sa_wire_put_number(out, ONNX_ATTRIBUTE_INT, (uint64_t)sa_onnx_type_from_acl(cast_to));
+        sa_wire_put_number(out, ONNX_ATTRIBUTE_TYPE, ATTRIBUTE_TYPE_INT);
+        sa_wire_end(out, attribute);
+    }
+    sa_wire_end(out, node);
+}
+
+// An open dim keeps the name that it has in `stated`, which helps the engine to optimise.
+static void put_shape(sa_buffer *out, const sa_shape *shape, sa_bytes stated)
+{
+    size_t whole = sa_wire_begin(out, ONNX_TENSOR_TYPE_SHAPE);
+    sa_wire old = {.rest = stated};
+    for (size_t i = 0; i < shape->rank; i++) {
+        sa_bytes name = {0};
+        if (sa_wire_next(&old) && old.tag == ONNX_SHAPE_DIM)
+            name = sa_wire_find(old.content, ONNX_DIM_PARAM);
+        size_t dim = sa_wire_begin(out, ONNX_SHAPE_DIM);
+        if (shape->dims[i] >= 0)
+            sa_wire_put_number(out, ONNX_DIM_VALUE, (uint64_t)shape->dims[i]);
+        else if (name.size > 0)
+            sa_wire_put_bytes(out, ONNX_DIM_PARAM, name);
+        sa_wire_end(out, dim);
+    }
+    sa_wire_end(out, whole);
+}
+
+// The type may be ACL_DT_UNDEFINED and the shape NULL, to leave them to inference.
+static void put_value(sa_buffer *out, uint32_t tag, const char *name, aclDataType type,
+                      const sa_shape *shape, sa_bytes stated)
+{
+    size_t value = sa_wire_begin(out, tag);
+    sa_wire_put_text(out, ONNX_VALUE_NAME, name);
+    if (type != ACL_DT_UNDEFINED) {
+        size_t outer = sa_wire_begin(out, ONNX_VALUE_TYPE);
+        size_t inner = sa_wire_begin(out, ONNX_TYPE_TENSOR);
+        sa_wire_put_number(out, ONNX_TENSOR_TYPE_ELEMENT, (uint64_t)sa_onnx_type_from_acl(type));
+        if (shape)
+            put_shape(out, shape, stated);
+        sa_wire_end(out, inner);
+        sa_wire_end(out, outer);
+    }
+    sa_wire_end(out, value);
+}
+
+static void put_input(const rewriter *self, size_t index)
+{
+    const sa_input *input = &self->signature->inputs[index];
+    const sa_source_input *source = &self->conversion->inputs[index];
+    int64_t dims[SA_MAX_RANK];
+    sa_input_dims(self->signature, input, self->gear, dims);
+    put_value(self->out, ONNX_GRAPH_INPUT, input->engine_name, input->type,
+              &(sa_shape){input->shape.rank, dims}, source->shape);
+    if (input->type != source->type)
+        put_node(self->out, "Cast", input->engine_name, input->name, source->type);
+}
+
+// Gives the dims that hold in every gear, or returns false if not even the rank does.
+static bool common_shape(const sa_signature *signature, const sa_output *output, sa_shape *out)
+{
+    out->rank = output->shapes[0].rank;
+    for (size_t gear = 0; gear < sa_variant_count(signature); gear++) {
+        const sa_shape *shape = &output->shapes[gear];
+        if (shape->rank != out->rank)
+            return false;
+        for (size_t i = 0; i < shape->rank; i++)
+            out->dims[i] = gear == 0 || out->dims[i] == shape->dims[i] ? shape->dims[i] : -1;
+    }
+    return true;
+}
+
+static void put_output(const rewriter *self, size_t index)
+{
+    const sa_output *output = &self->signature->outputs[index];
+    const sa_source_output *source = &self->conversion->outputs[index];
+    if (output->engine_name != output->tensor_name)
+        put_node(self->out, source->cast_to == ACL_DT_UNDEFINED ? "Identity" : "Cast",
+                 output->tensor_name, output->engine_name, source->cast_to);
+    int64_t dims[SA_MAX_RANK];
+    sa_shape shape = {.dims = dims};
+    bool shaped =
+        !self->probe && !source->rank_guessed && common_shape(self->signature, output, &shape);
+    put_value(self->out, ONNX_GRAPH_OUTPUT, output->engine_name,
+              self->probe ? ACL_DT_UNDEFINED : output->type, shaped ? &shape : NULL, (sa_bytes){0});
+}
+
+static void put_shape_output(const rewriter *self, size_t index)
+{
+    const char *name = self->conversion->outputs[index].shape_name;
+    put_node(self->out, "Shape", self->signature->outputs[index].engine_name, name,
+             ACL_DT_UNDEFINED);
+    put_value(self->out, ONNX_GRAPH_OUTPUT, name, ACL_DT_UNDEFINED, NULL, (sa_bytes){0});
+}
+
+static bool are_needed_weights(const sa_conversion *conversion, sa_bytes name)
+{
+    uint32_t value = sa_graph_find(&conversion->graph, name);
+    return value != SA_NONE && conversion->graph.values[value].weights && conversion->needed[value];
+}
+
+static void put_kept_fields(const rewriter *self)
+{
+    const sa_conversion *conversion = self->conversion;
+    const sa_graph *graph = &conversion->graph;
+    bool old =
+        sa_wire_find_number(graph->model, ONNX_MODEL_IR_VERSION) < FIRST_IR_WITH_PLAIN_WEIGHTS;
+    size_t node = 0;
+    for (sa_wire wire = {.rest = graph->main}; sa_wire_next(&wire);) {
+        bool keep = wire.tag != ONNX_GRAPH_OUTPUT;
+        if (wire.tag == ONNX_GRAPH_NODE) {
+            while (graph->nodes[node].parent != SA_NONE)
+                node++;
+            keep = conversion->needed[graph->value_count + node++];
+        } else if (wire.tag == ONNX_GRAPH_INPUT) {
+            keep =
+                old && are_needed_weights(conversion, sa_wire_find(wire.content, ONNX_VALUE_NAME));
+        } else if (wire.tag == ONNX_GRAPH_INITIALIZER ||
+                   wire.tag == ONNX_GRAPH_SPARSE_INITIALIZER) {
+            keep = are_needed_weights(conversion, sa_graph_weights_name(&wire));
+        }
+        if (keep)
+            sa_wire_put_field(self->out, &wire);
+    }
+}
+
+static void put_graph(const rewriter *self)
+{
+    size_t graph = sa_wire_begin(self->out, ONNX_MODEL_GRAPH);
+    for (size_t i = 0; i < self->signature->input_count; i++)
+        put_input(self, i);
+    put_kept_fields(self);
+    for (size_t i = 0; i < self->signature->output_count; i++)
+        put_output(self, i);
+    for (size_t i = 0; i < self->signature->output_count && self->probe; i++)
+        put_shape_output(self, i);
+    sa_wire_end(self->out, graph);
+}
+
+static bool imports_standard_operators(const sa_wire *field)
+{
+    if (field->tag != ONNX_MODEL_OPSET)
+        return false;
+    sa_bytes domain = sa_wire_find(field->content, ONNX_OPSET_DOMAIN);
+    return domain.size == 0 || sa_bytes_are(domain, "ai.onnx");
+}
+
+static void put_model(const rewriter *self)
+{
+    bool imported = false;
+    for (sa_wire wire = {.rest = self->conversion->graph.model}; sa_wire_next(&wire);) {
+        imported |= imports_standard_operators(&wire);
+        if (wire.tag == ONNX_MODEL_GRAPH)
+            put_graph(self);
+        else
+            sa_wire_put_field(self->out, &wire);
+    }
+    if (!imported) { // The nodes that we add need them.
+        size_t opset = sa_wire_begin(self->out, ONNX_MODEL_OPSET);
+        sa_wire_put_number(self->out, ONNX_OPSET_VERSION, OPSET_IF_NONE);
+        sa_wire_end(self->out, opset);
+    }
+}
+
+void sa_rewrite_model(const sa_conversion *self, sa_buffer *out)
+{
+    put_model(&(rewriter){self, self->signature, false, SA_NO_GEAR, out});
+}
+
+void sa_rewrite_probe(const sa_conversion *self, size_t gear, sa_buffer *out)
+{
+    put_model(&(rewriter){self, self->signature, true, gear, out});
+}

@@ -1,0 +1,84 @@
+// AIPP within a run: from an input's images to the tensor that the graph takes.
+
+#include "aipp/dynamic.h"
+#include "aipp/pipeline.h"
+#include "model/run.h"
+
+static bool takes_size(const sa_signature *signature, const sa_input *input, size_t gear,
+                       sa_aipp_xy size)
+{
+    if (input->ranged)
+        return sa_bounds_hold(input->ranges[2], size.h) && sa_bounds_hold(input->ranges[3], size.w);
+    int64_t dims[4];
+    sa_input_dims(signature, input, gear, dims);
+    return dims[2] == size.h && dims[3] == size.w;
+}
+
+#define PRODUCES "AIPP produces images %d wide and %d high; input \"%s\" "
+
+aclError sa_check_aipp_size(const sa_signature *signature, const sa_input *input, size_t gear,
+                            sa_aipp_xy size, aclError code)
+{
+    for (size_t each = 0; each < sa_variant_count(signature); each++)
+        if ((gear == SA_NO_GEAR || gear == each) && takes_size(signature, input, each, size))
+            return ACL_SUCCESS;
+    const sa_bounds *height = &input->ranges[2], *width = &input->ranges[3];
+    if (input->ranged)
+        return SA_FAIL(code, PRODUCES "takes widths in the range %jd~%jd and heights in %jd~%jd",
+                       size.w, size.h, input->name, (intmax_t)width->low, (intmax_t)width->high,
+                       (intmax_t)height->low, (intmax_t)height->high);
+    int64_t dims[4];
+    sa_input_dims(signature, input, gear, dims);
+    if (dims[2] < 0)
+        return SA_FAIL(code, PRODUCES "takes one of the gears (height,width) %s", size.w, size.h,
+                       input->name, sa_gears_text(signature).text);
+    return SA_FAIL(code, PRODUCES "takes them %jd wide and %jd high%s", size.w, size.h, input->name,
+                   (intmax_t)dims[3], (intmax_t)dims[2],
+                   input->shape.dims[2] < 0 ? " in the selected gear" : "");
+}
+
+// Static and dynamic AIPP meet here, and the model gets the tensor as this leaves it.
+static aclError apply(sa_run *run, size_t index, const sa_aipp_settings *settings)
+{
+    sa_engine_tensor *tensor = &run->workspace->tensors[index];
+    size_t batch = (size_t)tensor->dims[0];
+    sa_port images = run->signature->input_ports[index];
+    int64_t picture[3], stored[4] = {tensor->dims[0]};
+    sa_aipp_source_dims(&settings->common, picture, stored + 1);
+    images.stored_dims = stored;
+    // Neither size can overflow: conversion measured static ones, and the limits bound the others.
+    SA_TRY(sa_run_claim(run, index, &images, batch * sa_aipp_source_bytes(&settings->common)));
+    sa_tensor_bytes(tensor->type, tensor->dims, tensor->rank, &tensor->size);
+    SA_TRY(sa_workspace_stage(run->workspace, index));
+    sa_aipp_tensor result = {tensor->data, tensor->type, batch, (size_t)tensor->dims[1]};
+    return sa_aipp_run(settings, run->task.spans[index].data, &result);
+}
+
+static aclError apply_dynamic(sa_run *run, size_t index)
+{
+    const sa_input *input = &run->signature->inputs[index];
+    int64_t *dims = run->workspace->tensors[index].dims;
+    size_t port = input->aipp->parameter_port, batch = (size_t)dims[0];
+    SA_TRY(sa_run_claim(run, port, &run->signature->input_ports[port], sa_aipp_block_size(batch)));
+    const sa_span *block = &run->task.spans[port];
+    sa_aipp_settings settings;
+    sa_aipp_xy size;
+    SA_TRY(sa_aipp_block_read(block->data, block->size, batch, input->aipp->op.max_src_image_size,
+                              &settings, &size));
+    dims[2] = size.h;
+    dims[3] = size.w;
+    aclError status =
+        sa_check_aipp_size(run->signature, input, run->gear, size, ACL_ERROR_GE_PARAM_INVALID);
+    if (status == ACL_SUCCESS)
+        status = apply(run, index, &settings);
+    sa_aipp_settings_free(&settings);
+    return status;
+}
+
+aclError sa_run_aipp(sa_run *run, size_t index)
+{
+    const sa_attachment *aipp = run->signature->inputs[index].aipp;
+    if (aipp->op.mode == SA_AIPP_DYNAMIC)
+        return apply_dynamic(run, index);
+    return apply(run, index, sa_static_settings(run->signature, aipp, run->gear));
+}

@@ -1,0 +1,141 @@
+// Gives the engine a place for each output, and brings its results to the program.
+
+#include <string.h>
+
+#include "base/arith.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "model/run.h"
+#include "runtime/data_buffer.h"
+
+// One output, in each of the arrays that speak of it.
+typedef struct output {
+    const sa_port *port;
+    size_t slot_index, tensor_index;
+    sa_run_slot *slot;
+    sa_span *span;
+    sa_engine_tensor *tensor;
+} output;
+
+static output output_at(sa_run *run, size_t index)
+{
+    size_t slot = run->signature->input_port_count + index;
+    size_t tensor = run->signature->input_count + index;
+    return (output){&run->signature->output_ports[index],
+                    slot,
+                    tensor,
+                    &run->slots[slot],
+                    &run->task.spans[slot],
+                    &run->workspace->tensors[tensor]};
+}
+
+static bool overlaps_an_input(const sa_run *run, const sa_span *span)
+{
+    for (size_t i = 0; i < run->signature->input_port_count; i++)
+        if (sa_spans_overlap(span, &run->task.spans[i]))
+            return true;
+    return false;
+}
+
+static aclError prepare_output(sa_run *run, size_t index)
+{
+    output self = output_at(run, index);
+    const sa_shape *shape = &run->signature->outputs[index].shapes[run->gear];
+    self.tensor->rank = shape->rank;
+    memcpy(self.tensor->dims, shape->dims, shape->rank * sizeof *shape->dims);
+    sa_tensor_bytes(self.tensor->type, shape->dims, shape->rank, &self.tensor->size);
+    SA_TRY(sa_run_claim(run, self.slot_index, self.port, self.tensor->size));
+    self.tensor->data = self.span->data;
+    if (!sa_run_aligned(self.span, self.tensor->type) || overlaps_an_input(run, self.span))
+        return sa_workspace_stage(run->workspace, self.tensor_index);
+    return ACL_SUCCESS;
+}
+
+aclError sa_run_prepare_outputs(sa_run *run)
+{
+    for (size_t i = 0; i < run->signature->output_count; i++)
+        if (!run->signature->outputs[i].unsized)
+            SA_TRY(prepare_output(run, i));
+    return ACL_SUCCESS;
+}
+
+// Whether the bytes that a result adds to its buffer's stated size belong to no other buffer.
+static bool excess_is_free(const sa_run *run, const output *self)
+{
+    size_t stated = self->slot->stated;
+    sa_span excess = {.address = (const uint8_t *)self->span->address + stated,
+                      .size = self->tensor->size - stated};
+    for (size_t i = 0; i < run->task.span_count; i++) {
+        sa_span other = run->task.spans[i];
+        other.size = other.address ? sa_max(other.size, run->slots[i].stated) : 0;
+        if (i != self->slot_index && sa_spans_overlap(&excess, &other))
+            return false;
+    }
+    return true;
+}
+
+// Real programs state less than they allocated, and the chip does not look.
+static aclError outgrow(sa_run *run, const output *self)
+{
+    size_t size = self->tensor->size;
+    sa_dims_text dims = sa_format_dims(self->tensor->dims, self->tensor->rank);
+    if (!sa_span_on_device(self->span) || size > sa_span_room(self->span) ||
+        !excess_is_free(run, self))
+        return SA_BAD_RUN("the buffer of %s has %zu bytes; this run needs %zu, for the shape %s",
+                          self->port->label, self->slot->stated, size, dims.text);
+    if (!atomic_exchange(&run->model->warned_of_small_size, true))
+        sa_warn("the buffer of %s states %zu bytes, but the result %s has %zu; it is written all "
+                "the same, since the device block has room",
+                self->port->label, self->slot->stated, dims.text, size);
+    return sa_span_resize(self->span, size, ACL_ERROR_GE_PARAM_INVALID);
+}
+
+static aclError allocate(const output *self)
+{
+    // Even an empty result gets a block, so that the caller always has one to free.
+    aclError status = sa_memory_allocate(SA_BLOCK_DEVICE, sa_max(self->tensor->size, 1),
+                                         SA_BLOCK_TAIL, &self->slot->allocated);
+    if (status != ACL_SUCCESS)
+        return status == ACL_ERROR_RT_MEMORY_ALLOCATION ? SA_NO_MEMORY : status;
+    self->span->address = self->slot->allocated;
+    self->span->size = self->tensor->size;
+    return sa_span_open(self->span, ACL_ERROR_GE_PARAM_INVALID);
+}
+
+// Does all that can fail, so that a failure leaves the program's buffers as they were.
+static aclError make_room(sa_run *run)
+{
+    for (size_t i = 0; i < run->signature->output_count; i++) {
+        output self = output_at(run, i);
+        if (!self.tensor->unsized)
+            continue;
+        if (!self.span->address && self.slot->stated == 0)
+            SA_TRY(allocate(&self));
+        else if (self.tensor->size > self.slot->stated)
+            SA_TRY(outgrow(run, &self));
+        else
+            SA_TRY(sa_run_claim(run, self.slot_index, self.port, self.tensor->size));
+    }
+    for (size_t i = 0; i < run->signature->output_count; i++) {
+        const sa_engine_tensor *tensor = output_at(run, i).tensor;
+        SA_TRY(sa_dataset_describe(run->outputs, i, tensor->type, tensor->dims, tensor->rank));
+    }
+    return ACL_SUCCESS;
+}
+
+aclError sa_run_deliver_outputs(sa_run *run)
+{
+    aclError status = run->signature->describes_outputs ? make_room(run) : ACL_SUCCESS;
+    for (size_t i = 0; i < run->signature->output_count; i++) {
+        output self = output_at(run, i);
+        void *allocated = self.slot->allocated;
+        if (status == ACL_SUCCESS && self.tensor->size > 0 && self.tensor->data != self.span->data)
+            memcpy(self.span->data, self.tensor->data, self.tensor->size);
+        if (allocated &&
+            (status != ACL_SUCCESS ||
+             !sa_data_buffer_set(self.slot->buffer, NULL, allocated, self.tensor->size)))
+            sa_memory_free(SA_BLOCK_DEVICE, allocated, self.port->label);
+        sa_engine_release(self.tensor);
+    }
+    return status;
+}

@@ -1,0 +1,130 @@
+#include "model/weights.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/arith.h"
+#include "base/dtype.h"
+#include "base/file.h"
+#include "model/onnx.h"
+#include "model/status.h"
+
+#define UNUSABLE(...) SA_FAIL(ACL_ERROR_GE_EXEC_MODEL_PATH_INVALID, __VA_ARGS__)
+
+typedef struct place {
+    sa_bytes name, location;
+    int64_t offset, length; // A length of -1 is the rest of the file.
+    char path[PATH_MAX];
+} place;
+
+// What the tensor's type and dims take, or -1 if they do not say.
+static int64_t implied_length(sa_bytes tensor)
+{
+    size_t size = sa_dtype_size(sa_onnx_type_to_acl(sa_wire_find_number(tensor, ONNX_TENSOR_TYPE)));
+    if (size == 0 || sa_wire_find(tensor, ONNX_TENSOR_PACKED_DIMS).data)
+        return -1;
+    for (sa_wire wire = {.rest = tensor}; sa_wire_next(&wire);)
+        if (wire.tag == ONNX_TENSOR_DIM && !sa_size_mul(size, wire.number, &size))
+            return INT64_MAX;
+    return (int64_t)sa_min(size, INT64_MAX);
+}
+
+static aclError read_place(sa_bytes tensor, place *at)
+{
+    at->name = sa_wire_find(tensor, ONNX_TENSOR_NAME);
+    at->length = implied_length(tensor);
+    for (sa_wire wire = {.rest = tensor}; sa_wire_next(&wire);) {
+        if (wire.tag != ONNX_TENSOR_EXTERNAL_DATA)
+            continue;
+        sa_bytes key = sa_wire_find(wire.content, ONNX_ENTRY_KEY);
+        sa_bytes value = sa_wire_find(wire.content, ONNX_ENTRY_VALUE);
+        if (sa_bytes_are(key, "location"))
+            at->location = value;
+        else if ((sa_bytes_are(key, "offset") && !sa_bytes_to_number(value, &at->offset)) ||
+                 (sa_bytes_are(key, "length") && !sa_bytes_to_number(value, &at->length)))
+            return SA_DAMAGED("the weights \"%.*s\" have the %.*s \"%.*s\"; it must be a number",
+                              SA_BYTES_TEXT(at->name), SA_BYTES_TEXT(key), SA_BYTES_TEXT(value));
+    }
+    return ACL_SUCCESS;
+}
+
+// Links are followed, since model hubs' caches are made of them.
+static bool stays_in_folder(sa_bytes location)
+{
+    if (location.size == 0 || location.data[0] == '/' || memchr(location.data, 0, location.size))
+        return false;
+    for (size_t start = 0, end = 0; end <= location.size; end++) {
+        if (end < location.size && location.data[end] != '/')
+            continue;
+        if (sa_bytes_are((sa_bytes){location.data + start, end - start}, ".."))
+            return false;
+        start = end + 1;
+    }
+    return true;
+}
+
+static aclError find_path(place *at, const char *model_path)
+{
+    if (!model_path)
+        return UNUSABLE("the weights \"%.*s\" are in the file \"%.*s\", which a model in memory "
+                        "cannot reach; load the model from its file, or convert it with atc",
+                        SA_BYTES_TEXT(at->name), SA_BYTES_TEXT(at->location));
+    const char *slash = strrchr(model_path, '/');
+    int folder_length = slash ? (int)(slash - model_path) + 1 : 0;
+    if (!stays_in_folder(at->location) ||
+        snprintf(at->path, sizeof at->path, "%.*s%.*s", folder_length, model_path,
+                 SA_BYTES_TEXT(at->location)) >= PATH_MAX)
+        return UNUSABLE("the weights \"%.*s\" have the location \"%.*s\"; it must be a relative "
+                        "path inside the model's folder, with no \"..\"",
+                        SA_BYTES_TEXT(at->name), SA_BYTES_TEXT(at->location));
+    return ACL_SUCCESS;
+}
+
+static aclError unreadable(const place *at, const char *problem)
+{
+    return UNUSABLE("cannot read the weights \"%.*s\" from \"%s\": %s", SA_BYTES_TEXT(at->name),
+                    at->path, problem);
+}
+
+static aclError read_range(int descriptor, place *at, sa_buffer *out)
+{
+    struct stat file;
+    if (fstat(descriptor, &file) != 0 || !S_ISREG(file.st_mode))
+        return unreadable(at, "Not a regular file");
+    if (at->length < 0)
+        at->length = file.st_size > at->offset ? file.st_size - at->offset : 0;
+    if (at->offset > file.st_size || at->length > file.st_size - at->offset)
+        return SA_DAMAGED("the weights \"%.*s\" are %jd bytes at offset %jd of \"%s\", but that "
+                          "file has only %jd",
+                          SA_BYTES_TEXT(at->name), (intmax_t)at->length, (intmax_t)at->offset,
+                          at->path, (intmax_t)file.st_size);
+    uint8_t *data = sa_buffer_extend(out, (size_t)at->length);
+    for (int64_t done = 0; data && done < at->length;) {
+        ssize_t got = pread(descriptor, data + done, at->length - done, at->offset + done);
+        if (got > 0)
+            done += got;
+        else if (got == 0 || errno != EINTR)
+            return unreadable(at, sa_file_problem(got == 0 ? EIO : errno));
+    }
+    return ACL_SUCCESS;
+}
+
+aclError sa_weights_read(sa_bytes tensor, const char *model_path, sa_buffer *out, size_t *out_size)
+{
+    place at = {0};
+    SA_TRY(read_place(tensor, &at));
+    SA_TRY(find_path(&at, model_path));
+    // Without O_NONBLOCK, opening a pipe would wait for a writer.
+    int descriptor = open(at.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return unreadable(&at, sa_file_problem(errno));
+    aclError status = read_range(descriptor, &at, out);
+    close(descriptor);
+    *out_size = (size_t)at.length;
+    return status;
+}
