@@ -13,7 +13,7 @@ BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
 	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 
-.PHONY: all tools dev test test-neon test-avx512 lint format install clean
+.PHONY: all tools dev test test-neon test-avx512 bench speed-page lint format install clean
 
 all: tools
 	$(CONFIGURE) -B build/release
@@ -50,9 +50,20 @@ test-avx512: tools
 	cmake --build build/dev -j $(JOBS) --target kernel_tests
 	JOBS=$(JOBS) tests/emulated/avx512.sh build/dev
 
+# For example: make bench ARGS='--no-peers prefill/int8'. ARGS=--help lists the options.
+bench: tools
+	@$(NEED) debian libcmocka-dev
+	$(CONFIGURE) -B build/dev -DSOFTACL_DEVELOPER=ON
+	cmake --build build/dev -j $(JOBS) --target bench
+	bench/run.sh --chart build/dev/bench/chart.svg $(ARGS)
+
+speed-page:
+	@$(NEED) python charts
+	$(VENV)/python -m bench.page build/dev/bench/results.json
+
 lint: dev
-	@$(NEED) debian clang-format clang-tidy
-	@$(NEED) python test lint
+	@$(NEED) debian clang-format clang-tidy libyuv-dev libopencv-imgproc-dev
+	@$(NEED) python test bench charts lint
 	scripts/lint.sh $(BUILD) $(FILES)
 
 format:

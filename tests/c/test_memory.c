@@ -177,7 +177,8 @@ static void copies_in_two_dimensions_follow_their_pitches(void **state)
     assert_fails(aclrtMemcpy2d(block, 8, block, 8, 2, 2, D2D), 100000, "both sides are device");
     assert_fails(aclrtMemcpy2d(block, 8, text, 3, 4, 2, H2D), 100000, "width is 4");
     assert_fails(aclrtMemcpy2d(block, 3, text, 8, 4, 1, H2D), 100000, "dpitch, 3");
-    assert_fails(aclrtMemcpy2d(block, 64, text, 1, 1, 2, H2D), 100000, "needs 65 bytes from offset 0");
+    assert_fails(aclrtMemcpy2d(block, 64, text, 1, 1, 2, H2D), 100000,
+                 "needs 65 bytes from offset 0");
     assert_fails(aclrtMemcpy2d(block, SIZE_MAX, text, 1, 1, 3, H2D), 100000, "address space");
     assert_fails(aclrtMemcpy2d(text, 2, text, 2, 1, 1, H2D), 100000, "not device memory");
     assert_ok(aclrtFree(block));

@@ -6,9 +6,8 @@ from contextlib import ExitStack
 import ml_dtypes
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
-
 from acl import BUILD, NULL, DeviceMemory, ffi, lib, ok, out
+from onnx import helper, numpy_helper
 
 ATC = BUILD / "bin/atc"
 DTYPES = {

@@ -1,0 +1,56 @@
+"""aclmdlExecute on the demo's classifier, beside ONNX Runtime called directly."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+import numpy as np
+
+from bench.cases.common import python_loop
+from bench.cases.frameworks import identity_model, ort_call
+from bench.cases.image_contenders import model_call
+from bench.cases.image_data import Geometry, ImageData
+from bench.device import Device
+from bench.options import AVX2, ROOT
+from bench.trial import Comparison, Contender, Missing, Trial
+
+MODEL = ROOT / ".deps/demo/resnet-50/model.onnx"
+GEOMETRY = Geometry("nv12", (256, 256), (224, 224), (224, 224))
+LABELS = 1000
+
+
+class Classifier:
+    """softacl starts from the NV12 picture, and ONNX Runtime from the tensor that AIPP made."""
+
+    def __init__(self, device: Device) -> None:
+        if not MODEL.exists():
+            raise Missing("the classifier, which `make demo` fetches")
+        onnx, image = MODEL.read_bytes(), ImageData(device, GEOMETRY)
+        model_call(image, identity_model(image.output), image.output)(1)
+        self.scores = device.zeros((2, 1, LABELS), np.float32)
+        self.through_softacl = model_call(image, onnx, self.scores[0])
+        infer = ort_call(onnx, [image.output], [self.scores[1]], device.options.part.threads)
+        self.directly = python_loop(lambda _: infer())
+        self.image = image  # The session holds only its address.
+
+    def agree(self) -> bool:
+        self.scores.fill(np.nan)
+        self.through_softacl(1)
+        self.directly(1)
+        return np.allclose(self.scores[0], self.scores[1], atol=1e-4)
+
+
+def contenders(classifier: Callable[[], Classifier], directly: bool) -> list[Contender]:
+    both = classifier()
+    return [Contender(both.directly if directly else both.through_softacl, both.agree)]
+
+
+def trials(device: Device) -> Iterator[Trial]:
+    part = device.options.part
+    if part != AVX2 and not device.options.tiny:
+        trial = Trial(f"{part.prefix}classifier", effort=5)
+        classifier = cache(partial(Classifier, device))
+        ours = trial.add("softacl", partial(contenders, classifier, directly=False))
+        peer = trial.add("ONNX Runtime", partial(contenders, classifier, directly=True))
+        cell = Comparison("whole", trial.name, "Ours ÷ peer", ours, peer, 1.03, needs_peer=True)
+        trial.comparisons.append(cell)
+        yield trial

@@ -1,0 +1,100 @@
+"""The cases of AIPP, and their targets."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+from bench.cases import image_contenders as contenders
+from bench.cases.common import CLIFF_ALLOWANCE, Row, add_row, growth_trial
+from bench.cases.image_data import Geometry, ImageData
+from bench.device import Device
+from bench.options import ONE_THREAD
+from bench.trial import Comparison, Contender, Entry, Trial
+
+FULL_HD, HD = (1920, 1080), (1280, 720)
+A = Geometry("nv12", FULL_HD, FULL_HD, (640, 360), border=140)
+A2 = Geometry("nv12", FULL_HD, FULL_HD, (608, 342), border=133)
+B = Geometry("nv12", (256, 256), (224, 224), (224, 224), images=8)
+C = Geometry("nv12", FULL_HD, FULL_HD, FULL_HD)
+D = Geometry("rgb", HD, HD, (224, 224))
+
+# With the targets for the limit, libyuv and OpenCV.
+CASES = {
+    "a-letterbox": (A, 1.4, 1.15, 2.2),
+    "a2-letterbox": (A2, 1.4, 2.3, 2.2),
+    "b-crop": (B, 1.25, 1.15, 2.6),
+    "c-same": (C, 1.25, 1.9, 2.6),
+    "d-rgb": (D, 2.4, 2.0, 1.0),
+}
+
+# Each is held against the case that it was made from.
+CLIFFS = {
+    "odd-sizes": {
+        "a2-letterbox": replace(A2, picture=(607, 341)),
+        "b-crop": replace(B, crop=(223, 223), picture=(223, 223)),
+        "c-same": replace(C, crop=(1917, 1079), picture=(1917, 1079)),
+        "d-rgb": replace(D, source=(1279, 719), crop=(1279, 719), picture=(223, 223)),
+    },
+    **{
+        source: {name: replace(CASES[name][0], format=source) for name in list(CASES)[2:]}
+        for source in ("xrgb", "grey")
+    },
+    **{
+        f"{dtype}-model": {name: replace(CASES[name][0], dtype=dtype) for name in list(CASES)[1:]}
+        for dtype in ("float16", "int8", "uint8")
+    },
+}
+
+# Buffers are made at first use, since a filter leaves most trials out.
+Data = Callable[[], ImageData]
+
+
+def lazy_data(device: Device, geometry: Geometry) -> Data:
+    return cache(partial(ImageData, device, geometry.shrunk() if device.options.tiny else geometry))
+
+
+def entry(build: Callable[[ImageData], list[Contender]], data: Data) -> Entry:
+    return lambda: build(data())
+
+
+def limit(data: Data, threads: int) -> list[Contender]:
+    return contenders.limit(data(), threads)
+
+
+def main_trial(device: Device, name: str) -> Trial:
+    geometry, limit_target, libyuv_target, opencv_target = CASES[name]
+    case, data = f"image/{name}", lazy_data(device, geometry)
+    trial = Trial(device.options.part.prefix + case, effort=2)
+    ours = trial.add("softacl", entry(contenders.softacl, data))
+    peers = {
+        "libyuv": (trial.add("libyuv", entry(contenders.libyuv, data)), libyuv_target),
+        "OpenCV": (trial.add("OpenCV", entry(contenders.opencv, data)), opencv_target),
+    }
+    row = Row("image", case, ours, partial(limit, data), limit_target, peers, geometry == C)
+    add_row(trial, row, device.options)
+    return trial
+
+
+def cliff_trial(device: Device, cliff: str, name: str) -> Trial:
+    case, geometry, usual = f"cliff/image/{cliff}", CLIFFS[cliff][name], CASES[name][0]
+    trial = Trial(f"{case}/{name}")
+    ours = trial.add("softacl", entry(contenders.softacl, lazy_data(device, geometry)))
+    base = trial.add("usual", entry(contenders.softacl, lazy_data(device, usual)))
+    scale = math.prod(usual.output_shape) / math.prod(geometry.output_shape)
+    cell = Comparison("image-cliffs", case, name, ours, base, CLIFF_ALLOWANCE, scale=scale)
+    trial.comparisons.append(cell)
+    return trial
+
+
+def trials(device: Device) -> Iterator[Trial]:
+    for name in CASES:
+        yield main_trial(device, name)
+    if device.options.part != ONE_THREAD:
+        return
+    for cliff, names in CLIFFS.items():
+        for name in names:
+            yield cliff_trial(device, cliff, name)
+    sizes = [lazy_data(device, Geometry("nv12", s, s, s)) for s in ((1280, 1024), (4096, 3200))]
+    ours = [entry(contenders.softacl, data) for data in sizes]
+    yield growth_trial("growth/pixels", ours, [partial(limit, data, 1) for data in sizes])

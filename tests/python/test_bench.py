@@ -1,0 +1,80 @@
+"""The benchmark's arithmetic and verdicts, on made-up times. Nothing here is timed."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from acl import ROOT
+
+sys.path.insert(0, str(ROOT))
+
+from bench.options import ONE_THREAD, Options
+from bench.results import Cell, Results
+from bench.tables import as_text
+from bench.timing import measure
+from bench.trial import Comparison, Contender, Missing, Trial
+
+OPTIONS = Options(ONE_THREAD, Path(), ("*",), rounds=5, tiny=False, peers=True)
+
+
+def taking(*seconds, right=True):
+    return lambda: [Contender(lambda n, s=s: n * s, lambda: right, f"{s}s") for s in seconds]
+
+
+def absent():
+    raise Missing("torch is not installed")
+
+
+ENTRIES = {
+    "softacl": taking(0.002),
+    "limit": taking(0.004, 0.001),
+    "peer": taking(0.006),
+    "cheat": taking(0.001, right=False),
+    "torch": absent,
+}
+
+
+def compared(over, under, **more):
+    comparison = Comparison("scatter", "case", "column", tuple(over.split()), (under,), **more)
+    return measure(Trial("trial", ENTRIES), [comparison], OPTIONS)
+
+
+@pytest.mark.parametrize(
+    ("over", "under", "more", "ratio", "met"),
+    [
+        ("softacl", "limit", {"at_most": 2.1}, 2, True),
+        ("softacl", "limit", {"at_most": 1.9}, 2, False),
+        ("peer", "softacl", {"at_least": 2.9}, 3, True),
+        ("peer", "softacl", {"at_least": 3.1}, 3, False),
+        ("peer", "softacl", {"scale": 0.5}, 1.5, None),
+        ("peer", "softacl", {"divided_by": (("peer",), ("limit",))}, 0.5, None),
+        ("peer torch", "softacl", {"at_least": 2.9}, 3, None),
+        ("peer torch", "softacl", {"at_least": 3.1}, 3, False),
+        ("peer cheat", "softacl", {"at_least": 2.9}, 3, None),
+        ("torch", "softacl", {"at_least": 1}, None, None),
+    ],
+)
+def test_ratio_and_verdict(over, under, more, ratio, met):
+    (cell,) = compared(over, under, **more).cells
+    assert cell.ratio == pytest.approx(ratio)
+    assert cell.met is met
+
+
+def test_the_report_names_what_is_missing_wrong_or_missed():
+    text = as_text(compared("peer cheat torch", "softacl", at_least=4), with_times=False)
+    assert "3.00 ±0% ≥4 **missed**" in text
+    assert "Missing: torch is not installed." in text
+    assert "WRONG OUTPUT: trial cheat" in text
+
+
+def test_parts_merge_through_json_and_keep_their_places(tmp_path):
+    def results(**ratios):
+        cells = [Cell("scatter", case, "column", 2, None, r) for case, r in ratios.items()]
+        return Results({"CPU": "one"}, cells)
+
+    results(a=1.5, b=2.5).save(tmp_path / "results.json")
+    merged = Results.load(tmp_path / "results.json")
+    merged.merge(results(c=3.5, a=1.25))
+    assert merged == results(a=1.25, b=2.5, c=3.5)
+    with pytest.raises(ValueError, match="CPU was one, and is another"):
+        merged.merge(Results({"CPU": "another"}))
