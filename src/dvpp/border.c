@@ -72,17 +72,15 @@ static sa_component alpha_of(const sa_image *image)
 
 aclError sa_vpc_add_border(const sa_image *source, const sa_image *target, const sa_border *border)
 {
-    sa_rect whole = {{0, source->width}, {0, source->height}};
     sa_rect inside = {{border->left, source->width}, {border->top, source->height}};
-    aclError status = sa_vpc_scale(source, whole, target, inside, SA_BILINEAR);
+    aclError status = sa_vpc_scale(source, sa_image_whole(source), target, inside, SA_BILINEAR);
     uint8_t levels[4];
     find_constant(source, target, border, levels);
     unsigned count = target->layout->pixel_bytes == 4 ? 4 : 3;
     for (unsigned c = 0; status == ACL_SUCCESS && c < count; c++) {
         sa_component part = c < 3 ? sa_image_component(target, c) : alpha_of(target);
         extension job = {.component = part,
-                         .inside = {sa_extent_subsampled(inside.x, part.shift_x),
-                                    sa_extent_subsampled(inside.y, part.shift_y)},
+                         .inside = sa_component_samples(&part, inside),
                          .type = border->type,
                          .constant = levels[c]};
         if (part.data)

@@ -43,11 +43,13 @@ aclError sa_dvpp_open_buffer(sa_span *span, const char *name, const void *addres
                        name);
     SA_TRY(sa_span_open(span, ACL_ERROR_INVALID_PARAM));
     const sa_block *block = span->block;
-    if (block->kind != SA_BLOCK_DVPP)
+    if (block->kind == SA_BLOCK_DEVICE) {
+        sa_check_misuse(SA_MISUSE_NOT_DVPP, name, address);
         sa_dvpp_warn(SA_DVPP_WRONG_ALLOCATOR,
                      "%s lies in a block of %zu bytes from %s, called at %p, which the chip's "
                      "image unit cannot reach. Allocate it with acldvppMalloc",
                      name, block->requested, block->allocated_by.name, block->allocated_by.site);
+    }
     if ((uintptr_t)address % START_ALIGNMENT != 0)
         SA_CHIP_LIMIT("%s starts at offset %zu of its block, and the chip needs a multiple of %d. "
                       "Round the offset up",

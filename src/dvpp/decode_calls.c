@@ -3,6 +3,7 @@
 #include "dvpp/buffers.h"
 #include "dvpp/channel.h"
 #include "dvpp/codec.h"
+#include "dvpp/deeds.h"
 #include "dvpp/picture.h"
 #include "dvpp/profile.h"
 #include "dvpp/task.h"
@@ -46,13 +47,18 @@ static aclError read_host_file(const sa_decoder *decoder, const void *data, uint
     self->decoder = decoder;
     self->out_info = out_info;
     sa_span *file = self->task.spans;
-    *file = (sa_span){.name = "data", .address = data, .size = size, .access = SA_READ};
+    *file = (sa_span){.name = "data",
+                      .address = data,
+                      .size = size,
+                      .access = SA_READ,
+                      .place = SA_HOST_EXPECTED};
     aclError status = sa_span_open(file, ACL_ERROR_INVALID_PARAM);
     if (status != ACL_SUCCESS) {
         sa_task_free(&self->task);
         return status;
     }
-    if (sa_span_on_device(file) && !sa_settings_get()->device_mode)
+    if (sa_span_on_device(file) && file->block->kind != SA_BLOCK_LENT &&
+        !sa_settings_get()->device_mode)
         sa_dvpp_warn(SA_DVPP_WRONG_ALLOCATOR,
                      "data is device memory, from %s, and this call reads it on the host. Pass the "
                      "host's copy of the file",
@@ -96,6 +102,7 @@ typedef struct decode_task {
     sa_task task;
     const sa_decoder *decoder;
     sa_picture output;
+    sa_file_info info; // Once the task has run.
 } decode_task;
 
 // Strides that the program set are kept.
@@ -117,16 +124,16 @@ static void adopt_geometry(sa_picture *output, sa_image chip)
 static aclError decode_file(decode_task *self)
 {
     const sa_span *file = &self->task.spans[FILE_SPAN];
-    sa_file_info info;
+    sa_file_info *info = &self->info;
     const sa_layout *layout;
-    SA_TRY(self->decoder->read_info(file->data, file->size, &info));
-    SA_TRY(self->decoder->choose_layout(&info, self->output.format, &layout));
-    adopt_geometry(&self->output, chip_geometry(self->decoder, &info, layout));
+    SA_TRY(self->decoder->read_info(file->data, file->size, info));
+    SA_TRY(self->decoder->choose_layout(info, self->output.given.format, &layout));
+    adopt_geometry(&self->output, chip_geometry(self->decoder, info, layout));
     SA_TRY(sa_picture_check_room(&self->output));
-    if (info.orientation != 1)
+    if (info->orientation != 1)
         SA_CHIP_LIMIT("the JPEG has EXIF orientation %u, which the chip applies and softacl does "
                       "not. Save the picture upright, with orientation 1",
-                      info.orientation);
+                      info->orientation);
     return self->decoder->decode(file->data, file->size, &self->output.image);
 }
 
@@ -136,6 +143,15 @@ static aclError run_decode(sa_task *task)
     aclError status = decode_file(self);
     sa_picture_settle(&self->output, status);
     return sa_dvpp_task_status(status);
+}
+
+static void describe_decode(sa_task *task, bool succeeded)
+{
+    decode_task *self = (decode_task *)task;
+    sa_dvpp_reads_file(task->deed, &task->spans[FILE_SPAN]);
+    if (succeeded) // The file's size, since the one that is written back may be rounded down.
+        sa_dvpp_decodes(task->deed, &self->output, self->info.width, self->info.height);
+    sa_dvpp_writes_back(task->deed, &self->output, succeeded);
 }
 
 static void release_output(sa_task *task)
@@ -152,13 +168,14 @@ static aclError plan_decode(decode_task *self, const void *data, uint32_t size,
     SA_TRY(sa_dvpp_open_buffer(&spans[FILE_SPAN], "data", data, size, SA_READ));
     SA_TRY(sa_picture_take(output, handle, "outputDesc", -1));
     output->write_back = SA_BACK_STRIDES | SA_BACK_SIDES | SA_BACK_FORMAT_AND_BYTES;
-    if (output->format != PIXEL_FORMAT_UNKNOWN &&
+    if (output->given.format != PIXEL_FORMAT_UNKNOWN &&
         !(image->layout && self->decoder->writes(image->layout)))
         return SA_FAIL(ACL_ERROR_FORMAT_NOT_MATCH, "outputDesc has format %d, %s; it must be %s",
-                       (int)output->format, sa_format_name(output->format), self->decoder->formats);
+                       (int)output->given.format, sa_format_name(output->given.format),
+                       self->decoder->formats);
 
     // The file is not read before the task runs, so only presets can tell the bytes needed.
-    size_t bytes = output->capacity;
+    size_t bytes = output->given.size;
     image->width = image->height = 1;
     if (image->layout && image->width_stride && image->height_stride) {
         SA_TRY(sa_picture_check_room(output));
@@ -171,7 +188,8 @@ static aclError plan_decode(decode_task *self, const void *data, uint32_t size,
 static aclError queue_decode(const sa_decoder *decoder, const void *data, uint32_t size,
                              const acldvppPicDesc *output, aclrtStream stream)
 {
-    static const sa_task_type type = {.run = run_decode, .finalize = release_output};
+    static const sa_task_type type = {
+        .run = run_decode, .finalize = release_output, .describe = describe_decode};
     decode_task *self = sa_task_new(&type, sizeof *self, SPAN_COUNT);
     if (!self)
         return ACL_ERROR_BAD_ALLOC;

@@ -6,6 +6,7 @@
 #include "dvpp/channel.h"
 #include "dvpp/codec.h"
 #include "dvpp/configs.h"
+#include "dvpp/deeds.h"
 #include "dvpp/picture.h"
 #include "dvpp/task.h"
 #include "dvpp/warning.h"
@@ -20,13 +21,13 @@ typedef struct encode_task {
 
 static aclError take_input(sa_picture *input, const acldvppPicDesc *handle)
 {
-    SA_TRY(sa_picture_take(input, handle, "inputDesc", -1));
+    SA_TRY(sa_picture_take_input(input, handle, "inputDesc", -1));
     const sa_layout *layout = input->image.layout;
     if (!layout || !(layout->shift_y || layout->pixel_bytes == 2))
         return SA_FAIL(ACL_ERROR_FORMAT_NOT_MATCH,
                        "inputDesc has format %d, %s; it must be NV12, NV21 or packed 4:2:2. "
                        "Convert it with VPC first",
-                       (int)input->format, sa_format_name(input->format));
+                       (int)input->given.format, sa_format_name(input->given.format));
     return sa_picture_check_shape(input, SA_JPEG_MIN_SIDE);
 }
 
@@ -45,7 +46,7 @@ aclError acldvppJpegPredictEncSize(const acldvppPicDesc *inputDesc,
     return status;
 }
 
-static aclError store_file(const sa_span *spans, const sa_buffer *file)
+static aclError store_file(sa_span *spans, const sa_buffer *file)
 {
     if (file->size > spans[FILE_SPAN].size)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
@@ -53,6 +54,7 @@ static aclError store_file(const sa_span *spans, const sa_buffer *file)
                        "and set what acldvppJpegPredictEncSize gives",
                        file->size, spans[FILE_SPAN].size);
     uint32_t length = (uint32_t)file->size;
+    spans[FILE_SPAN].size = file->size;
     memcpy(spans[FILE_SPAN].data, file->data, file->size);
     memcpy(spans[LENGTH_SPAN].data, &length, sizeof length);
     return ACL_SUCCESS;
@@ -67,6 +69,16 @@ static aclError run_encode(sa_task *task)
         status = store_file(task->spans, &file);
     sa_buffer_free(&file);
     return sa_dvpp_task_status(status);
+}
+
+static void describe_encode(sa_task *task, bool succeeded)
+{
+    const sa_picture *input = &((encode_task *)task)->input;
+    sa_dvpp_reads_rect(task->deed, input, sa_image_whole(&input->image), true);
+    if (succeeded) {
+        sa_dvpp_writes_span(task->deed, &task->spans[FILE_SPAN]);
+        sa_dvpp_writes_span(task->deed, &task->spans[LENGTH_SPAN]);
+    }
 }
 
 static void release_input(sa_task *task)
@@ -117,7 +129,8 @@ aclError acldvppJpegEncodeAsync(acldvppChannelDesc *channelDesc, acldvppPicDesc 
                                 const void *data, uint32_t *size, acldvppJpegeConfig *config,
                                 aclrtStream stream)
 {
-    static const sa_task_type type = {.run = run_encode, .finalize = release_input};
+    static const sa_task_type type = {
+        .run = run_encode, .finalize = release_input, .describe = describe_encode};
     SA_ENTER();
     SA_TRY(sa_channel_require(channelDesc, DVPP_CHNMODE_JPEGE));
     int quality;

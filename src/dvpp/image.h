@@ -72,11 +72,30 @@ static inline uint8_t *sa_component_at(const sa_component *component, size_t x, 
     return component->data + y * component->stride + x * component->step;
 }
 
+static inline sa_rect sa_image_whole(const sa_image *image)
+{
+    return (sa_rect){{0, image->width}, {0, image->height}};
+}
+
+// A rectangle may end one pixel past an odd size. This is the rest of it, which may be empty.
+static inline sa_rect sa_image_clip(const sa_image *image, sa_rect rect)
+{
+    rect.x.length -= rect.x.start + rect.x.length > image->width;
+    rect.y.length -= rect.y.start + rect.y.length > image->height;
+    return rect;
+}
+
 // The samples that a run of at least one pixel touches.
 static inline sa_extent sa_extent_subsampled(sa_extent pixels, unsigned shift)
 {
     uint32_t first = pixels.start >> shift, last = (pixels.start + pixels.length - 1) >> shift;
     return (sa_extent){first, last - first + 1};
+}
+
+static inline sa_rect sa_component_samples(const sa_component *component, sa_rect pixels)
+{
+    return (sa_rect){sa_extent_subsampled(pixels.x, component->shift_x),
+                     sa_extent_subsampled(pixels.y, component->shift_y)};
 }
 
 // For sides and strides that are known to be small.

@@ -1,5 +1,6 @@
 #include "dvpp/pic_desc.h"
 
+#include "check/check.h"
 #include "dvpp/fields.h"
 
 enum { MAX_BATCH_SIZE = 65536 };
@@ -30,24 +31,40 @@ aclError acldvppDestroyPicDesc(acldvppPicDesc *picDesc)
     if (in_batch)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "picDesc belongs to a batch; only acldvppDestroyBatchPicDesc destroys it");
+    sa_check_object("picDesc", SA_USE_DESTROY, picDesc);
     return sa_handle_close(picDesc, &sa_pic_desc_type, "picDesc") ? ACL_SUCCESS
                                                                   : ACL_ERROR_INVALID_PARAM;
 }
 
-#define FIELD(Name, Value, field, otherwise)                                               \
-    SA_DEFINE_SETTER(acldvppSetPicDesc##Name, acldvppPicDesc, picDesc, sa_pic_desc, Value, \
-                     fields.field)                                                         \
-    SA_DEFINE_GETTER(acldvppGetPicDesc##Name, acldvppPicDesc, picDesc, sa_pic_desc, Value, \
-                     fields.field, otherwise)
+SA_DEFINE_SETTER(acldvppSetPicDescData, acldvppPicDesc, picDesc, sa_pic_desc, void *, fields.data)
+SA_DEFINE_GETTER(acldvppGetPicDescData, acldvppPicDesc, picDesc, sa_pic_desc, void *, fields.data,
+                 NULL)
 
-FIELD(Data, void *, data, NULL)
-FIELD(Format, acldvppPixelFormat, format, PIXEL_FORMAT_UNKNOWN)
-FIELD(Size, uint32_t, size, 0)
-FIELD(Width, uint32_t, width, 0)
-FIELD(Height, uint32_t, height, 0)
-FIELD(WidthStride, uint32_t, width_stride, 0)
-FIELD(HeightStride, uint32_t, height_stride, 0)
-FIELD(RetCode, uint32_t, ret_code, 0)
+// A field that tasks write back.
+#define FIELD(Name, Value, field, key, otherwise)                                                \
+    aclError acldvppSetPicDesc##Name(acldvppPicDesc *picDesc, Value value)                       \
+    {                                                                                            \
+        SA_ENTER();                                                                              \
+        SA_TRY(SA_FIELD_WRITE(sa_pic_desc, picDesc, fields.field, value));                       \
+        sa_check_object("picDesc", SA_USE_WRITE, sa_pic_key_address(picDesc, key));              \
+        return ACL_SUCCESS;                                                                      \
+    }                                                                                            \
+    Value acldvppGetPicDesc##Name(const acldvppPicDesc *picDesc)                                 \
+    {                                                                                            \
+        SA_ENTER_OR(otherwise);                                                                  \
+        Value value = otherwise;                                                                 \
+        if (SA_FIELD_READ(sa_pic_desc, picDesc, "picDesc", fields.field, &value) == ACL_SUCCESS) \
+            sa_check_object("picDesc", SA_USE_READ, sa_pic_key_address(picDesc, key));           \
+        return value;                                                                            \
+    }
+
+FIELD(Format, acldvppPixelFormat, format, SA_PIC_KEY_FORMAT, PIXEL_FORMAT_UNKNOWN)
+FIELD(Size, uint32_t, size, SA_PIC_KEY_SIZE, 0)
+FIELD(Width, uint32_t, width, SA_PIC_KEY_WIDTH, 0)
+FIELD(Height, uint32_t, height, SA_PIC_KEY_HEIGHT, 0)
+FIELD(WidthStride, uint32_t, width_stride, SA_PIC_KEY_WIDTH_STRIDE, 0)
+FIELD(HeightStride, uint32_t, height_stride, SA_PIC_KEY_HEIGHT_STRIDE, 0)
+FIELD(RetCode, uint32_t, ret_code, SA_PIC_KEY_RET_CODE, 0)
 
 static void close_members(void *object)
 {
@@ -89,4 +106,14 @@ acldvppPicDesc *acldvppGetPicDesc(acldvppBatchPicDesc *batchPicDesc, uint32_t in
     return member;
 }
 
-SA_DEFINE_DESTROY(acldvppDestroyBatchPicDesc, acldvppBatchPicDesc, batchPicDesc, sa_pic_batch)
+aclError acldvppDestroyBatchPicDesc(acldvppBatchPicDesc *batchPicDesc)
+{
+    SA_ENTER();
+    sa_pic_batch *self = sa_handle_take(batchPicDesc, &sa_pic_batch_type, "batchPicDesc");
+    if (!self)
+        return ACL_ERROR_INVALID_PARAM;
+    for (uint32_t i = 0; i < self->count; i++)
+        sa_check_object("batchPicDesc", SA_USE_DESTROY, self->members[i]);
+    sa_release(self);
+    return ACL_SUCCESS;
+}

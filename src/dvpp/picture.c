@@ -16,14 +16,21 @@ aclError sa_picture_take(sa_picture *picture, const acldvppPicDesc *handle, cons
     sa_lock(picture->desc);
     sa_pic_fields fields = picture->desc->fields;
     sa_unlock(picture->desc);
-    picture->address = fields.data;
-    picture->capacity = fields.size;
-    picture->format = fields.format;
+    picture->handle = handle;
+    picture->given = fields;
     picture->image = (sa_image){.layout = sa_layout_of(fields.format),
                                 .width = fields.width,
                                 .height = fields.height,
                                 .width_stride = fields.width_stride,
                                 .height_stride = fields.height_stride};
+    return ACL_SUCCESS;
+}
+
+aclError sa_picture_take_input(sa_picture *picture, const acldvppPicDesc *handle,
+                               const char *argument, int index)
+{
+    SA_TRY(sa_picture_take(picture, handle, argument, index));
+    sa_check_object(picture->name, SA_USE_READ, sa_pic_key_address(handle, SA_PIC_KEY_UNSET));
     return ACL_SUCCESS;
 }
 
@@ -39,7 +46,7 @@ aclError sa_picture_check_shape(const sa_picture *picture, uint32_t min_side)
     if (!image->layout)
         return SA_FAIL(ACL_ERROR_FORMAT_NOT_MATCH,
                        "%s has format %d; it must be from 0 (YUV_400) to 17 (BGRA_8888)",
-                       picture->name, (int)picture->format);
+                       picture->name, (int)picture->given.format);
     if (sa_min(image->width, image->height) < min_side ||
         sa_max(image->width, image->height) > SA_IMAGE_MAX_SIDE)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
@@ -72,11 +79,11 @@ aclError sa_picture_check_room(const sa_picture *picture)
     if (image->height_stride & layout->shift_y)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s has height stride %u; it must be even for %s",
                        picture->name, image->height_stride, layout->name);
-    if (picture->capacity < sa_image_bytes(image))
+    if (picture->given.size < sa_image_bytes(image))
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "%s has size %u, but %s at strides %ux%u needs %zu bytes. Allocate width "
                        "stride * height stride%s, and set that size",
-                       picture->name, picture->capacity, layout->name, image->width_stride,
+                       picture->name, picture->given.size, layout->name, image->width_stride,
                        image->height_stride, sa_image_bytes(image), size_formula(layout));
     return ACL_SUCCESS;
 }
@@ -89,13 +96,13 @@ bool sa_picture_splits_chroma(const sa_picture *picture)
 
 aclError sa_picture_open(sa_picture *picture, sa_span *span, size_t bytes, sa_access access)
 {
-    if (!picture->address)
+    if (!picture->given.data)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "%s has NULL data; set it with acldvppSetPicDescData", picture->name);
     // All of the stated size must lie in the block, although the task may use less.
-    SA_TRY(sa_dvpp_open_buffer(span, picture->name, picture->address, picture->capacity, access));
+    SA_TRY(
+        sa_dvpp_open_buffer(span, picture->name, picture->given.data, picture->given.size, access));
     span->size = bytes;
-    picture->span = span;
     picture->image.data = span->data;
     return ACL_SUCCESS;
 }

@@ -10,20 +10,21 @@ enum { SA_BACK_STRIDES = 1, SA_BACK_SIDES = 2, SA_BACK_FORMAT_AND_BYTES = 4 };
 
 // Start from zeros. It must not move once its span is open.
 typedef struct sa_picture {
-    char name[48];     // The argument, for messages.
-    sa_pic_desc *desc; // Retained.
-    void *address;
-    uint32_t capacity; // The description's size.
-    acldvppPixelFormat format;
+    char name[48]; // The argument, for messages.
+    const acldvppPicDesc *handle;
+    sa_pic_desc *desc;   // Retained.
+    sa_pic_fields given; // As they were at the call.
     sa_image
         image; // `layout` is NULL for a format that no call takes; sa_picture_open sets `data`.
-    const sa_span *span;
     unsigned write_back;
 } sa_picture;
 
 // Copies the description. `index` is its place in a batch, or -1.
 aclError sa_picture_take(sa_picture *picture, const acldvppPicDesc *handle, const char *argument,
                          int index);
+// The same for a picture to be read, whose description must be complete by now.
+aclError sa_picture_take_input(sa_picture *picture, const acldvppPicDesc *handle,
+                               const char *argument, int index);
 void sa_picture_release(sa_picture *picture);
 
 // The format is one that calls take, and each side is from `min_side` to SA_IMAGE_MAX_SIDE.
@@ -37,5 +38,5 @@ bool sa_picture_splits_chroma(const sa_picture *picture);
 aclError sa_picture_open(sa_picture *picture, sa_span *span, size_t bytes, sa_access access);
 
 // The one place where a written picture's format, size and strides become final: `image` now
-// describes the bytes of `span`, unless `status` is a failure. Writes back, and sets RetCode.
+// describes its bytes, unless `status` is a failure. Writes back, and sets RetCode.
 void sa_picture_settle(const sa_picture *picture, aclError status);

@@ -157,12 +157,6 @@ static void write_band(void *context, size_t band, unsigned worker)
     }
 }
 
-static sa_rect samples_of(sa_rect pixels, const sa_component *component)
-{
-    return (sa_rect){sa_extent_subsampled(pixels.x, component->shift_x),
-                     sa_extent_subsampled(pixels.y, component->shift_y)};
-}
-
 static void aim_scaler(scaling *job, unsigned index, const sa_image *source, sa_rect crop,
                        sa_rect paste)
 {
@@ -172,19 +166,14 @@ static void aim_scaler(scaling *job, unsigned index, const sa_image *source, sa_
     scaler->repeat = job->full_size;
     sa_rect written = job->area;
     if (!job->full_size) {
-        crop = samples_of(crop, &scaler->source);
-        paste = samples_of(paste, &job->targets[index]);
-        written = samples_of(written, &job->targets[index]);
+        crop = sa_component_samples(&scaler->source, crop);
+        paste = sa_component_samples(&job->targets[index], paste);
+        written = sa_component_samples(&job->targets[index], written);
     }
     scaler->from = crop;
     scaler->width = paste.x.length;
     scaler->height = paste.y.length;
     scaler->count = written.x.length;
-}
-
-static sa_extent clipped(sa_extent extent, uint32_t side)
-{
-    return (sa_extent){extent.start, sa_min(extent.length, side - extent.start)};
 }
 
 static bool is_inside(sa_rect rect, const sa_image *image)
@@ -232,7 +221,7 @@ aclError sa_vpc_scale(const sa_image *source, sa_rect crop, const sa_image *targ
     scaling job = {
         .from = source->layout,
         .to = target->layout,
-        .area = {clipped(paste.x, target->width), clipped(paste.y, target->height)},
+        .area = sa_image_clip(target, paste),
         .full_size = source->layout->colours == SA_RGB || target->layout->colours == SA_RGB,
     };
     if (job.area.x.length == 0 || job.area.y.length == 0 || try_copy(source, crop, target, paste))
@@ -243,6 +232,6 @@ aclError sa_vpc_scale(const sa_image *source, sa_rect crop, const sa_image *targ
         job.scalers[c].filter = filter;
         aim_scaler(&job, c, source, crop, paste);
     }
-    job.chroma_area = samples_of(job.area, &job.targets[1]);
+    job.chroma_area = sa_component_samples(&job.targets[1], job.area);
     return run_bands(&job);
 }

@@ -48,10 +48,10 @@ static void warn_of_picture(const sa_picture *picture)
                       picture->name, image->width, image->height, MIN_WIDTH, MIN_HEIGHT);
     size_t as_nv12 = sa_image_bytes(image) * 3 / 2;
     if (sa_dvpp_first_generation() && image->layout->colours == SA_GREY &&
-        picture->capacity < as_nv12)
+        picture->given.size < as_nv12)
         SA_CHIP_LIMIT("%s has size %u, and %s asks as much for YUV_400 as for NV12. Allocate %zu "
                       "bytes",
-                      picture->name, picture->capacity, sa_dvpp_chip(), as_nv12);
+                      picture->name, picture->given.size, sa_dvpp_chip(), as_nv12);
 }
 
 void sa_vpc_warn_of_input(const sa_picture *input)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "dvpp/buffers.h"
+#include "dvpp/deeds.h"
 #include "dvpp/profile.h"
 #include "dvpp/task.h"
 #include "dvpp/vpc_limits.h"
@@ -22,6 +23,7 @@ typedef struct vpc_task {
     sa_vpc_work work;
     sa_filter filter;
     sa_border border;
+    bool pastes;
     size_t count;
     step steps[];
 } vpc_task;
@@ -39,6 +41,21 @@ static aclError run_steps(sa_task *task)
         sa_picture_settle(&it->output, status);
     }
     return sa_dvpp_task_status(status);
+}
+
+static void describe_steps(sa_task *task, bool succeeded)
+{
+    vpc_task *self = (vpc_task *)task;
+    for (const step *it = self->steps; it < self->steps + self->count; it++) {
+        sa_dvpp_reads_rect(task->deed, it->source, it->crop,
+                           it->output.image.layout->colours != SA_GREY);
+        if (succeeded)
+            sa_dvpp_writes_rect(task->deed, &it->output, it->paste);
+        if (self->pastes && !it->output.write_back)
+            sa_dvpp_shares_canvas(task->deed, &it->output);
+        else
+            sa_dvpp_writes_back(task->deed, &it->output, succeeded);
+    }
 }
 
 static void release_pictures(sa_task *task)
@@ -73,8 +90,9 @@ static aclError plan_input(sa_picture *input, sa_span *span, const sa_vpc_reques
                            uint32_t index)
 {
     bool batch = request->yields != NULL;
-    SA_TRY(sa_picture_take(input, request->inputs[index], batch ? "srcBatchPicDescs" : "inputDesc",
-                           batch ? (int)index : -1));
+    SA_TRY(sa_picture_take_input(input, request->inputs[index],
+                                 batch ? "srcBatchPicDescs" : "inputDesc",
+                                 batch ? (int)index : -1));
     SA_TRY(sa_picture_check_shape(input, 1));
     SA_TRY(sa_picture_check_room(input));
     SA_TRY(sa_picture_open(input, span, sa_image_bytes(&input->image), SA_READ));
@@ -166,7 +184,7 @@ static aclError plan_step(vpc_task *self, const sa_vpc_request *request, size_t 
     const sa_image *source = &it->source->image, *target = &it->output.image;
     bool even = self->work == SA_VPC_SCALE && sa_dvpp_first_generation();
     it->crop = (sa_rect){whole_side(source->width, even), whole_side(source->height, even)};
-    it->paste = (sa_rect){whole_side(target->width, false), whole_side(target->height, false)};
+    it->paste = sa_image_whole(target);
     if (request->crops)
         SA_TRY(plan_rect(request->crops[i], false, index, it->source, &it->crop));
     if (request->pastes)
@@ -199,12 +217,14 @@ static aclError plan(vpc_task *self, const sa_vpc_request *request)
 
 aclError sa_vpc_queue(const sa_vpc_request *request, aclrtStream stream)
 {
-    static const sa_task_type type = {.run = run_steps, .finalize = release_pictures};
+    static const sa_task_type type = {
+        .run = run_steps, .finalize = release_pictures, .describe = describe_steps};
     size_t count = request->output_count;
     vpc_task *self = sa_task_new(&type, sizeof *self + count * sizeof(step), 2 * count);
     if (!self)
         return ACL_ERROR_BAD_ALLOC;
     self->work = request->work;
+    self->pastes = request->pastes != NULL;
     self->count = count;
     return sa_dvpp_submit(&self->task, plan(self, request), stream);
 }

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "check/check.h"
 
 void sa_dvpp_warn(sa_dvpp_warning kind, const char *format, ...)
 {
@@ -14,6 +15,9 @@ void sa_dvpp_warn(sa_dvpp_warning kind, const char *format, ...)
     va_start(arguments, format);
     sa_format_printable(message, sizeof message, format, arguments);
     va_end(arguments);
-    sa_log(ACL_WARNING, "%s: %s", kind == SA_DVPP_CHIP_LIMIT ? "chip-limit" : "wrong-allocator",
-           message);
+    if (!sa_check_on())
+        sa_log(ACL_WARNING, "%s: %s", kind == SA_DVPP_CHIP_LIMIT ? "chip-limit" : "wrong-allocator",
+               message);
+    else if (kind == SA_DVPP_CHIP_LIMIT)
+        sa_check_chip_limit("%s", message);
 }

@@ -1,0 +1,18 @@
+// Tells checked mode what a DVPP task has touched.
+#pragma once
+
+#include "check/check.h"
+#include "dvpp/picture.h"
+
+void sa_dvpp_reads_file(sa_deed *deed, const sa_span *file);
+void sa_dvpp_writes_span(sa_deed *deed, const sa_span *span);
+
+void sa_dvpp_reads_rect(sa_deed *deed, const sa_picture *input, sa_rect rect, bool with_chroma);
+void sa_dvpp_writes_rect(sa_deed *deed, const sa_picture *output, sa_rect rect);
+// A decoder writes every byte, padding included, for a picture of this size.
+void sa_dvpp_decodes(sa_deed *deed, const sa_picture *output, uint32_t width, uint32_t height);
+
+// RetCode, and those fields of the description that the task changes.
+void sa_dvpp_writes_back(sa_deed *deed, const sa_picture *output, bool succeeded);
+// In its place for a paste: streams may share a canvas, and only need its description to live.
+void sa_dvpp_shares_canvas(sa_deed *deed, const sa_picture *output);
