@@ -13,7 +13,7 @@ BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
 	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 
-.PHONY: all tools dev test test-neon test-avx512 bench speed-page lint format install clean
+.PHONY: all tools demo dev test test-neon test-avx512 bench speed-page lint format install clean
 
 all: tools
 	$(CONFIGURE) -B build/release
@@ -23,13 +23,20 @@ tools:
 	@$(NEED) debian $(BUILD_PACKAGES)
 	@$(NEED) engine
 
+demo: tools
+	@$(NEED) python demo
+	@$(CONFIGURE) -B build/release -DSOFTACL_EXAMPLES=ON >/dev/null
+	@cmake --build build/release -j $(JOBS)
+	@$(VENV)/python examples/prepare.py .deps/demo build/demo
+	@examples/demo.sh build/release build/demo
+
 dev: tools
 	@$(NEED) debian libcmocka-dev zsh
 	$(CONFIGURE) -B $(BUILD) -DSOFTACL_DEVELOPER=ON -DSOFTACL_SANITIZE=$(SANITIZE)
 	cmake --build $(BUILD) -j $(JOBS)
 
 test: dev
-	@$(NEED) python test
+	@$(NEED) python test demo
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 	scripts/pytest.sh $(BUILD) -n $(JOBS)
 
@@ -63,7 +70,7 @@ speed-page:
 
 lint: dev
 	@$(NEED) debian clang-format clang-tidy libyuv-dev libopencv-imgproc-dev
-	@$(NEED) python test bench charts lint
+	@$(NEED) python test demo bench charts lint
 	scripts/lint.sh $(BUILD) $(FILES)
 
 format:

@@ -14,6 +14,8 @@
 #include "base/resource.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "dvpp/codec.h"
+#include "dvpp/vpc.h"
 #include "model/convert.h"
 #include "model/engine.h"
 #include "model/load.h"
