@@ -3,6 +3,7 @@
 #include "aclnn/aclnn_base.h"
 #include "base/dtype.h"
 #include "nn/checks.h"
+#include "nn/touches.h"
 #include "runtime/task.h"
 
 typedef struct executor_object {
@@ -100,16 +101,23 @@ static void finalize_launch(sa_task *task)
     sa_release(((launch_task *)task)->executor);
 }
 
+static void describe_scatter(sa_task *task, bool succeeded)
+{
+    if (succeeded)
+        sa_touch_targets(task->deed, &((launch_task *)task)->executor->plan, task->spans);
+}
+
 static const sa_task_type launch_type = {.run = run_launch, .finalize = finalize_launch};
+static const sa_task_type scatter_type = {
+    .run = run_launch, .finalize = finalize_launch, .describe = describe_scatter};
 
 // The one place where a view becomes a span. The span runs from the view's first element to its
 // last; the strides, and for a scatter the indices, say which bytes between them are used.
 static aclnnStatus open_span(sa_span *span, const sa_view *view, sa_access access)
 {
     if (!view->base)
-        return SA_FAIL(ACLNN_ERR_PARAM_INVALID,
-                       "%s has %zu elements and a NULL tensorData; it must lie in device memory",
-                       view->name, view->count);
+        return SA_INVALID("%s has %zu elements and a NULL tensorData; it must lie in device memory",
+                          view->name, view->count);
     size_t size = sa_dtype_size(view->type), per_byte = view->type == ACL_INT4 ? 2 : 1;
     *span = (sa_span){
         .name = view->name,
@@ -135,7 +143,8 @@ static aclnnStatus open_spans(sa_span *spans, const sa_plan *plan)
 // Takes over the caller's reference to `self`.
 static aclnnStatus submit(executor_object *self, aclrtStream stream)
 {
-    launch_task *launch = sa_task_new(&launch_type, sizeof *launch, SA_ROLE_COUNT);
+    const sa_task_type *type = self->plan.views[SA_INDICES].name ? &scatter_type : &launch_type;
+    launch_task *launch = sa_task_new(type, sizeof *launch, SA_ROLE_COUNT);
     if (!launch) {
         sa_release(self);
         return ACLNN_ERR_INNER;
@@ -149,31 +158,33 @@ static aclnnStatus submit(executor_object *self, aclrtStream stream)
         sa_task_free(&launch->task);
         return status;
     }
+    if (launch->task.deed)
+        sa_touch_views(launch->task.deed, &self->plan, launch->task.spans);
+    launch->task.described = true;
     return sa_task_submit(&launch->task, stream) == ACL_SUCCESS ? ACLNN_SUCCESS
                                                                 : ACLNN_ERR_RUNTIME_ERROR;
 }
 
-static aclnnStatus refuse_executor(const aclOpExecutor *executor)
+// Follows the handle table's own message.
+static aclnnStatus refuse_executor(void)
 {
-    return SA_FAIL(ACLNN_ERR_PARAM_INVALID,
-                   "executor (%p) is spent, destroyed or unknown; each launch needs a new one from "
-                   "phase 1, unless aclSetAclOpExecutorRepeatable was called before the first",
-                   (const void *)executor);
+    return SA_INVALID("executor is spent or unknown; phase 2 frees an executor, unless "
+                      "aclSetAclOpExecutorRepeatable was called first");
 }
 
 aclnnStatus sa_operator_launch(const sa_operator *op, aclOpExecutor *executor, aclrtStream stream)
 {
     SA_REQUIRE_OR(executor, ACLNN_ERR_PARAM_NULLPTR);
-    executor_object *self = sa_handle_get(executor, &executor_type, NULL);
+    executor_object *self = sa_handle_get(executor, &executor_type, "executor");
     if (!self)
-        return refuse_executor(executor);
+        return refuse_executor();
     aclnnStatus status = ACLNN_SUCCESS;
     if (self->op != op)
-        status = SA_FAIL(ACLNN_ERR_PARAM_INVALID,
-                         "executor was made for %s; it must come from %sGetWorkspaceSize",
-                         self->op->name, op->name);
-    else if (!atomic_load(&self->repeatable) && !sa_handle_close(executor, &executor_type, NULL))
-        status = refuse_executor(executor); // Another thread has just launched it.
+        status = SA_INVALID("executor was made for %s; it must come from %sGetWorkspaceSize",
+                            self->op->name, op->name);
+    else if (!atomic_load(&self->repeatable) &&
+             !sa_handle_close(executor, &executor_type, "executor"))
+        status = refuse_executor(); // Another thread has just launched it.
     if (status == ACLNN_SUCCESS)
         return submit(self, stream);
     sa_release(self);
@@ -184,9 +195,9 @@ aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor)
 {
     SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
     SA_REQUIRE_OR(executor, ACLNN_ERR_INNER_NULLPTR);
-    executor_object *self = sa_handle_get(executor, &executor_type, NULL);
+    executor_object *self = sa_handle_get(executor, &executor_type, "executor");
     if (!self)
-        return refuse_executor(executor);
+        return refuse_executor();
     atomic_store(&self->repeatable, true);
     sa_release(self);
     return ACLNN_SUCCESS;
@@ -195,12 +206,9 @@ aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor)
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor)
 {
     SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
-    if (!executor || sa_handle_close(executor, &executor_type, NULL))
+    if (!executor || sa_handle_close(executor, &executor_type, "executor"))
         return ACLNN_SUCCESS;
-    return SA_FAIL(ACLNN_ERR_PARAM_INVALID,
-                   "executor (%p) is spent, destroyed or unknown; a launch frees an executor that "
-                   "is not repeatable",
-                   (void *)executor);
+    return refuse_executor();
 }
 
 typedef enum numbering { INPUTS, OUTPUTS, ALL_TENSORS } numbering;
@@ -212,8 +220,8 @@ static aclnnStatus find_role(const sa_operator *op, numbering among, size_t inde
     size_t inputs = tensor_count(op) - (op->tensors[0].role == SA_DST ? 0 : 1);
     size_t first = among == OUTPUTS ? inputs : 0, end = among == INPUTS ? inputs : inputs + 1;
     if (index >= end - first)
-        return SA_FAIL(ACLNN_ERR_PARAM_INVALID, "index is %zu; %s numbers its %s from 0 to %zu",
-                       index, op->name, nouns[among], end - first - 1);
+        return SA_INVALID("index is %zu; %s numbers its %s from 0 to %zu", index, op->name,
+                          nouns[among], end - first - 1);
     *out_role = first + index < inputs ? op->tensors[first + index].role : SA_DST;
     return ACLNN_SUCCESS;
 }
@@ -222,15 +230,13 @@ static aclnnStatus rebind(executor_object *self, numbering among, size_t index, 
                           void *address)
 {
     if (!atomic_load(&self->repeatable))
-        return SA_FAIL(ACLNN_ERR_PARAM_INVALID,
-                       "executor is not repeatable; call aclSetAclOpExecutorRepeatable first");
+        return SA_INVALID("executor is not repeatable; call aclSetAclOpExecutorRepeatable first");
     sa_role role;
     SA_TRY(find_role(self->op, among, index, &role));
     sa_view *view = &self->plan.views[role];
     if (!view->name)
-        return SA_FAIL(ACLNN_ERR_PARAM_INVALID,
-                       "index is %zu; that tensor was NULL in phase 1, and cannot be added later",
-                       index);
+        return SA_INVALID(
+            "index is %zu; that tensor was NULL in phase 1, and cannot be added later", index);
     if (!sa_tensor_set_base(tensor, "tensor", address))
         return ACLNN_ERR_PARAM_INVALID;
     sa_lock(self);
@@ -244,9 +250,9 @@ static aclnnStatus set_address(aclOpExecutor *executor, numbering among, size_t 
 {
     SA_REQUIRE_OR(executor, ACLNN_ERR_INNER_NULLPTR);
     SA_REQUIRE_OR(tensor, ACLNN_ERR_INNER_NULLPTR);
-    executor_object *self = sa_handle_get(executor, &executor_type, NULL);
+    executor_object *self = sa_handle_get(executor, &executor_type, "executor");
     if (!self)
-        return refuse_executor(executor);
+        return refuse_executor();
     aclnnStatus status = rebind(self, among, index, tensor, address);
     sa_release(self);
     return status;

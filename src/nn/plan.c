@@ -243,7 +243,8 @@ aclError sa_plan_run(const sa_plan *plan, uint8_t *const data[SA_ROLE_COUNT])
         return ACL_SUCCESS;
     job work = {
         .plan = plan, .data = data, .items = 1, .piece_shift = UNSPLIT, .pieces_per_row = 1};
-    SA_TRY(sa_targets_open(&work.targets, plan, data[SA_INDICES]));
+    work.targets = sa_targets_of(plan, data[SA_INDICES]);
+    SA_TRY(sa_targets_check(&work.targets, plan));
     describe(&work);
     size_t cost = sa_plan_cost(plan);
     unsigned workers = sa_pool_workers_for(cost);

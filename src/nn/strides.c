@@ -59,7 +59,7 @@ static size_t left_in_run(const sa_cursor *cursor)
 // Returns the next item, and moves past `count` of them, which is at most left_in_run.
 static uint8_t *take(sa_cursor *cursor, size_t count)
 {
-    sa_position *position = &cursor->position;
+    sa_odometer *position = &cursor->position;
     uint8_t *item =
         cursor->data + position->offsets[0] + position->turns[0] * cursor->nest->loops[0].steps[0];
     position->turns[0] += count;

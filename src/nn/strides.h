@@ -30,13 +30,13 @@ void sa_nest_init(sa_nest *nest, const size_t *dims, size_t rank, const sa_spaci
                   const sa_spacing *second);
 
 // A place in a nest. Start from {0}.
-typedef struct sa_position {
+typedef struct sa_odometer {
     size_t turns[SA_MAX_RANK];
     size_t offsets[2];
-} sa_position;
+} sa_odometer;
 
 // Takes one turn of loop `level`, and of those outside it as needed. Returns false at the end.
-static inline bool sa_nest_advance(const sa_nest *nest, size_t level, sa_position *position)
+static inline bool sa_nest_advance(const sa_nest *nest, size_t level, sa_odometer *position)
 {
     for (; level < nest->depth; level++) {
         const sa_loop *loop = &nest->loops[level];
@@ -56,7 +56,7 @@ typedef struct sa_cursor {
     const sa_nest *nest;
     size_t item_size;
     uint8_t *data;
-    sa_position position; // The offsets leave out the innermost loop.
+    sa_odometer position; // The offsets leave out the innermost loop.
 } sa_cursor;
 
 // Moves a new cursor to item number `item`.

@@ -23,16 +23,14 @@ static aclError refuse(const sa_targets *targets, const sa_plan *plan, size_t ro
                    axis, dst->dims[axis], dst->name, src->dims[axis], src->name);
 }
 
-aclError sa_targets_open(sa_targets *targets, const sa_plan *plan, const uint8_t *indices)
+sa_targets sa_targets_of(const sa_plan *plan, const uint8_t *indices)
 {
     const sa_view *dst = &plan->views[SA_DST], *src = &plan->views[SA_SRC];
     const sa_view *view = &plan->views[SA_INDICES];
-    if (!view->name) {
-        *targets = (sa_targets){.rows = 1};
-        return ACL_SUCCESS;
-    }
+    if (!view->name)
+        return (sa_targets){.rows = 1};
     size_t size = sa_dtype_size(view->type), axis = plan->scatter_axis;
-    *targets = (sa_targets){
+    return (sa_targets){
         .rows = (size_t)view->dims[0],
         .indices = indices,
         .row_step = (size_t)view->strides[0] * size,
@@ -41,6 +39,10 @@ aclError sa_targets_open(sa_targets *targets, const sa_plan *plan, const uint8_t
         .names_batch = view->rank == 2,
         .last = {dst->dims[0] - 1, dst->dims[axis] - src->dims[axis]},
     };
+}
+
+aclError sa_targets_check(const sa_targets *targets, const sa_plan *plan)
+{
     sa_target target;
     for (size_t row = 0; row < targets->rows; row++)
         if (!sa_targets_get(targets, row, &target))

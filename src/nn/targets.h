@@ -18,8 +18,10 @@ typedef struct sa_targets {
     sa_target last; // The largest valid values.
 } sa_targets;
 
+sa_targets sa_targets_of(const sa_plan *plan, const uint8_t *indices);
+
 // Examines every index, before anything is written. A bad one fails with a message.
-aclError sa_targets_open(sa_targets *targets, const sa_plan *plan, const uint8_t *indices);
+aclError sa_targets_check(const sa_targets *targets, const sa_plan *plan);
 
 static inline int64_t sa_targets_index(const sa_targets *targets, size_t at)
 {
@@ -33,7 +35,7 @@ static inline int64_t sa_targets_index(const sa_targets *targets, size_t at)
     return narrow;
 }
 
-// Returns false if the target is out of range. That can happen after sa_targets_open too, if the
+// Returns false if the target is out of range. That can happen after sa_targets_check too, if the
 // indices lie in the destination, or if the program is writing them.
 static inline bool sa_targets_get(const sa_targets *targets, size_t row, sa_target *out_target)
 {

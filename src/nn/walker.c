@@ -63,7 +63,7 @@ static void run_direct(sa_walk *walk, uint8_t *dst, const uint8_t *src)
 {
     const sa_conversion *conversion = walk->conversion;
     sa_rows *rows = &walk->rows;
-    sa_position position = {0};
+    sa_odometer position = {0};
     do {
         rows->dst = dst + position.offsets[0];
         rows->src = src + position.offsets[1];
