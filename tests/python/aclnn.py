@@ -20,15 +20,7 @@ TYPES = {
     E5M2: lib.ACL_FLOAT8_E5M2,
     HIF8: lib.ACL_HIFLOAT8,
 }
-CHIPS = {
-    "950": "Ascend950DT_9581",
-    "A3": "Ascend910_9391",
-    "A2": "Ascend910B4",
-    "310B": "Ascend310B1",
-    "310P": "Ascend310P3",
-    "310": "Ascend310",
-    "910": "Ascend910B",
-}
+NZ = {"tensor_format": lib.ACL_FORMAT_FRACTAL_NZ}
 
 
 def create_tensor(shape, dtype, address, strides=NULL, offset=0, tensor_format=lib.ACL_FORMAT_ND):
@@ -121,12 +113,11 @@ def random_scales(rng, shape, dtype):
     return (bits(scales) << 1 >> 1).view(dtype) if rng.integers(4) else scales
 
 
-def random_shape(rng, rank, last_multiple=1):
+def random_shape(rng, rank):
     """Small, with a last dimension on either side of the kernels' blocks and tables."""
     shape = [int(n) for n in rng.integers(1, 6 if rank < 5 else 3, rank)]
     if shape:
-        last = int(rng.choice([1, 2, 7, 16, 31, 33, 64, 80, 100, 128, 129, 600, 1024, 1025, 2100]))
-        shape[-1] = -(-last // last_multiple) * last_multiple
+        shape[-1] = int(rng.choice([1, 2, 7, 31, 33, 64, 80, 100, 128, 129, 600, 1024, 1025, 2100]))
     return tuple(shape)
 
 

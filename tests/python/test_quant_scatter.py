@@ -10,6 +10,7 @@ from aclnn import (
     BAD_INDEX,
     INVALID,
     NULLPTR,
+    NZ,
     Tensor,
     create_tensor,
     launch,
@@ -180,7 +181,6 @@ VALID = {
     "reduction": 1,
     "roundMode": "rint",
 }
-NZ = {"tensor_format": lib.ACL_FORMAT_FRACTAL_NZ}
 BF16_INPUTS = {"updates": ((2, 3, 1, 4), BF16), "quantScales": ((4,), BF16)}
 # In the order in which they are checked.
 BROKEN = [
@@ -270,12 +270,10 @@ def test_plain_formats_count_as_nd(name):
     [
         {"selfRef": ((2, 3, 0, 4), I8), "indices": ((7, 7), I32), "quantScales": ((9,), F32)},
         {"updates": ((0, 3, 1, 4), F16), "indices": ((0,), I32)},
-        {"updates": ((2, 3, 0, 4), F16), "indices": Tensor},
+        {"updates": ((2, 3, 0, 4), F16)},
     ],
 )
 def test_empty_tensors_are_neither_read_nor_written(changes):
-    if changes["indices"] is Tensor:
-        changes = changes | {"indices": Tensor(np.array([99, -1], I32))}
-    arguments = make_arguments(VALID | changes)
+    arguments = make_arguments(VALID | {"indices": Tensor(np.array([99, -1], I32))} | changes)
     run(V2, *arguments)
     arguments[0].assert_unchanged()

@@ -1,0 +1,235 @@
+// Each vector level against the scalar quantising kernel, which tests/python holds against NumPy.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/attributes.h"
+#include "guarded.h"
+#include "kernels/half.h"
+#include "kernels/quant.h"
+#include "support.h"
+
+enum { ROWS = 2, MARGIN = 64, ROW_BYTES = SA_MAX_COLUMNS * 4 + MARGIN };
+
+static const sa_recipe outputs[] = {
+    {.to = SA_I8},
+    {.to = SA_E4M3},
+    {.to = SA_E5M2},
+    {.to = SA_HIF8},
+    {.to = SA_HIF8, .rounding = SA_HYBRID}, // The caches end here.
+    {.to = SA_U8},
+    {.to = SA_I32},
+    {.to = SA_I4},
+    {.to = SA_F16},
+    {.to = SA_BF16},
+    {.to = SA_I8, .rounding = SA_FLOOR},
+    {.to = SA_I4, .rounding = SA_CEIL},
+    {.to = SA_I8, .rounding = SA_TRUNC},
+};
+enum { CACHE_OUTPUTS = 5 };
+
+static sa_quant_kernels scalar, vector;
+static sa_columns columns;
+static guarded input;
+static uint64_t seed = 1;
+static bool emulated;
+
+static sa_recipe recipe_for(sa_number from, sa_formula formula, sa_recipe output)
+{
+    return (sa_recipe){from, formula, output.to, output.rounding};
+}
+
+// Compares whole buffers, so that a stray write fails too.
+static void check_rows(sa_recipe recipe, sa_rows rows, size_t offset)
+{
+    static alignas(64) uint8_t expected[ROWS * ROW_BYTES + 2 * MARGIN], actual[sizeof expected];
+    size_t size = rows.count * rows.dst_step + 2 * MARGIN;
+    rows.dst = (uint8_t *)memset(expected, 0xA5, size) + offset;
+    scalar.choose (&recipe)(&recipe, &columns, &rows);
+    rows.dst = (uint8_t *)memset(actual, 0xA5, size) + offset;
+    vector.choose (&recipe)(&recipe, &columns, &rows);
+    sa_stream_fence();
+    if (memcmp(actual, expected, size) != 0)
+        print_error("from %d, formula %d, to %d, rounding %d, width %zu\n", recipe.from,
+                    recipe.formula, recipe.to, recipe.rounding, rows.width);
+    assert_int_equal(memcmp(actual, expected, size), 0);
+}
+
+static void check_full_row(sa_recipe recipe, const void *src)
+{
+    size_t step = sa_number_bytes(recipe.to, SA_MAX_COLUMNS);
+    check_rows(recipe, (sa_rows){.src = src, .dst_step = step, .count = 1, .width = SA_MAX_COLUMNS},
+               0);
+}
+
+static float random_float(int least_exponent, int most_exponent)
+{
+    uint64_t random = next_random(&seed);
+    int exponent =
+        least_exponent + (int)((random >> 32) % (uint64_t)(most_exponent - least_exponent + 1));
+    return sa_f32_from_bits((uint32_t)(127 + exponent) << 23 | (random & 0x7FFFFF));
+}
+
+typedef enum column_kind { EVERYDAY, FAR_OUT, ANY_BITS, COLUMN_KINDS } column_kind;
+
+static void fill_columns(column_kind kind)
+{
+    static const float specials[] = {0, -0.0F, INFINITY, -INFINITY, NAN, -NAN, 0x1p-140F, -1};
+    for (size_t i = 0; i < SA_MAX_COLUMNS; i++) {
+        uint64_t random = next_random(&seed);
+        columns.scale[i] = kind == EVERYDAY ? random_float(-6, 3) : random_float(-32, 31);
+        columns.offset[i] = random % 2 ? -0.0F : (float)(random >> 60) - 8;
+        if (kind == FAR_OUT && random % 4 == 0)
+            columns.offset[i] = sa_bf16_to_f32(sa_f32_to_bf16(random_float(-25, 0)));
+        if (kind == ANY_BITS) {
+            columns.scale[i] =
+                random % 4 ? sa_f32_from_bits((uint32_t)(random >> 32)) : specials[random >> 8 & 7];
+            columns.offset[i] = random % 3 ? columns.offset[i] : specials[random >> 16 & 7];
+        }
+    }
+    vector.invert(&columns, SA_MAX_COLUMNS);
+    assert_int_equal(columns.inverted, kind != ANY_BITS);
+}
+
+static void check_width(sa_recipe recipe, size_t width)
+{
+    size_t src_bytes = sa_number_bytes(recipe.from, width);
+    bool aligned = next_random(&seed) % 2;
+    size_t dst_step = sa_number_bytes(recipe.to, width) + (aligned ? 16 : 3);
+    sa_rows rows = {.src = guarded_edge(input, ROWS * src_bytes, next_random(&seed) % 2),
+                    .src_step = src_bytes,
+                    .dst_step = dst_step,
+                    .count = ROWS,
+                    .width = width,
+                    .rows_ahead = 9,
+                    .stream = next_random(&seed) % 4};
+    check_rows(recipe, rows, aligned ? 16 * (next_random(&seed) % 4) : 1);
+}
+
+static void check_widths(sa_recipe recipe)
+{
+    size_t multiple = recipe.from == SA_I4 || recipe.to == SA_I4 ? 2 : 1;
+    for (size_t width = multiple; width <= 3 * SA_WIDEST_BLOCK; width += multiple)
+        if (!emulated || width == 2 * SA_WIDEST_BLOCK || next_random(&seed) % 64 == 0)
+            check_width(recipe, width);
+}
+
+static void every_recipe_at_every_width(void **state)
+{
+    (void)state;
+    for (sa_number from = SA_F32; from <= SA_HIF8; from++) {
+        fill_columns(EVERYDAY);
+        check_widths((sa_recipe){from, SA_UNCHANGED, SA_F32, SA_NEAREST});
+        for (size_t i = 0; i < SA_COUNT(outputs); i++) {
+            bool widens = outputs[i].to == SA_F16 || outputs[i].to == SA_BF16;
+            if (widens == (from <= SA_BF16))
+                continue;
+            sa_formula last = widens ? SA_ADD_SCALE_TWICE : SA_SCALE_TWICE_ADD;
+            for (sa_formula formula = widens ? SA_ADD_SCALE : SA_DIVIDE_ADD; formula <= last;
+                 formula++)
+                check_widths(recipe_for(from, formula, outputs[i]));
+        }
+    }
+}
+
+static void every_16_bit_input(void **state)
+{
+    (void)state;
+    uint16_t halves[SA_MAX_COLUMNS];
+    for (column_kind kind = 0; kind < COLUMN_KINDS; kind++) {
+        fill_columns(kind);
+        for (size_t first = 0; first < (emulated ? 8 : 64); first++) {
+            for (size_t i = 0; i < SA_MAX_COLUMNS; i++)
+                halves[i] = (uint16_t)(emulated ? 64 * i + first * 9 : first * SA_MAX_COLUMNS + i);
+            for (size_t i = 0; i < CACHE_OUTPUTS; i++) {
+                check_full_row(recipe_for(SA_F16, SA_DIVIDE_ADD, outputs[i]), halves);
+                check_full_row(recipe_for(SA_BF16, SA_DIVIDE_ADD, outputs[i]), halves);
+            }
+        }
+    }
+}
+
+static void every_8_bit_input(void **state)
+{
+    (void)state;
+    uint8_t codes[SA_MAX_COLUMNS];
+    for (size_t i = 0; i < SA_MAX_COLUMNS; i++)
+        codes[i] = (uint8_t)i;
+    for (column_kind kind = 0; kind < COLUMN_KINDS; kind++) {
+        fill_columns(kind);
+        for (sa_number from = SA_I8; from <= SA_HIF8; from++)
+            for (sa_number to = SA_F16; to <= SA_BF16; to++)
+                for (sa_formula formula = SA_ADD_SCALE; formula <= SA_ADD_SCALE_TWICE; formula++)
+                    check_full_row((sa_recipe){from, formula, to, SA_NEAREST}, codes);
+    }
+}
+
+// Every sign, exponent and top four mantissa bits, over low bits that make ties and just miss them.
+static void every_tie_of_every_format(void **state)
+{
+    (void)state;
+    static const uint32_t low_bits[] = {0, 1, 0x7FFFF, 0x1000, 0x3000, 0x8000, 0x18000, 0x2041};
+    uint32_t patterns[SA_MAX_COLUMNS];
+    for (size_t low = 0; low < (emulated ? 3 : SA_COUNT(low_bits)) + 2; low++) {
+        for (uint32_t first = 0; first < 1 << 13; first += SA_MAX_COLUMNS) {
+            for (uint32_t i = 0; i < SA_MAX_COLUMNS; i++)
+                patterns[i] = (first + i) << 19 |
+                              (low < 2 ? (uint32_t)next_random(&seed) >> 13 : low_bits[low - 2]);
+            for (size_t i = 0; i < SA_COUNT(outputs); i++)
+                check_full_row(recipe_for(SA_F32, SA_UNCHANGED, outputs[i]), patterns);
+        }
+    }
+}
+
+// Hybrid rounding with the dropped bits at the threshold, and on either side of it.
+static void hybrid_at_its_threshold(void **state)
+{
+    (void)state;
+    uint32_t patterns[SA_MAX_COLUMNS];
+    for (uint32_t exponent = 127 - 25; exponent <= 127 + 16; exponent++) {
+        for (size_t i = 0; i < SA_MAX_COLUMNS; i++) {
+            uint32_t bits = (uint32_t)next_random(&seed) & 0x807FFFFF;
+            for (int pass = 0; pass < 2; pass++) // The two fields overlap.
+                bits = (bits & ~0x3FFFU) | ((bits | 0x800000) >> (7 + i % 4) & 0x3FFF);
+            patterns[i] = ((bits | exponent << 23) + (uint32_t)(i % 3)) - 1;
+        }
+        check_full_row((sa_recipe){SA_F32, SA_UNCHANGED, SA_HIF8, SA_HYBRID}, patterns);
+    }
+}
+
+static void only_moderate_positive_scales_are_inverted(void **state)
+{
+    (void)state;
+    static const float refused[] = {0, -1, 0x1.FFFFFEp-33F, 0x1.000002p32F, INFINITY, NAN};
+    for (size_t i = 0; i < SA_COUNT(refused); i++) {
+        fill_columns(EVERYDAY);
+        columns.scale[99] = refused[i];
+        vector.invert(&columns, 99);
+        assert_true(columns.inverted);
+        vector.invert(&columns, 100);
+        assert_false(columns.inverted);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_recipe_at_every_width),
+        cmocka_unit_test(every_16_bit_input),
+        cmocka_unit_test(every_8_bit_input),
+        cmocka_unit_test(every_tie_of_every_format),
+        cmocka_unit_test(hybrid_at_its_threshold),
+        cmocka_unit_test(only_moderate_positive_scales_are_inverted),
+    };
+    emulated = getenv("SOFTACL_TEST_EMULATED") != NULL;
+    input = guarded_new(ROWS * ROW_BYTES, 2);
+    sa_quant_kernels_init(&scalar, SA_ISA_SCALAR);
+    int failures = 0;
+    for (sa_isa isa = emulated ? SA_ISA_AVX512 : SA_ISA_AVX2; isa < SA_ISA_COUNT; isa++) {
+        if (!sa_isa_supported(isa))
+            continue;
+        sa_quant_kernels_init(&vector, isa);
+        failures += cmocka_run_group_tests_name(sa_isa_name(isa), tests, NULL, NULL);
+    }
+    return failures;
+}
