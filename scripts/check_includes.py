@@ -17,7 +17,7 @@ BELOW = {
     "nn": {"base", "kernels", "check", "runtime"},
     "aipp": {"base", "kernels"},
     "dvpp": {"base", "kernels", "check", "runtime"},
-    "model": {"base", "kernels", "check", "runtime", "aipp"},
+    "model": {"base", "kernels", "check", "runtime", "aipp", "dvpp"},
 }
 COMPILERS = [["cc", "-x", "c", "-std=c99"], ["c++", "-x", "c++", "-std=c++11"]]
 

@@ -46,8 +46,9 @@ SA_PRIVATE void sa_aipp_config_free(sa_aipp_config *config);
 SA_PRIVATE void sa_aipp_op_write(const sa_aipp_op *op, sa_buffer *text);
 
 // Gives, for each op, the position of its target among a model's inputs.
-aclError sa_aipp_config_find_targets(const sa_aipp_config *config, const char *const *input_names,
-                                     size_t input_count, size_t *out_positions);
+SA_PRIVATE aclError sa_aipp_config_find_targets(const sa_aipp_config *config,
+                                                const char *const *input_names, size_t input_count,
+                                                size_t *out_positions);
 
 // What the rules ask about the model input that an op is attached to.
 typedef struct sa_aipp_target {
@@ -63,7 +64,7 @@ typedef struct sa_aipp_target {
 } sa_aipp_target;
 
 // Whether the op can be attached at all, in either mode.
-aclError sa_aipp_op_check_target(const sa_aipp_op *op, const sa_aipp_target *target);
+SA_PRIVATE aclError sa_aipp_op_check_target(const sa_aipp_op *op, const sa_aipp_target *target);
 
 // Derives and checks the static settings for a model input of this type, width and height. With
 // image-size gears, call it for each gear, with `size_gear` set.

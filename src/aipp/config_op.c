@@ -1,20 +1,21 @@
 #include "aipp/config_op.h"
 
+#include "aipp/colour.h"
 #include "base/error.h"
 
 static double default_of(int field, const double *values)
 {
-    // BT.601 narrow range.
-    static const int16_t yuv_to_bgr[] = {298, 516, 0, 298, -100, -208, 298, 0, 409};
-    static const int16_t rgb_to_yuv[] = {66, 129, 25, -38, -74, 112, 112, -94, -18};
+    const sa_standard *standard = sa_aipp_standard(SA_STANDARD_BT601);
     if (field >= SA_FIELD_VAR_RECI)
         return 1;
     if (sa_aipp_fields[field].stage != SA_FIELD_CSC || values[SA_FIELD_CSC] == 0)
         return 0;
     if (field >= SA_FIELD_OUTPUT_BIAS)
-        return field == SA_FIELD_OUTPUT_BIAS || field == SA_FIELD_INPUT_BIAS ? 16 : 128;
+        return standard->bias[(field - SA_FIELD_OUTPUT_BIAS) % 3];
     bool from_yuv = values[SA_FIELD_FORMAT] == ACL_YUV420SP_U8;
-    return (from_yuv ? yuv_to_bgr : rgb_to_yuv)[field - SA_FIELD_MATRIX];
+    int row = (field - SA_FIELD_MATRIX) / 3, column = (field - SA_FIELD_MATRIX) % 3;
+    // From YUV, the default gives BGR.
+    return from_yuv ? standard->to_rgb[2 - row][column] : standard->to_yuv[row][column];
 }
 
 static aclError check_static_value(const sa_aipp_origin *origin, int field, double value)

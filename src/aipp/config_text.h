@@ -34,8 +34,9 @@ typedef struct sa_aipp_char {
 } sa_aipp_char;
 
 // Call sa_aipp_text_close afterwards, even if this fails.
-aclError sa_aipp_text_open(sa_aipp_text *text, const void *bytes, size_t size, sa_buffer *warnings);
-void sa_aipp_text_close(sa_aipp_text *text);
+SA_PRIVATE aclError sa_aipp_text_open(sa_aipp_text *text, const void *bytes, size_t size,
+                                      sa_buffer *warnings);
+SA_PRIVATE void sa_aipp_text_close(sa_aipp_text *text);
 
 sa_aipp_char sa_aipp_text_peek(const sa_aipp_text *text);
 // Moves past the next character, and warns if it stands for another.

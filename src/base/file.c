@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/resource.h"
 
 enum { NOT_REGULAR = -1 };
@@ -141,4 +142,14 @@ int sa_file_write(const char *path, const void *data, size_t size)
 {
     size_t failed;
     return sa_files_write(&path, 1, data, size, &failed);
+}
+
+aclError sa_file_save(const char *path, sa_buffer *content)
+{
+    int error = content->failed ? ENOMEM : sa_file_write(path, content->data, content->size);
+    sa_buffer_free(content);
+    if (error)
+        return SA_FAIL(ACL_ERROR_WRITE_FILE, "cannot write \"%s\": %s", path,
+                       sa_file_problem(error));
+    return ACL_SUCCESS;
 }

@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/attributes.h"
+#include "acl/acl_base.h"
+#include "base/buffer.h"
 
 // Reads a regular file of at most `limit` bytes (EFBIG otherwise). The caller frees `*out_data`
 // with sa_free; a zero byte follows its `*out_size` bytes.
@@ -19,6 +20,10 @@ SA_PRIVATE int sa_file_write(const char *path, const void *data, size_t size);
 enum { SA_MAX_COPIES = 2 };
 SA_PRIVATE int sa_files_write(const char *const *paths, size_t count, const void *data, size_t size,
                               size_t *out_failed);
+
+// sa_file_write for a buffer, which it frees. This one reports: it fails with a message and
+// ACL_ERROR_WRITE_FILE, also if the buffer has run out of memory.
+SA_PRIVATE aclError sa_file_save(const char *path, sa_buffer *content);
 
 // Describes a result of the functions above, such as "No such file or directory".
 SA_PRIVATE const char *sa_file_problem(int error);

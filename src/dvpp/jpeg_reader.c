@@ -179,17 +179,30 @@ static aclError read_guarded(sa_jpeg_reader *reader, sa_jpeg_work *work, void *c
     jpeg_mem_src(&reader->jpeg, reader->file, reader->size);
     jpeg_set_marker_processor(&reader->jpeg, JPEG_APP0 + 1, read_app1);
     jpeg_read_header(&reader->jpeg, TRUE);
-    SA_TRY(check_header(reader));
+    if (!reader->beyond_chip)
+        SA_TRY(check_header(reader));
     return work(reader, context);
 }
 
-aclError sa_jpeg_read(const uint8_t *file, size_t size, sa_jpeg_work *work, void *context)
+static aclError read_file(const uint8_t *file, size_t size, bool beyond_chip, sa_jpeg_work *work,
+                          void *context)
 {
     SA_TRY(check_signature(file, size));
-    sa_jpeg_reader reader = {.file = file, .size = size, .info.orientation = 1};
+    sa_jpeg_reader reader = {
+        .file = file, .size = size, .beyond_chip = beyond_chip, .info.orientation = 1};
     reader.jpeg.err = sa_jpeg_errors_init(&reader.errors);
     reader.jpeg.err->emit_message = judge_message;
     aclError status = read_guarded(&reader, work, context);
     jpeg_destroy_decompress(&reader.jpeg);
     return status;
+}
+
+aclError sa_jpeg_read(const uint8_t *file, size_t size, sa_jpeg_work *work, void *context)
+{
+    return read_file(file, size, false, work, context);
+}
+
+aclError sa_jpeg_read_any(const uint8_t *file, size_t size, sa_jpeg_work *work, void *context)
+{
+    return read_file(file, size, true, work, context);
 }

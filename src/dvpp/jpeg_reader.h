@@ -9,6 +9,7 @@ typedef struct sa_jpeg_reader {
     sa_jpeg_errors errors;
     const uint8_t *file;
     size_t size;
+    bool beyond_chip; // The chip's limits do not apply, and `info` has only the orientation.
     sa_file_info info;
 } sa_jpeg_reader;
 
@@ -17,3 +18,5 @@ typedef aclError sa_jpeg_work(sa_jpeg_reader *reader, void *context);
 
 // Reads and checks the header, calls `work`, and releases the reader.
 aclError sa_jpeg_read(const uint8_t *file, size_t size, sa_jpeg_work *work, void *context);
+// The same for any file that libjpeg can decode.
+aclError sa_jpeg_read_any(const uint8_t *file, size_t size, sa_jpeg_work *work, void *context);

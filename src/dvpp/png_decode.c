@@ -14,7 +14,7 @@ typedef struct reader {
     png_infop header;
     const uint8_t *file;
     size_t size, position;
-    bool truncated, out_of_memory;
+    bool any_size, truncated, out_of_memory;
     char problem[128];
     sa_file_info info;
 } reader;
@@ -88,7 +88,7 @@ static aclError read_header(reader *self)
                                 .components = alpha ? 4 : 3,
                                 .sampling = ACL_JPEG_CSS_UNKNOWN,
                                 .orientation = 1};
-    if (sa_max(self->info.width, self->info.height) > SA_IMAGE_MAX_SIDE)
+    if (!self->any_size && sa_max(self->info.width, self->info.height) > SA_IMAGE_MAX_SIDE)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "the PNG is %ux%u, and at most %dx%d is decoded. Resize it first",
                        self->info.width, self->info.height, SA_IMAGE_MAX_SIDE, SA_IMAGE_MAX_SIDE);
@@ -156,6 +156,15 @@ static aclError decode(const uint8_t *file, size_t size, const sa_image *image)
 {
     reader self = {.file = file, .size = size};
     return read_file(&self, image);
+}
+
+aclError sa_png_read_any(const uint8_t *file, size_t size, const sa_image *image,
+                         sa_file_info *out_info)
+{
+    reader self = {.file = file, .size = size, .any_size = true};
+    SA_TRY(read_file(&self, image));
+    *out_info = self.info;
+    return ACL_SUCCESS;
 }
 
 static bool writes(const sa_layout *layout)

@@ -25,7 +25,8 @@ typedef struct sa_run {
     sa_dataset *outputs; // Retained.
     bool queued;
     // While it runs:
-    size_t gear; // 0 without gears.
+    size_t gear;          // 0 without gears.
+    unsigned dump_number; // From 1, once SOFTACL_DUMP has given it one.
     sa_workspace *workspace;
     sa_run_slot slots[];
 } sa_run;

@@ -2,6 +2,7 @@
 
 #include "aipp/dynamic.h"
 #include "aipp/pipeline.h"
+#include "model/dump.h"
 #include "model/run.h"
 
 static bool takes_size(const sa_signature *signature, const sa_input *input, size_t gear,
@@ -51,7 +52,9 @@ static aclError apply(sa_run *run, size_t index, const sa_aipp_settings *setting
     sa_tensor_bytes(tensor->type, tensor->dims, tensor->rank, &tensor->size);
     SA_TRY(sa_workspace_stage(run->workspace, index));
     sa_aipp_tensor result = {tensor->data, tensor->type, batch, (size_t)tensor->dims[1]};
-    return sa_aipp_run(settings, run->task.spans[index].data, &result);
+    SA_TRY(sa_aipp_run(settings, run->task.spans[index].data, &result));
+    sa_dump_aipp(run, index, settings, &result);
+    return ACL_SUCCESS;
 }
 
 static aclError apply_dynamic(sa_run *run, size_t index)

@@ -122,7 +122,7 @@ aclError sa_signature_read(sa_bytes text, sa_signature **out_signature);
 SA_PRIVATE void sa_signature_summarise(const sa_signature *self, sa_buffer *text);
 
 // As --input_format spells it.
-const char *sa_layout_name(aclFormat format);
+SA_PRIVATE const char *sa_layout_name(aclFormat format);
 // The atc flag that makes gears of this kind.
 const char *sa_gear_flag(sa_gear_kind kind);
 
@@ -145,15 +145,16 @@ typedef struct sa_list_text {
 } sa_list_text;
 
 // The gears as they were given to atc, for messages.
-sa_list_text sa_gears_text(const sa_signature *self);
+SA_PRIVATE sa_list_text sa_gears_text(const sa_signature *self);
 
 // The input's dims in a gear. Ranged dims stay -1, and with SA_NO_GEAR all open ones do.
-void sa_input_dims(const sa_signature *self, const sa_input *input, size_t gear, int64_t *out_dims);
+SA_PRIVATE void sa_input_dims(const sa_signature *self, const sa_input *input, size_t gear,
+                              int64_t *out_dims);
 
 // The input as programs would see it without AIPP.
 sa_port sa_input_as_port(const sa_input *input);
 // What the AIPP rules ask about an input, as far as a signature knows it.
-sa_aipp_target sa_input_as_target(const sa_signature *self, const sa_input *input);
+SA_PRIVATE sa_aipp_target sa_input_as_target(const sa_signature *self, const sa_input *input);
 
 static inline const sa_aipp_settings *sa_static_settings(const sa_signature *self,
                                                          const sa_attachment *aipp, size_t gear)
@@ -174,4 +175,5 @@ static inline size_t sa_count_open(const sa_shape *shape)
 }
 
 // The bytes of a dense tensor, or 0 if a dim is open. Returns false above PTRDIFF_MAX.
-bool sa_tensor_bytes(aclDataType type, const int64_t *dims, size_t rank, size_t *out_size);
+SA_PRIVATE bool sa_tensor_bytes(aclDataType type, const int64_t *dims, size_t rank,
+                                size_t *out_size);

@@ -1,0 +1,25 @@
+// The standard colour matrices, and what a matrix tells about its source.
+#pragma once
+
+#include "aipp/settings.h"
+
+typedef enum sa_standard_id {
+    SA_STANDARD_JPEG, // BT.601 at full range.
+    SA_STANDARD_BT601,
+    SA_STANDARD_BT709,
+    SA_STANDARD_BT709_FULL,
+    SA_STANDARD_COUNT,
+} sa_standard_id;
+
+// Coefficients are in 256ths.
+typedef struct sa_standard {
+    const char *title;
+    int32_t to_rgb[3][3], to_yuv[3][3];
+    int32_t bias[3]; // Of Y, U and V.
+} sa_standard;
+
+SA_PRIVATE const sa_standard *sa_aipp_standard(sa_standard_id id);
+
+// For YUV420SP: whether the settings expect V before U. The swap turns them round, and so does a
+// matrix whose largest chroma weight, that of U in blue, is in its last column.
+SA_PRIVATE bool sa_aipp_expects_nv21(const sa_aipp_common *common);

@@ -1,0 +1,37 @@
+#include "aipp/preview.h"
+
+#include <math.h>
+
+#include "kernels/half.h"
+
+static float round_to_half(float value)
+{
+    return sa_f16_to_f32(sa_f32_to_f16(value));
+}
+
+static float pixel_of(const sa_aipp_tensor *tensor, size_t at, const sa_aipp_image *image, size_t k)
+{
+    if (tensor->type == ACL_UINT8)
+        return ((const uint8_t *)tensor->data)[at];
+    if (tensor->type == ACL_INT8)
+        return (float)(((const int8_t *)tensor->data)[at] + image->mean[k]);
+    float value = tensor->type == ACL_FLOAT ? ((const float *)tensor->data)[at]
+                                            : sa_f16_to_f32(((const uint16_t *)tensor->data)[at]);
+    float scale = round_to_half(image->var_reci[k]);
+    return (scale != 0 ? value / scale : 0) + image->min[k] + (float)image->mean[k];
+}
+
+void sa_aipp_preview(const sa_aipp_settings *settings, const sa_aipp_tensor *tensor, size_t image,
+                     uint8_t *out_pixels)
+{
+    const sa_aipp_image *own = sa_aipp_image_at(settings, image);
+    sa_aipp_xy size = sa_aipp_output_size(&settings->common, own);
+    size_t area = (size_t)size.w * (size_t)size.h, shown = sa_aipp_preview_channels(tensor);
+    for (size_t k = 0; k < shown; k++) {
+        size_t plane = (image * tensor->channels + k) * area;
+        for (size_t i = 0; i < area; i++) {
+            float pixel = k < tensor->channels ? pixel_of(tensor, plane + i, own, k) : 0;
+            out_pixels[i * shown + k] = (uint8_t)lrintf(fminf(fmaxf(pixel, 0), UINT8_MAX));
+        }
+    }
+}
