@@ -1,0 +1,184 @@
+"""Mistakes that Ascend users make, what they are told, and their corrected twins.
+
+SOFTACL_TEST_RUNS=100 repeats each mistake that often, on an idle and on a busy machine.
+"""
+
+import os
+import re
+import signal
+import subprocess
+from contextlib import ExitStack
+from typing import NamedTuple
+
+import numpy as np
+import onnx
+import pytest
+from acl import BUILD
+from PIL import Image
+from programs import PROGRAMS, build, run, succeed
+
+RUNS = int(os.environ.get("SOFTACL_TEST_RUNS", "2"))
+
+
+class Told(NamedTuple):
+    heading: str  # "error" for what is refused outside checked mode too.
+    fragments: list[str]
+    environment: dict[str, str] = {}  # noqa: RUF012
+
+
+MISTAKES = {
+    "frame_without_aipp": Told("error", ["175104", "1080000", "--insert_op_conf"]),
+    "stride_as_width": Told(
+        "check[picture-mismatch]", ["stride 208x200", "reads width 200", "source width to 208", "crop"]
+    ),
+    "nv21_as_nv12": Told("check[picture-mismatch]", ["NV21", "NV12", "rbuv_swap_switch"]),
+    "padding_as_picture": Told(
+        "check[picture-mismatch]", ["1024x683", "1024x688", "padding rows are taken for picture"]
+    ),
+    "vpc_given_other_layout": Told("check[picture-mismatch]", ["stride 1024x688", "at 1024x684"]),
+    "progressive_jpeg": Told("error", ["progressive", "chip", "baseline"]),
+    "plain_memory_for_dvpp": Told(
+        "check[wrong-allocator]", ["75264 bytes from aclrtMalloc at device_block", "with acldvppMalloc"]
+    ),
+    "sized_as_420": Told("error", ["4147200", "3110400"]),
+    "description_read_early": Told("check[missing-sync]", ["acldvppGetPicDescHeight", "JpegDecode"]),
+    "output_too_small_for_chip": Told("check[chip-limit]", ["32x4"], {"SOFTACL_SOC": "Ascend310P3"}),
+    "unwritten_model_input": Told("check[uninitialised]", ["nothing has written 1080000"]),
+    "partly_written_model_input": Told("note[uninitialised]", ["nothing has written 540000"]),
+    "host_memory_as_model_input": Told("check[host-access]", ["is host memory"]),
+    "worker_without_context": Told("error", ["another thread", "aclrtSetCurrentContext"]),
+    "pinned_freed_early": Told(
+        "check[missing-sync]",
+        ["aclrtFreeHost", "aclrtMemcpyAsync, queued on stream 1", "aclrtSynchronizeStream"],
+    ),
+    "wrong_copy_kind": Told(
+        "check[host-access]", ["dst (ACL_MEMCPY_DEVICE_TO_HOST) is device", "4096 bytes from aclrtMalloc"]
+    ),
+    "read_in_a_loop": Told("check[missing-sync]", ["bytes 7 to 7", "seen 3 times"]),
+    "two_streams": Told("check[stream-race]", ["bytes 2048 to 2048", "aclrtStreamWaitEvent"]),
+    "store_to_device": Told("check[host-access]", ["byte 100 of", "at: store_to_device ("]),
+    "memcpy_from_device": Told("check[host-access]", ["at: memcpy_from_device ("]),
+    "use_freed_block": Told("check[use-after-free]", ["freed by: aclrtFree at", "already free"]),
+    "use_destroyed_event": Told("check[use-after-free]", ["event is an aclrtEvent that was destroyed"]),
+    "wrong_free_function": Told("check[wrong-allocator]", ["belongs to aclrtFreeHost"]),
+    "dvpp_block_to_plain_free": Told("note[wrong-allocator]", ["belongs to acldvppFree"]),
+    "leak": Told("note[leak]", ["4096 bytes was never given to aclrtFree", "at: leak ("]),
+    "callback_reads_reused_buffer": Told("check[missing-sync]", ["at: read_block ("]),
+    "scatter_past_the_end": Told("error", ["row 1", "4096", "4092"]),
+    "overlapping_rows": Told("check[overlap]", ["rows 0 and 1", "batch 2, positions 12 to 13"]),
+    "updates_inside_the_cache": Told("check[overlap]", ["writes selfRef where it reads updates"]),
+    "unwritten_updates": Told("check[uninitialised]", ["of updates", "bytes 256 to 511"]),
+    "streams_share_cache_rows": Told("check[stream-race]", ["selfRef (bytes 96 to 127"]),
+    "read_cache_and_exit": Told("check[missing-sync]", ["aclnnInplaceQuantScatterV2, queued"]),
+    "callback_fills_input": Told("check[uninitialised]", ["of updates"]),
+}
+
+
+def convert(folder, name, model_size, aipp=None):
+    width, height = model_size
+    image = onnx.helper.make_tensor_value_info("image", onnx.TensorProto.FLOAT, [1, 3, height, width])
+    means = onnx.helper.make_tensor_value_info("means", onnx.TensorProto.FLOAT, None)
+    node = onnx.helper.make_node("GlobalAveragePool", ["image"], ["means"])
+    graph = onnx.helper.make_graph([node], name, [image], [means])
+    opsets = [onnx.helper.make_opsetid("", 17)]
+    onnx.save(onnx.helper.make_model(graph, opset_imports=opsets, ir_version=8), folder / "net.onnx")
+    flags = ["--model=net.onnx", "--framework=5", f"--output={name}"]
+    if aipp is not None:
+        common = "aipp_mode: static input_format: YUV420SP_U8 csc_switch: true"
+        (folder / "aipp.cfg").write_text(f"aipp_op {{ {common} {aipp} }}")
+        flags.append("--insert_op_conf=aipp.cfg")
+    succeed(BUILD / "bin/atc", *flags, cwd=folder)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mistakes")
+    first, *others = sorted((PROGRAMS / "mistakes").glob("*.c"))
+    build(first, folder, *others, "-pthread").rename(folder / "mistakes")
+
+    ramp = np.add.outer(np.arange(683), np.arange(1024)).astype(np.uint8)
+    picture = Image.fromarray(np.dstack([ramp, ramp[::-1], 255 - ramp]))
+    picture.save(folder / "baseline.jpg")
+    picture.save(folder / "progressive.jpg", progressive=True)
+
+    decoded = "src_image_size_w: 1024 src_image_size_h: 688 crop: true"
+    convert(folder, "plain300", (300, 300))
+    convert(folder, "aipp384x304", (300, 300), "src_image_size_w: 384 src_image_size_h: 304 crop: true")
+    convert(folder, "aipp200", (200, 200), "")
+    convert(folder, "aipp208cropped", (200, 200), "src_image_size_w: 208 crop: true")
+    convert(folder, "aipp1024", (200, 200), decoded)
+    convert(folder, "aipp1024swapped", (200, 200), f"{decoded} rbuv_swap_switch: true")
+    return folder
+
+
+def attempt(folder, name, twin="wrong", **variables):
+    environment = {"SOFTACL_CHECK": "1", **variables}
+    if name in MISTAKES:
+        environment.update(MISTAKES[name].environment)
+    return run(folder / "mistakes", name, twin, cwd=folder, **environment)
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+def test_the_user_is_told(folder, name):
+    heading, fragments, _ = MISTAKES[name]
+    process = attempt(folder, name, SOFTACL_CHECK="0" if heading == "error" else "1")
+    assert f"softacl: {heading}: " in process.stderr
+    for fragment in fragments:
+        assert fragment in process.stderr
+    assert process.returncode == (66 if heading.startswith("check") else 0)
+    assert "status" in process.stdout or heading != "error"
+
+
+@pytest.mark.parametrize("mode", ["host", "device"])
+@pytest.mark.parametrize("name", MISTAKES)
+def test_the_corrected_twin_gets_no_finding(folder, name, mode):
+    process = attempt(folder, name, "right", SOFTACL_RUN_MODE=mode)
+    assert (process.returncode, process.stderr) == (0, "")
+    assert "status" not in process.stdout
+
+
+@pytest.mark.parametrize("busy", [False, True])
+def test_findings_do_not_depend_on_timing(folder, busy):
+    with ExitStack() as stack:
+        for _ in range(2 * os.cpu_count() * busy):
+            stack.callback(subprocess.Popen(["sh", "-c", "while :; do :; done"]).kill)
+        for name, told in MISTAKES.items():
+            for _ in range(RUNS * (told.heading != "error")):
+                assert f"softacl: {told.heading}: " in attempt(folder, name, PATH="").stderr, name
+
+
+def test_a_place_is_reported_once_with_its_line(folder):
+    log = attempt(folder, "read_in_a_loop").stderr
+    assert log.count("check[missing-sync]") == 1
+    path, line = re.search(r"at: read_in_a_loop \((.*):(\d+)\)", log).groups()
+    assert "aclrtMemcpy(&byte" in (PROGRAMS / path).read_text().splitlines()[int(line) - 1]
+
+
+def test_without_a_symboliser_a_place_is_a_module_and_an_offset(folder):
+    log = attempt(folder, "two_streams", PATH="").stderr
+    assert re.search(rf"at: {re.escape(str(folder))}/mistakes\+0x[0-9a-f]+\n", log)
+
+
+def test_warn_only_prints_and_off_is_silent(folder):
+    warned = attempt(folder, "use_freed_block", SOFTACL_CHECK="warn")
+    unchecked = attempt(folder, "use_freed_block", SOFTACL_CHECK="")
+    assert warned.returncode == unchecked.returncode == 0
+    assert warned.stdout == unchecked.stdout == "status 100000\n" * 2
+    assert "check[" in warned.stderr
+    assert "check[" not in unchecked.stderr
+
+
+def test_a_direct_access_ends_the_program_but_keeps_its_output(folder):
+    process = attempt(folder, "store_to_device", SOFTACL_CHECK="warn")
+    assert (process.returncode, process.stdout) == (66, "before\n")
+
+
+@pytest.mark.parametrize("name", ["store_to_device", "wrong_copy_kind", "unwritten_updates"])
+def test_a_board_shares_its_memory(folder, name):
+    process = attempt(folder, name, SOFTACL_RUN_MODE="device")
+    assert (process.returncode, process.stderr) == (0, "")
+
+
+def test_other_faults_go_their_usual_way(folder):
+    assert attempt(folder, "foreign_fault", "right").returncode == 7
+    assert attempt(folder, "foreign_fault", "wrong").returncode == -signal.SIGSEGV
