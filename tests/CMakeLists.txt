@@ -24,3 +24,4 @@ endforeach()
 add_subdirectory(emulated)
 
 add_subdirectory(programs)
+add_subdirectory(reliability)

@@ -29,7 +29,8 @@ class Told(NamedTuple):
 MISTAKES = {
     "frame_without_aipp": Told("error", ["175104", "1080000", "--insert_op_conf"]),
     "stride_as_width": Told(
-        "check[picture-mismatch]", ["stride 208x200", "reads width 200", "source width to 208", "crop"]
+        "check[picture-mismatch]",
+        ["stride 208x200", "reads width 200", "source width to 208", "crop"],
     ),
     "nv21_as_nv12": Told("check[picture-mismatch]", ["NV21", "NV12", "rbuv_swap_switch"]),
     "padding_as_picture": Told(
@@ -38,11 +39,16 @@ MISTAKES = {
     "vpc_given_other_layout": Told("check[picture-mismatch]", ["stride 1024x688", "at 1024x684"]),
     "progressive_jpeg": Told("error", ["progressive", "chip", "baseline"]),
     "plain_memory_for_dvpp": Told(
-        "check[wrong-allocator]", ["75264 bytes from aclrtMalloc at device_block", "with acldvppMalloc"]
+        "check[wrong-allocator]",
+        ["75264 bytes from aclrtMalloc at device_block", "with acldvppMalloc"],
     ),
     "sized_as_420": Told("error", ["4147200", "3110400"]),
-    "description_read_early": Told("check[missing-sync]", ["acldvppGetPicDescHeight", "JpegDecode"]),
-    "output_too_small_for_chip": Told("check[chip-limit]", ["32x4"], {"SOFTACL_SOC": "Ascend310P3"}),
+    "description_read_early": Told(
+        "check[missing-sync]", ["acldvppGetPicDescHeight", "JpegDecode"]
+    ),
+    "output_too_small_for_chip": Told(
+        "check[chip-limit]", ["32x4"], {"SOFTACL_SOC": "Ascend310P3"}
+    ),
     "unwritten_model_input": Told("check[uninitialised]", ["nothing has written 1080000"]),
     "partly_written_model_input": Told("note[uninitialised]", ["nothing has written 540000"]),
     "host_memory_as_model_input": Told("check[host-access]", ["is host memory"]),
@@ -52,14 +58,17 @@ MISTAKES = {
         ["aclrtFreeHost", "aclrtMemcpyAsync, queued on stream 1", "aclrtSynchronizeStream"],
     ),
     "wrong_copy_kind": Told(
-        "check[host-access]", ["dst (ACL_MEMCPY_DEVICE_TO_HOST) is device", "4096 bytes from aclrtMalloc"]
+        "check[host-access]",
+        ["dst (ACL_MEMCPY_DEVICE_TO_HOST) is device", "4096 bytes from aclrtMalloc"],
     ),
     "read_in_a_loop": Told("check[missing-sync]", ["bytes 7 to 7", "seen 3 times"]),
     "two_streams": Told("check[stream-race]", ["bytes 2048 to 2048", "aclrtStreamWaitEvent"]),
     "store_to_device": Told("check[host-access]", ["byte 100 of", "at: store_to_device ("]),
     "memcpy_from_device": Told("check[host-access]", ["at: memcpy_from_device ("]),
     "use_freed_block": Told("check[use-after-free]", ["freed by: aclrtFree at", "already free"]),
-    "use_destroyed_event": Told("check[use-after-free]", ["event is an aclrtEvent that was destroyed"]),
+    "use_destroyed_event": Told(
+        "check[use-after-free]", ["event is an aclrtEvent that was destroyed"]
+    ),
     "wrong_free_function": Told("check[wrong-allocator]", ["belongs to aclrtFreeHost"]),
     "dvpp_block_to_plain_free": Told("note[wrong-allocator]", ["belongs to acldvppFree"]),
     "leak": Told("note[leak]", ["4096 bytes was never given to aclrtFree", "at: leak ("]),
@@ -76,12 +85,16 @@ MISTAKES = {
 
 def convert(folder, name, model_size, aipp=None):
     width, height = model_size
-    image = onnx.helper.make_tensor_value_info("image", onnx.TensorProto.FLOAT, [1, 3, height, width])
+    image = onnx.helper.make_tensor_value_info(
+        "image", onnx.TensorProto.FLOAT, [1, 3, height, width]
+    )
     means = onnx.helper.make_tensor_value_info("means", onnx.TensorProto.FLOAT, None)
     node = onnx.helper.make_node("GlobalAveragePool", ["image"], ["means"])
     graph = onnx.helper.make_graph([node], name, [image], [means])
     opsets = [onnx.helper.make_opsetid("", 17)]
-    onnx.save(onnx.helper.make_model(graph, opset_imports=opsets, ir_version=8), folder / "net.onnx")
+    onnx.save(
+        onnx.helper.make_model(graph, opset_imports=opsets, ir_version=8), folder / "net.onnx"
+    )
     flags = ["--model=net.onnx", "--framework=5", f"--output={name}"]
     if aipp is not None:
         common = "aipp_mode: static input_format: YUV420SP_U8 csc_switch: true"
@@ -103,7 +116,9 @@ def folder(tmp_path_factory):
 
     decoded = "src_image_size_w: 1024 src_image_size_h: 688 crop: true"
     convert(folder, "plain300", (300, 300))
-    convert(folder, "aipp384x304", (300, 300), "src_image_size_w: 384 src_image_size_h: 304 crop: true")
+    convert(
+        folder, "aipp384x304", (300, 300), "src_image_size_w: 384 src_image_size_h: 304 crop: true"
+    )
     convert(folder, "aipp200", (200, 200), "")
     convert(folder, "aipp208cropped", (200, 200), "src_image_size_w: 208 crop: true")
     convert(folder, "aipp1024", (200, 200), decoded)

@@ -46,7 +46,8 @@ static void scatter_past_the_end(bool wrong)
 
 static void overlapping_rows(bool wrong)
 {
-    scatter(device_block(CACHE_BYTES), zeros(UPDATE_BYTES), (int32_t[]){2, 12, 2, wrong ? 10 : 8}, stream);
+    scatter(device_block(CACHE_BYTES), zeros(UPDATE_BYTES), (int32_t[]){2, 12, 2, wrong ? 10 : 8},
+            stream);
 }
 
 static void updates_inside_the_cache(bool wrong)
@@ -90,7 +91,8 @@ static void callback_fills_input(bool wrong)
 {
     void *updates = device_block(UPDATE_BYTES);
     TRY(aclrtSubscribeReport((uint64_t)pthread_self(), stream));
-    TRY(aclrtLaunchCallback(fill_updates, updates, wrong ? ACL_CALLBACK_NO_BLOCK : ACL_CALLBACK_BLOCK, stream));
+    TRY(aclrtLaunchCallback(fill_updates, updates,
+                            wrong ? ACL_CALLBACK_NO_BLOCK : ACL_CALLBACK_BLOCK, stream));
     scatter(device_block(CACHE_BYTES), updates, (int32_t[]){0, 0, 1, 0}, stream);
     TRY(aclrtProcessReport(-1));
 }

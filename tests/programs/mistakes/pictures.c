@@ -73,7 +73,8 @@ static void resize(picture from, picture to)
     acldvppResizeConfig *config = acldvppCreateResizeConfig();
     TRY(acldvppVpcResizeAsync(channel(), in, out, config, stream));
     TRY(aclrtSynchronizeStream(stream));
-    TRY(acldvppDestroyPicDesc(in) | acldvppDestroyPicDesc(out) | acldvppDestroyResizeConfig(config));
+    TRY(acldvppDestroyPicDesc(in) | acldvppDestroyPicDesc(out) |
+        acldvppDestroyResizeConfig(config));
 }
 
 // Unloading is all the waiting that a queued run needs.
@@ -93,7 +94,8 @@ static void run_model(const char *path, void *input, size_t size)
 static void frame_without_aipp(bool wrong)
 {
     static const char frame[175104];
-    run_model(wrong ? "plain300.om" : "aipp384x304.om", device_copy(frame, sizeof frame), sizeof frame);
+    run_model(wrong ? "plain300.om" : "aipp384x304.om", device_copy(frame, sizeof frame),
+              sizeof frame);
 }
 
 static void stride_as_width(bool wrong)

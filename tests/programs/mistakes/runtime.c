@@ -35,7 +35,8 @@ static void pinned_freed_early(bool wrong)
 {
     void *pinned;
     TRY(aclrtMallocHost(&pinned, SIZE));
-    TRY(aclrtMemcpyAsync(device_block(SIZE), SIZE, pinned, SIZE, ACL_MEMCPY_HOST_TO_DEVICE, stream));
+    TRY(aclrtMemcpyAsync(device_block(SIZE), SIZE, pinned, SIZE, ACL_MEMCPY_HOST_TO_DEVICE,
+                         stream));
     if (!wrong)
         TRY(aclrtSynchronizeStream(stream));
     TRY(aclrtFreeHost(pinned));
@@ -146,7 +147,8 @@ static void callback_reads_reused_buffer(bool wrong)
     TRY(aclrtSubscribeReport((uint64_t)pthread_self(), stream));
     for (int round = 0; round < 2; round++) {
         TRY(aclrtMemsetAsync(block, SIZE, round, SIZE, stream));
-        TRY(aclrtLaunchCallback(read_block, block, wrong ? ACL_CALLBACK_NO_BLOCK : ACL_CALLBACK_BLOCK, stream));
+        TRY(aclrtLaunchCallback(read_block, block,
+                                wrong ? ACL_CALLBACK_NO_BLOCK : ACL_CALLBACK_BLOCK, stream));
     }
     for (int round = 0; round < 2; round++)
         TRY(aclrtProcessReport(-1));

@@ -1,0 +1,118 @@
+// Sixteen threads share a context, streams, an event, a model and a channel. Each checks its own
+// results; ThreadSanitizer checks the rest (make test-threads).
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/object.h"
+#include "journey.h"
+#include "support.h"
+
+enum { THREADS = 16, ROUNDS = 30 };
+
+typedef struct traveller {
+    pthread_t thread;
+    uint64_t seed;
+    aclError (*work)(uint64_t *seed);
+    aclError status;
+} traveller;
+
+static journey shared;
+
+static void *run_traveller(void *argument)
+{
+    traveller *self = argument;
+    self->status = aclrtSetCurrentContext(shared.context);
+    for (int round = 0; round < ROUNDS && self->status == ACL_SUCCESS; round++)
+        self->status = self->work(&self->seed);
+    return NULL;
+}
+
+static void run_on_all_threads(aclError (*work)(uint64_t *))
+{
+    shared = (journey){0};
+    assert_ok(begin_journey(&shared));
+    traveller all[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        all[i] = (traveller){.seed = (uint64_t)i, .work = work};
+        assert_int_equal(pthread_create(&all[i].thread, NULL, run_traveller, &all[i]), 0);
+    }
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(all[i].thread, NULL);
+    for (int i = 0; i < THREADS; i++)
+        assert_ok(all[i].status);
+    end_journey(&shared);
+    assert_int_equal(sa_object_live_count(), 0);
+}
+
+static aclError travel_any_leg(uint64_t *seed)
+{
+    uint64_t choice = next_random(seed);
+    return travel(&shared, (choice >> 8) % LEG_COUNT, (uint8_t)choice);
+}
+
+static void threads_share_every_kind_of_object(void **state)
+{
+    (void)state;
+    run_on_all_threads(travel_any_leg);
+}
+
+static aclError travel_alone(uint64_t *seed)
+{
+    journey own = {0};
+    SA_TRY(aclrtSetDevice(0));
+    aclError status = begin_journey(&own);
+    if (status == ACL_SUCCESS)
+        status = travel(&own, next_random(seed) % LEG_COUNT, 7);
+    end_journey(&own);
+    return status | aclrtResetDevice(0);
+}
+
+static void threads_come_and_go_with_their_own_objects(void **state)
+{
+    (void)state;
+    run_on_all_threads(travel_alone);
+}
+
+static _Atomic aclrtStream contested;
+
+// Each thread replaces the stream that the others are using.
+static aclError use_and_replace_stream(uint64_t *seed)
+{
+    for (int i = 0; i < 20; i++) {
+        aclError status = i % 4 == 0   ? aclrtSynchronizeStream(contested)
+                          : i % 4 == 1 ? aclrtStreamWaitEvent(contested, shared.event)
+                          : i % 4 == 2 ? aclrtRecordEvent(shared.event, contested)
+                                       : aclrtSynchronizeDevice();
+        if (status != ACL_SUCCESS && status != ACL_ERROR_RT_INVALID_HANDLE)
+            return status;
+    }
+    aclrtStream fresh;
+    SA_TRY(aclrtCreateStream(&fresh));
+    aclrtStream old = atomic_exchange(&contested, fresh);
+    return !old                    ? ACL_SUCCESS
+           : next_random(seed) % 2 ? aclrtDestroyStream(old)
+                                   : aclrtDestroyStreamForce(old);
+}
+
+static void a_stream_is_destroyed_under_its_users(void **state)
+{
+    (void)state;
+    run_on_all_threads(use_and_replace_stream);
+}
+
+int main(void)
+{
+    setenv("SOFTACL_THREADS", "4", 1);
+    setenv("ASCEND_GLOBAL_LOG_LEVEL", "4", 0);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_share_every_kind_of_object),
+        cmocka_unit_test(threads_come_and_go_with_their_own_objects),
+        cmocka_unit_test(a_stream_is_destroyed_under_its_users),
+    };
+    enter_workshop();
+    int failures = convert_model() + cmocka_run_group_tests(tests, NULL, NULL);
+    leave_workshop();
+    return failures;
+}
