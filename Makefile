@@ -13,7 +13,7 @@ BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
 	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 
-.PHONY: all tools demo dev test test-neon test-avx512 bench speed-page lint format install clean
+.PHONY: all tools demo dev test test-threads test-neon test-avx512 bench speed-page lint format install clean
 
 all: tools
 	$(CONFIGURE) -B build/release
@@ -39,6 +39,18 @@ test: dev
 	@$(NEED) python test demo
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 	scripts/pytest.sh $(BUILD) -n $(JOBS)
+
+# ThreadSanitizer on the tests that need no ONNX Runtime. It cannot cope with the wide address
+# randomisation of recent kernels, so that is turned off.
+THREAD_TESTS := test_threads test_sequences test_streams test_events test_callbacks test_pool \
+	test_loans
+test-threads: tools
+	@$(NEED) debian libcmocka-dev
+	$(CONFIGURE) -B build/thread -DSOFTACL_DEVELOPER=ON -DSOFTACL_SANITIZE=thread
+	cmake --build build/thread -j $(JOBS) --target $(THREAD_TESTS)
+	setarch -R ctest --test-dir build/thread -j $(JOBS) --output-on-failure \
+		-R '^($(shell echo $(THREAD_TESTS) | tr ' ' '|'))$$'
+	SOFTACL_CHECK=1 setarch -R build/thread/tests/test_threads
 
 # The kernel tests at vector levels that this CPU may lack, emulated if it does.
 ifneq ($(shell uname -m),aarch64)

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/object.h"
+#include "check/check.h"
 #include "journey.h"
 #include "support.h"
 
@@ -99,6 +100,8 @@ static aclError use_and_replace_stream(uint64_t *seed)
 static void a_stream_is_destroyed_under_its_users(void **state)
 {
     (void)state;
+    if (sa_check_on())
+        skip(); // It uses destroyed streams on purpose.
     run_on_all_threads(use_and_replace_stream);
 }
 

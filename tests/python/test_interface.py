@@ -1,0 +1,52 @@
+"""The exports, the headers, the page of functions and the compatibility promise all agree."""
+
+import re
+
+import pytest
+from acl import HEADERS, LIBRARY, ROOT, SHARED
+from interface import declared, exported, facts, promised
+from programs import build, succeed
+
+
+def test_nothing_promised_has_changed():
+    assert sorted(promised() - set(facts())) == []
+
+
+def test_all_that_is_public_is_promised():
+    new = sorted(set(facts()) - promised())
+    assert not new, "to promise these for good, run: .deps/venv/bin/python tests/python/interface.py"
+
+
+def test_the_headers_declare_exactly_the_exports():
+    assert declared() == exported()
+
+
+def test_nothing_else_is_exported():
+    symbols = succeed("nm", "--dynamic", "--defined-only", LIBRARY).stdout
+    names = set(re.findall(r" (\w+)@@", symbols)) - {"SOFTACL_1", "SOFTACL_PRIVATE"}
+    assert all(name.startswith("sa_") for name in names - exported())
+    assert "libsoftacl.so.1" in succeed("readelf", "--dynamic", LIBRARY).stdout
+
+
+def test_the_page_of_functions_lists_exactly_the_exports():
+    page = (ROOT / "docs/functions.md").read_text()
+    assert set(re.findall(r"`((?:acl|Acl|softacl)[A-Za-z0-9]+)`", page)) == exported()
+
+
+def test_cpp_can_take_the_address_of_every_function(tmp_path):
+    lines = [f'#include "{header}"' for header in HEADERS]
+    lines += [f"auto volatile address_of_{name} = &{name};" for name in exported()]
+    source = tmp_path / "addresses.cpp"
+    source.write_text("\n".join([*lines, "int main() {}"]))
+    succeed(build(source, tmp_path, "-std=c++11", libraries=["acl_dvpp", "ascendcl"]))
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="the specifications are not here")
+def test_every_specified_function_is_exported():
+    text = "".join(page.read_text() for page in (SHARED / "spec").glob("*.md"))
+    # An X stands for a family of names.
+    names = set(re.findall(r"\b(acl[a-zA-Z0-9]+)\((?!\))", text)) - {"aclnnXxx"}
+    assert len(names) > 200
+    for name in names - exported():
+        family = re.compile(re.sub("X(?![a-z])", r"\\w+", name))
+        assert any(map(family.fullmatch, exported())), name
