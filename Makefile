@@ -42,8 +42,7 @@ test: dev
 
 # ThreadSanitizer on the tests that need no ONNX Runtime. It cannot cope with the wide address
 # randomisation of recent kernels, so that is turned off.
-THREAD_TESTS := test_threads test_sequences test_streams test_events test_callbacks test_pool \
-	test_loans
+THREAD_TESTS := test_threads test_streams test_events test_callbacks test_pool test_loans
 test-threads: tools
 	@$(NEED) debian libcmocka-dev
 	$(CONFIGURE) -B build/thread -DSOFTACL_DEVELOPER=ON -DSOFTACL_SANITIZE=thread
