@@ -6,6 +6,14 @@ cd "$(dirname "$0")/.."
 need=scripts/need.sh
 python=.deps/venv/bin/python
 conda=.deps/conda/bench
+arguments=" $* "
+
+given() {
+    case $arguments in
+    *" $1 "*) return 0 ;;
+    *) return 1 ;;
+    esac
+}
 
 # PyPI's PyTorch brings gigabytes of CUDA, and Debian's OpenCV is old, so conda-forge has both.
 need_conda_peers() {
@@ -14,19 +22,22 @@ need_conda_peers() {
     [ "$wanted" != "$(cat $conda/bench.stamp 2>/dev/null)" ] || return 0
     echo "softacl: installing requirements/bench.txt into $conda" >&2
     $conda/bin/python -m pip install --quiet --disable-pip-version-check \
-        -r requirements/bench.txt && echo "$wanted" >$conda/bench.stamp
+        --root-user-action=ignore -r requirements/bench.txt && echo "$wanted" >$conda/bench.stamp
+}
+
+need_classifier() {
+    [ ! -f .deps/demo/resnet-50/model.onnx ] || return 0
+    $need python demo
+    $python examples/prepare.py .deps/demo build/demo
 }
 
 $need python test bench charts
 measurer=$python
-case " $* " in
-*" --no-peers "* | *" --help "*) ;;
-*)
+if ! given --no-peers && ! given --help; then
     $need debian clang libyuv-dev libopencv-imgproc-dev
-    case " $* " in
-    *" --tiny "*) ;;
-    *) need_conda_peers && measurer=$conda/bin/python || echo "softacl: going on without PyTorch" >&2 ;;
-    esac
-    ;;
-esac
+    if ! given --tiny; then
+        need_classifier
+        need_conda_peers && measurer=$conda/bin/python || echo "softacl: going on without PyTorch" >&2
+    fi
+fi
 exec $python -m bench --python "$measurer" "$@"

@@ -23,7 +23,7 @@ class Classifier:
 
     def __init__(self, device: Device) -> None:
         if not MODEL.exists():
-            raise Missing("the classifier, which `make demo` fetches")
+            raise Missing("the classifier could not be downloaded")
         onnx, image = MODEL.read_bytes(), ImageData(device, GEOMETRY)
         model_call(image, identity_model(image.output), image.output)(1)
         self.scores = device.zeros((2, 1, LABELS), np.float32)
