@@ -25,7 +25,7 @@ typedef struct handover_task {
     report *report; // NULL once handed over.
 } handover_task;
 
-// Guards the fields below and every sa_subscription. The scheduler's lock may be taken inside it.
+// Guards the fields below and every sa_subscription. sa_streams_lock may be taken inside it.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t reports_changed;
 static report *oldest, **end_of_reports = &oldest;

@@ -19,7 +19,7 @@ typedef struct sa_context {
     bool is_default;
     struct sa_stream *default_stream; // Retained until the context closes; under the object's lock.
 
-    // Under the scheduler's lock:
+    // Under sa_streams_lock:
     bool closed;
     sa_failure stopped_by; // Set for good by a failure under ACL_STOP_ON_FAILURE.
 } sa_context;

@@ -13,11 +13,8 @@
 // Waking a thread costs more than a decode step takes. So after recent work a worker naps instead
 // of parking, and is woken only for work that takes about as long as a nap.
 enum { NAP_NANOSECONDS = 500000, NAPS_BEFORE_PARKING = 10, COST_WORTH_WAKING = 4 << 20 };
-enum { MAX_QUEUED_TASKS = 1 << 16, MAX_STREAMS = 1 << 14 };
+enum { MAX_QUEUED_TASKS = 1 << 16 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static sa_stream *first_stream, *last_stream;
-static uint32_t stream_count, streams_ever;
 static uint64_t failures_ever;
 
 static SA_HOT_THREAD_LOCAL sa_stream *held_stream;
@@ -53,7 +50,7 @@ static void fire(sa_signal *signal)
 {
     signal->fired = true;
     signal->time = sa_clock_now();
-    for (sa_stream *stream = first_stream; signal->awaited && stream; stream = stream->next)
+    for (sa_stream *stream = sa_streams_first(); signal->awaited && stream; stream = stream->next)
         if (stream->head && stream->head->after == signal)
             wake_everyone(stream);
 }
@@ -67,7 +64,7 @@ static void keep_failure(sa_stream *stream, aclError code, const char *call, con
     if (!stream->stops_on_failure || stream->context->stopped_by.code)
         return;
     stream->context->stopped_by = failure;
-    for (sa_stream *other = first_stream; other; other = other->next)
+    for (sa_stream *other = sa_streams_first(); other; other = other->next)
         if (other->context == stream->context)
             wake_everyone(other);
 }
@@ -112,7 +109,7 @@ static void finish_head(sa_stream *stream)
     stream->head = task->next;
     stream->running = true;
     stream->running_on_loan = uses_loan(task, NULL);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&sa_streams_lock);
 
     sa_capture capture;
     aclError status = dropped ? ACL_SUCCESS : run_unlocked(stream, task, &capture);
@@ -120,7 +117,7 @@ static void finish_head(sa_stream *stream)
     sa_signal *done = sa_retain(task->done);
     sa_task_free(task);
 
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&sa_streams_lock);
     stream->running = false;
     stream->completed++;
     if (!stream->head)
@@ -143,7 +140,7 @@ static bool wait_for(sa_stream *stream, sa_ticket ticket, int64_t deadline)
         } else {
             wake_worker(stream);
             in_time = (deadline == SA_NEVER || sa_clock_now() < deadline) &&
-                      sa_cond_wait_until(&stream->progressed, &lock, deadline);
+                      sa_cond_wait_until(&stream->progressed, &sa_streams_lock, deadline);
         }
     }
     wake_worker(stream); // For tasks that came later than `ticket`.
@@ -155,7 +152,7 @@ static void *serve_stream(void *argument)
     sa_stream *stream = argument;
     sa_ticket seen = 0;
     unsigned naps_left = 0;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&sa_streams_lock);
     while (stream->listed) {
         if (can_start(stream)) {
             finish_head(stream);
@@ -166,11 +163,11 @@ static void *serve_stream(void *argument)
         seen = stream->submitted;
         stream->worker.parked = naps_left == 0;
         naps_left -= naps_left > 0;
-        sa_cond_wait_until(&stream->worker.wake, &lock,
+        sa_cond_wait_until(&stream->worker.wake, &sa_streams_lock,
                            stream->worker.parked ? SA_NEVER : sa_clock_now() + NAP_NANOSECONDS);
         stream->worker.parked = false;
     }
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&sa_streams_lock);
     return NULL;
 }
 
@@ -235,7 +232,7 @@ static void append(sa_stream *stream, sa_task *task)
 
 aclError sa_stream_enqueue(sa_stream *stream, sa_task *tasks, sa_ticket *out_ticket)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&sa_streams_lock);
     aclError status = admit(stream);
     for (sa_task *task; status == ACL_SUCCESS && (task = tasks);) {
         tasks = task->next;
@@ -248,7 +245,7 @@ aclError sa_stream_enqueue(sa_stream *stream, sa_task *tasks, sa_ticket *out_tic
         finish_head(stream);
     if (stream->worker.parked || stream->new_cost >= COST_WORTH_WAKING)
         wake_worker(stream);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&sa_streams_lock);
 
     for (sa_task *refused; (refused = tasks);) {
         tasks = refused->next;
@@ -259,23 +256,23 @@ aclError sa_stream_enqueue(sa_stream *stream, sa_task *tasks, sa_ticket *out_tic
 
 sa_ticket sa_stream_last_ticket(sa_stream *stream)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&sa_streams_lock);
     sa_ticket ticket = stream->submitted;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&sa_streams_lock);
     return ticket;
 }
 
 bool sa_stream_wait(sa_stream *stream, sa_ticket ticket, int64_t deadline)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&sa_streams_lock);
     bool reached = wait_for(stream, ticket, deadline);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&sa_streams_lock);
     return reached;
 }
 
 sa_ticket sa_stream_last_user_of_loan(sa_stream *stream, const sa_span *bytes)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&sa_streams_lock);
     sa_ticket ticket = stream->completed + stream->running;
     sa_ticket last = stream->running && stream->running_on_loan ? ticket : 0;
     for (const sa_task *task = stream->head; task; task = task->next) {
@@ -283,31 +280,31 @@ sa_ticket sa_stream_last_user_of_loan(sa_stream *stream, const sa_span *bytes)
         if (uses_loan(task, bytes))
             last = ticket;
     }
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&sa_streams_lock);
     return last;
 }
 
 bool sa_stream_take_failure(sa_stream *stream, sa_failure *out)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&sa_streams_lock);
     const sa_failure *stop = &stream->context->stopped_by;
     const sa_failure *failure = stop->code ? stop : &stream->failure;
     bool failed = failure->code != ACL_SUCCESS;
     if (failed)
         *out = *failure;
     stream->failure.code = ACL_SUCCESS;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&sa_streams_lock);
     return failed;
 }
 
 bool sa_stream_set_failure_mode(sa_stream *stream, bool stop)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&sa_streams_lock);
     bool first_time = !stream->has_failure_mode;
     if (first_time)
         stream->stops_on_failure = stop;
     stream->has_failure_mode = true;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&sa_streams_lock);
     return first_time;
 }
 
@@ -325,103 +322,9 @@ sa_signal *sa_signal_new(void)
 
 void sa_signal_fire(sa_signal *signal)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&sa_streams_lock);
     fire(signal);
-    pthread_mutex_unlock(&lock);
-}
-
-static void finalize_stream(void *object)
-{
-    sa_stream *stream = object;
-    pthread_cond_destroy(&stream->progressed);
-    pthread_cond_destroy(&stream->worker.wake);
-    sa_release(stream->context);
-}
-
-const sa_object_type sa_stream_type = {"aclrtStream", finalize_stream};
-
-static aclError list_stream(sa_stream *stream)
-{
-    aclError status = ACL_SUCCESS;
-    pthread_mutex_lock(&lock);
-    if (stream->context->closed) {
-        status = SA_FAIL(ACL_ERROR_RT_CONTEXT_NULL, "the current context is being destroyed");
-    } else if (stream_count == MAX_STREAMS) {
-        status = SA_FAIL(ACL_ERROR_RT_NO_STREAM_RESOURCE,
-                         "%d streams exist, which is the limit; destroy some", MAX_STREAMS);
-    } else {
-        stream->id = streams_ever++;
-        stream->listed = true;
-        stream->previous = last_stream;
-        *(last_stream ? &last_stream->next : &first_stream) = sa_retain(stream);
-        last_stream = stream;
-        stream_count++;
-    }
-    pthread_mutex_unlock(&lock);
-    return status;
-}
-
-aclError sa_stream_open(sa_context *context, bool has_handle, sa_stream **out_stream)
-{
-    sa_stream *stream = sa_object_new(&sa_stream_type, sizeof *stream);
-    if (!stream)
-        return ACL_ERROR_BAD_ALLOC;
-    stream->context = sa_retain(context);
-    sa_cond_init(&stream->progressed);
-    sa_cond_init(&stream->worker.wake);
-    if (has_handle)
-        stream->handle = sa_handle_open(sa_retain(stream));
-    aclError status = has_handle && !stream->handle ? ACL_ERROR_BAD_ALLOC : list_stream(stream);
-    if (status == ACL_SUCCESS) {
-        *out_stream = stream;
-    } else {
-        sa_handle_close(stream->handle, &sa_stream_type, NULL);
-        sa_release(stream);
-    }
-    return status;
-}
-
-void sa_stream_retire(sa_stream *stream)
-{
-    pthread_mutex_lock(&lock);
-    bool was_listed = stream->listed;
-    if (was_listed) {
-        *(stream->previous ? &stream->previous->next : &first_stream) = stream->next;
-        *(stream->next ? &stream->next->previous : &last_stream) = stream->previous;
-        stream_count--;
-        stream->listed = false;
-        pthread_cond_signal(&stream->worker.wake);
-    }
-    pthread_mutex_unlock(&lock);
-    if (!was_listed)
-        return;
-    if (stream->worker.started)
-        pthread_join(stream->worker.thread, NULL);
-    sa_release(stream);
-}
-
-bool sa_scope_holds(sa_scope scope, const sa_stream *stream)
-{
-    if (scope.stream)
-        return stream == scope.stream;
-    return !scope.context || stream->context == scope.context;
-}
-
-sa_stream *sa_scope_next(sa_scope scope, sa_stream *stream)
-{
-    sa_stream *next = NULL;
-    if (scope.stream) {
-        next = stream ? NULL : sa_retain(scope.stream);
-    } else {
-        pthread_mutex_lock(&lock);
-        next = stream && stream->listed ? stream->next : first_stream;
-        while (next && (!sa_scope_holds(scope, next) || (stream && next->id <= stream->id)))
-            next = next->next;
-        sa_retain(next);
-        pthread_mutex_unlock(&lock);
-    }
-    sa_release(stream);
-    return next;
+    pthread_mutex_unlock(&sa_streams_lock);
 }
 
 static void drop_waiting_tasks(sa_stream *stream)
@@ -432,16 +335,16 @@ static void drop_waiting_tasks(sa_stream *stream)
 
 void sa_scheduler_close(sa_scope scope, bool drop)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&sa_streams_lock);
     if (scope.context)
         scope.context->closed = true;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&sa_streams_lock);
     SA_EACH_STREAM (stream, scope) {
-        pthread_mutex_lock(&lock);
+        pthread_mutex_lock(&sa_streams_lock);
         stream->closed = true;
         if (drop)
             drop_waiting_tasks(stream);
-        pthread_mutex_unlock(&lock);
+        pthread_mutex_unlock(&sa_streams_lock);
     }
 }
 
@@ -476,14 +379,14 @@ void sa_scheduler_stop_for_exit(void)
     if (sa_call_refused())
         return; // A forked child has none of the threads, and perhaps a lock that is held.
     let_checked_mode_settle();
-    pthread_mutex_lock(&lock);
-    for (sa_stream *stream = first_stream; stream; stream = stream->next)
+    pthread_mutex_lock(&sa_streams_lock);
+    for (sa_stream *stream = sa_streams_first(); stream; stream = stream->next)
         drop_waiting_tasks(stream);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&sa_streams_lock);
     SA_EACH_STREAM (stream, SA_ALL_STREAMS) {
-        pthread_mutex_lock(&lock);
+        pthread_mutex_lock(&sa_streams_lock);
         if (stream != held_stream) // The exit may come from inside one of its tasks.
             wait_for(stream, stream->drop_until, SA_NEVER);
-        pthread_mutex_unlock(&lock);
+        pthread_mutex_unlock(&sa_streams_lock);
     }
 }

@@ -14,7 +14,9 @@ def test_nothing_promised_has_changed():
 
 def test_all_that_is_public_is_promised():
     new = sorted(set(facts()) - promised())
-    assert not new, "to promise these for good, run: .deps/venv/bin/python tests/python/interface.py"
+    assert not new, (
+        "to promise these for good, run: .deps/venv/bin/python tests/python/interface.py"
+    )
 
 
 def test_the_headers_declare_exactly_the_exports():
