@@ -37,7 +37,6 @@ def draw_panel(axes: Axes, results: Results, cases: dict[str, str], peers: dict[
         bars = axes.barh(places, values, BAR, color=color, label=peers[column])
         labels = [f"{value:.2f}" if value else "not measured" for value in values]
         axes.bar_label(bars, labels, padding=3, fontsize=8)
-    axes.axvline(1, color=OURS, linewidth=0.6)
     axes.set_yticks(rows, list(cases.values()))
     axes.invert_yaxis()
     axes.margins(x=0.12)
@@ -56,6 +55,6 @@ def draw(results: Results, path: Path) -> None:
     right.set_title("Image pre-processing (AIPP)")
     draw_panel(right, results, IMAGE_CASES, IMAGE_PEERS)
     setup = results.setup
-    machine = f"One thread of {setup['CPU']}, {setup.get('Vector level', '')}"
+    machine = f"One thread of {setup['CPU']}, {setup.get('Vector level', '').upper()}"
     figure.suptitle(f"Time taken, with softacl as 1; shorter is faster\n{machine}")
     figure.savefig(path, dpi=130, metadata={"Date": None, "Creator": None})
