@@ -85,25 +85,32 @@ void sa_scaler_set_widths(sa_scaler *scaler, size_t from, size_t to)
     scaler->strip_rows = sa_max(STRIP_BYTES / scaler->strip_stride, 1);
 }
 
-static void make_row(const sa_scaler *scaler, size_t plane, uint8_t *out, const uint8_t *source,
-                     size_t stride, sa_tap tap)
+static sa_row_pair rows_at(const uint8_t *plane, size_t stride, sa_tap tap)
 {
-    // The kernels are faster at a weight of 0.
-    scaler->kernels.row(&scaler->plans[plane], out, source + tap.first * stride,
-                        source + tap.second * stride, tap.first == tap.second ? 0 : tap.weight);
+    return (sa_row_pair){plane + tap.first * stride, plane + tap.second * stride,
+                         tap.first == tap.second ? 0 : tap.weight};
+}
+
+static void make_row(const sa_scaler *scaler, size_t plane, uint8_t *out, const uint8_t *source,
+                     size_t stride, sa_tap tap, sa_tap next_tap)
+{
+    sa_row_pair rows = rows_at(source, stride, tap), next = rows_at(source, stride, next_tap);
+    scaler->kernels.row(&scaler->plans[plane], out, &rows, &next);
 }
 
 void sa_scaler_make_rows(const sa_scaler *scaler, const sa_image_rows *source, size_t from,
                          size_t to, size_t first, sa_image_rows *rows)
 {
     size_t luma_bytes = whole_lines(scaler->to);
+    sa_tap next = sa_resize_tap((uint32_t)first, (uint32_t)from, (uint32_t)to);
     for (size_t row = 0; row < rows->rows; row++) {
-        sa_tap tap = sa_resize_tap((uint32_t)(first + row), (uint32_t)from, (uint32_t)to);
+        sa_tap tap = next;
+        next = sa_resize_tap((uint32_t)(first + row + 1), (uint32_t)from, (uint32_t)to);
         uint8_t *out = scaler->strip + row * scaler->strip_stride;
-        make_row(scaler, 0, out, source->pixels, source->stride, tap);
+        make_row(scaler, 0, out, source->pixels, source->stride, tap, next);
         if (scaler->layout == SA_PIXELS_NV12)
             make_row(scaler, 1, out + luma_bytes, source->chroma, source->chroma_stride,
-                     chroma_tap(tap));
+                     chroma_tap(tap), chroma_tap(next));
     }
     rows->pixels = scaler->strip;
     rows->chroma = scaler->strip + luma_bytes;

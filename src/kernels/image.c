@@ -37,25 +37,21 @@ static uint32_t normalise(sa_element element, const sa_image_channel *channel, i
     return float_element(element, ((float)(value - channel->mean) - channel->min) * channel->scale);
 }
 
-// Every product and sum here is exact in a double.
 static bool is_plain(const sa_image_channel *channel)
 {
+    // In 32nds, the differences have at most 13 bits. The scale has the other 11.
     double offset = channel->mean + (double)channel->min, scale = channel->scale;
-    double fraction = offset - (int32_t)offset;
-    double nearest = fraction == 0 ? 1 : fmin(fraction, 1 - fraction); // Of p - offset, but for 0.
-    bool subtraction_exact = fraction * 0x1p15 == (int32_t)(fraction * 0x1p15);
-    return subtraction_exact && channel->shift == -offset * scale && nearest * scale >= 0x1p-14 &&
-           fmax(offset, 255 - offset) * scale <= LARGEST_HALF;
+    double largest = fmax(offset, 255 - offset), fraction = offset - floor(offset);
+    double smallest = fraction == 0 ? 1 : fmin(fraction, 1 - fraction); // But for 0.
+    return fraction * 32 == floor(fraction * 32) && largest <= 256 && smallest * scale >= 0x1p-14 &&
+           largest * scale <= LARGEST_HALF;
 }
 
 void sa_image_recipe_finish(sa_image_recipe *recipe)
 {
     recipe->plain = true;
-    for (unsigned k = 0; k < recipe->channels; k++) {
-        sa_image_channel *channel = &recipe->channel[k];
-        channel->shift = (float)(-(channel->mean + (double)channel->min) * channel->scale);
-        recipe->plain &= is_plain(channel);
-    }
+    for (unsigned k = 0; k < recipe->channels; k++)
+        recipe->plain &= is_plain(&recipe->channel[k]);
 }
 
 static void unpack(const sa_image_recipe *recipe, const uint8_t *pixels, const uint8_t *chroma,

@@ -22,7 +22,6 @@ typedef struct sa_image_channel {
     int16_t output_bias; // ((matrix . (c - input_bias)) >> 8) + output_bias.
     int16_t mean;
     float min, scale; // FLOAT16 values.
-    float shift;      // Set by sa_image_recipe_finish.
 } sa_image_channel;
 
 // What happens to each pixel.
@@ -36,8 +35,9 @@ typedef struct sa_image_recipe {
     sa_element element;
     unsigned channels; // From 1 to 3. A grey source has 1, and no colour conversion.
     sa_image_channel channel[3];
-    // Set by sa_image_recipe_finish if, in every channel and for every pixel value p, one fused
-    // p * scale + shift gives the unrounded result, and that is +0 or a normal FLOAT16 in size.
+    // Set by sa_image_recipe_finish if, in every channel and for every pixel value p, both
+    // p - (mean + min) and its product with the scale are exact in a float, and the product is +0
+    // or has the size of a normal FLOAT16. Vector levels then normalise in fewer steps.
     bool plain;
 } sa_image_recipe;
 

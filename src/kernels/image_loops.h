@@ -3,14 +3,10 @@
 #pragma once
 
 #include "kernels/image.h"
+#include "kernels/inline.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
-typedef enum output_kind {
-    OUTPUT_BYTES,
-    OUTPUT_PLAIN_F32, // The usual case has a loop of its own.
-    OUTPUT_FLOATS,
-} output_kind;
+// The first three are for the usual recipes, and have no branches in their loops.
+typedef enum output_kind { OUTPUT_BYTES, OUTPUT_F16, OUTPUT_F32, OUTPUT_ANY } output_kind;
 
 // Constant in each loop.
 typedef struct variant {
@@ -19,21 +15,58 @@ typedef struct variant {
     output_kind output;
 } variant;
 
-INLINE void convert_rows(variant v, const sa_image_recipe *recipe, const sa_image_rows *rows);
+SA_INLINE void convert_rows(variant v, const sa_image_recipe *recipe, const sa_image_rows *rows);
 
-INLINE void convert_by_output(sa_pixel_layout layout, bool csc, const sa_image_recipe *recipe,
-                              const sa_image_rows *rows)
+SA_INLINE bool has_chroma(variant v)
 {
-    if (recipe->element == SA_ELEMENT_F32 && recipe->plain)
-        convert_rows((variant){layout, csc, OUTPUT_PLAIN_F32}, recipe, rows);
-    else if (recipe->element == SA_ELEMENT_F32 || recipe->element == SA_ELEMENT_F16)
-        convert_rows((variant){layout, csc, OUTPUT_FLOATS}, recipe, rows);
-    else
-        convert_rows((variant){layout, csc, OUTPUT_BYTES}, recipe, rows);
+    return v.layout == SA_PIXELS_NV12 || v.layout == SA_PIXELS_NV24;
 }
 
-INLINE void convert_by_csc(sa_pixel_layout layout, const sa_image_recipe *recipe,
-                           const sa_image_rows *rows)
+// Every matrix from YUV to RGB weighs luma alike in its three rows.
+SA_INLINE bool shares_luma(variant v)
+{
+    return has_chroma(v) && v.csc && v.output != OUTPUT_ANY;
+}
+
+// How many channels a loop computes.
+SA_INLINE int computed(variant v)
+{
+    return v.layout == SA_PIXELS_GREY ? 1 : 3;
+}
+
+// A usual recipe writes all of them, is plain if it writes floats, and satisfies shares_luma.
+SA_INLINE output_kind output_of(variant v, const sa_image_recipe *recipe)
+{
+    const sa_image_channel *k = recipe->channel;
+    if ((int)recipe->channels != computed(v))
+        return OUTPUT_ANY;
+    for (int c = 1; c < 3 && has_chroma(v) && v.csc; c++) {
+        if (k[c].matrix[0] != k[0].matrix[0] || k[c].output_bias != k[0].output_bias)
+            return OUTPUT_ANY;
+    }
+    if (sa_element_size(recipe->element) == 1)
+        return OUTPUT_BYTES;
+    return !recipe->plain                      ? OUTPUT_ANY
+           : recipe->element == SA_ELEMENT_F16 ? OUTPUT_F16
+                                               : OUTPUT_F32;
+}
+
+SA_INLINE void convert_by_output(sa_pixel_layout layout, bool csc, const sa_image_recipe *recipe,
+                                 const sa_image_rows *rows)
+{
+    output_kind output = output_of((variant){layout, csc, OUTPUT_ANY}, recipe);
+    if (output == OUTPUT_F32)
+        convert_rows((variant){layout, csc, OUTPUT_F32}, recipe, rows);
+    else if (output == OUTPUT_F16)
+        convert_rows((variant){layout, csc, OUTPUT_F16}, recipe, rows);
+    else if (output == OUTPUT_BYTES)
+        convert_rows((variant){layout, csc, OUTPUT_BYTES}, recipe, rows);
+    else
+        convert_rows((variant){layout, csc, OUTPUT_ANY}, recipe, rows);
+}
+
+SA_INLINE void convert_by_csc(sa_pixel_layout layout, const sa_image_recipe *recipe,
+                              const sa_image_rows *rows)
 {
     if (recipe->csc)
         convert_by_output(layout, true, recipe, rows);
@@ -41,7 +74,7 @@ INLINE void convert_by_csc(sa_pixel_layout layout, const sa_image_recipe *recipe
         convert_by_output(layout, false, recipe, rows);
 }
 
-INLINE void convert_by_recipe(const sa_image_recipe *recipe, const sa_image_rows *rows)
+SA_INLINE void convert_by_recipe(const sa_image_recipe *recipe, const sa_image_rows *rows)
 {
     if (recipe->layout == SA_PIXELS_GREY)
         convert_by_output(SA_PIXELS_GREY, false, recipe, rows);
@@ -55,20 +88,42 @@ INLINE void convert_by_recipe(const sa_image_recipe *recipe, const sa_image_rows
         convert_by_csc(SA_PIXELS_QUAD, recipe, rows);
 }
 
-INLINE bool has_chroma(variant v)
+SA_INLINE bool writes(variant v, unsigned channels, int channel)
 {
-    return v.layout == SA_PIXELS_NV12 || v.layout == SA_PIXELS_NV24;
+    return channel < computed(v) && (v.output != OUTPUT_ANY || channel < (int)channels);
+}
+
+SA_INLINE size_t output_size(variant v, sa_element element)
+{
+    if (v.output == OUTPUT_ANY)
+        return sa_element_size(element);
+    return v.output == OUTPUT_F32 ? 4 : v.output == OUTPUT_F16 ? 2 : 1;
+}
+
+SA_INLINE void prefetch_output(const uint8_t *out)
+{
+    __builtin_prefetch((const void *)((uintptr_t)out + 512), 1);
 }
 
 // Two 16-bit numbers in a 32-bit lane.
-INLINE int32_t word_pair(int low, int high)
+SA_INLINE int32_t word_pair(int low, int high)
 {
     return (int32_t)((uint32_t)(uint16_t)high << 16 | (uint16_t)low);
 }
 
-// Streaming stores pay only if each fills a whole cache line.
-INLINE bool can_stream(const sa_image_recipe *recipe, const sa_image_rows *rows)
+// A float whose second byte is a pixel value p, and whose other bytes are these, is 32768 + p.
+#define CARRIER_BITS 0x47000000
+#define CARRIER 32768.0F
+
+// What turns the carrier of a pixel into the number that is scaled. If the recipe is not plain,
+// `min` is still to be subtracted.
+SA_INLINE float carrier_offset(variant v, const sa_image_channel *channel)
 {
-    size_t edges = (uintptr_t)rows->out | rows->out_stride | rows->plane_stride | rows->width * 4;
-    return rows->streaming && recipe->element == SA_ELEMENT_F32 && edges % 64 == 0;
+    return CARRIER + (float)channel->mean + (v.output == OUTPUT_ANY ? 0 : channel->min);
 }
+
+// For a plain recipe, with x = difference * scale, a float holds x * 8191 only to 11 significant
+// bits of x. So x * 8192 - (x * 8191) is x rounded as FLOAT16 rounds it, ties to even included.
+// Both factors times the scale are exact.
+#define ROUND_COARSE (-8191.0F)
+#define ROUND_EXACT 8192.0F

@@ -15,9 +15,12 @@ sa_tap sa_resize_tap(uint32_t position, uint32_t from, uint32_t to)
     return (sa_tap){first, (uint32_t)sa_min(first + 1, from - 1), place & 255};
 }
 
-void sa_resize_row_scalar(const sa_resize_plan *plan, uint8_t *out, const uint8_t *upper,
-                          const uint8_t *lower, unsigned vertical)
+void sa_resize_row_scalar(const sa_resize_plan *plan, uint8_t *out, const sa_row_pair *rows,
+                          const sa_row_pair *next)
 {
+    (void)next;
+    const uint8_t *upper = rows->upper, *lower = rows->lower;
+    const unsigned vertical = rows->vertical;
     const sa_resize_shape shape = plan->shape;
     for (size_t x = 0; x < shape.to; x++, out += shape.out_bytes) {
         const sa_tap tap = plan->taps[x];

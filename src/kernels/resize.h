@@ -38,10 +38,17 @@ typedef struct sa_resize_plan {
 
 enum { SA_PICK_NONE = 0x80 };
 
+// The source rows behind one output row.
+typedef struct sa_row_pair {
+    const uint8_t *upper, *lower;
+    unsigned vertical; // The weight of `lower`, from 0 to 255. The kernels are faster at 0.
+} sa_row_pair;
+
 // Makes one output row. It reads `from * channels` bytes of each source row at most, and writes
-// exactly `to * out_bytes`. `vertical` is the weight of `lower`, from 0 to 255.
-typedef void sa_resize_row(const sa_resize_plan *plan, uint8_t *out, const uint8_t *upper,
-                           const uint8_t *lower, unsigned vertical);
+// exactly `to * out_bytes`. Meanwhile it prefetches `next`: a reduction skips rows, so the
+// processor cannot guess which.
+typedef void sa_resize_row(const sa_resize_plan *plan, uint8_t *out, const sa_row_pair *rows,
+                           const sa_row_pair *next);
 
 typedef struct sa_resize_kernels {
     unsigned window; // The widest that `row` takes.

@@ -31,8 +31,10 @@ static sa_image_channel random_channel(bool everyday)
     for (int c = 0; c < 3; c++)
         channel.matrix[c] = (int16_t)between(-reach - 1, reach);
     channel.mean = (int16_t)between(0, 255);
-    channel.min = everyday ? (float)between(0, 255 * 4) / 4 : half_between(0, 0x5BF8);
-    channel.scale = everyday ? half_between(0x1000, 0x4400)
+    channel.min =
+        everyday ? sa_f16_to_f32(sa_f32_to_f16((float)between(0, (255 - channel.mean) * 32) / 32))
+                 : half_between(0, 0x5BF8);
+    channel.scale = everyday ? half_between(0x1800, 0x4400)
                              : half_between(0, 0x7BFF) * (between(0, 1) ? 1.0F : -1.0F);
     return channel;
 }
@@ -44,15 +46,20 @@ static sa_image_recipe random_recipe(sa_pixel_layout layout, bool csc, sa_elemen
         .layout = layout, .order = {0, 1, 2}, .element = element, .channels = 1};
     if (layout != SA_PIXELS_GREY) {
         recipe.csc = csc;
-        recipe.channels = between(0, 1) ? 3 : (unsigned)between(1, 2);
+        recipe.channels = between(0, 3) ? 3 : (unsigned)between(1, 2);
     }
     int first = layout == SA_PIXELS_QUAD ? between(0, 1) : 0;
+    bool luma_alike = between(0, 3);
     bool swap = layout != SA_PIXELS_GREY && between(0, 1);
     for (int c = 0; c < 3; c++) {
         int swapped = sa_pixel_size(layout) > 1 ? 2 - c : (3 - c) % 3;
         recipe.order[c] = (uint8_t)(first + (swap ? swapped : c));
         recipe.input_bias[c] = (int16_t)between(0, 255);
         recipe.channel[c] = random_channel(everyday);
+        if (luma_alike) {
+            recipe.channel[c].matrix[0] = recipe.channel[0].matrix[0];
+            recipe.channel[c].output_bias = recipe.channel[0].output_bias;
+        }
     }
     sa_image_recipe_finish(&recipe);
     return recipe;

@@ -22,12 +22,12 @@ static void compare_rows(const sa_resize_kernels *kernels, const sa_resize_plan 
     uint8_t want[LONGEST_OUTPUT * 4 + 128], got[sizeof want];
     size_t row_bytes = plan->shape.from * plan->shape.channels;
     bool at_end = below(2);
-    const uint8_t *above = guarded_edge(upper, row_bytes, at_end);
-    const uint8_t *under = guarded_edge(lower, row_bytes, !at_end);
+    sa_row_pair rows = {guarded_edge(upper, row_bytes, at_end),
+                        guarded_edge(lower, row_bytes, !at_end), vertical};
     memset(want, 0xA5, sizeof want);
     memset(got, 0xA5, sizeof got);
-    sa_resize_row_scalar(plan, want + 63, above, under, vertical);
-    kernels->row(plan, got + 63, above, under, vertical);
+    sa_resize_row_scalar(plan, want + 63, &rows, &rows);
+    kernels->row(plan, got + 63, &rows, &rows);
     if (memcmp(got, want, sizeof want) != 0)
         fail_msg("window %u, %u layers: %zu to %zu pixels of %u to %u bytes, vertical %u",
                  plan->window, plan->layers, plan->shape.from, plan->shape.to, plan->shape.channels,
@@ -109,9 +109,10 @@ static void a_row_worked_by_hand(void **state)
     const uint8_t row[] = {0, 100, 255}, want[] = {0, 40, 100, 193, 255};
     sa_tap taps[5];
     uint8_t got[5];
+    const sa_row_pair rows = {row, row, 77};
     for (uint32_t x = 0; x < 5; x++)
         taps[x] = sa_resize_tap(x, 3, 5);
-    sa_resize_row_scalar(&(sa_resize_plan){.shape = {3, 5, 1, 1}, .taps = taps}, got, row, row, 77);
+    sa_resize_row_scalar(&(sa_resize_plan){.shape = {3, 5, 1, 1}, .taps = taps}, got, &rows, &rows);
     assert_memory_equal(got, want, sizeof want);
 }
 

@@ -1,21 +1,19 @@
 // A vector holds two groups of a plan, and makes 16 output bytes.
-#include "kernels/resize.h"
-
 #include <immintrin.h>
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#include "kernels/resize_loops.h"
 
 enum { WINDOW = 16 };
 
-INLINE __m256i load(const uint8_t *bytes)
+SA_INLINE __m256i load(const uint8_t *bytes)
 {
     return _mm256_loadu_si256((const __m256i *)bytes);
 }
 
 // The horizontal sums, less 32768: the multiplier wants its pixels signed.
-INLINE __m256i blend_across(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
-                            size_t group)
+SA_INLINE __m256i blend_across(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
+                               size_t group)
 {
     __m256i pairs = _mm256_set1_epi8(INT8_MIN);
     for (size_t layer = 0, at = group; layer < layers; layer++, at += plan->groups) {
@@ -28,28 +26,28 @@ INLINE __m256i blend_across(const sa_resize_plan *plan, unsigned layers, const u
 }
 
 // The results, less 128, as 16-bit numbers. mulhrs(v, 2^(15 - n)) is v / 2^n, rounded half up.
-INLINE __m256i blend(const sa_resize_plan *plan, unsigned layers, const uint8_t *upper,
-                     const uint8_t *lower, unsigned vertical, size_t group)
+SA_INLINE __m256i blend(const sa_resize_plan *plan, unsigned layers, sa_row_pair rows, size_t group)
 {
-    __m256i above = blend_across(plan, layers, upper, group);
-    if (vertical == 0)
+    __m256i above = blend_across(plan, layers, rows.upper, group);
+    if (rows.vertical == 0)
         return _mm256_mulhrs_epi16(above, _mm256_set1_epi16(1 << 7));
-    __m256i below = blend_across(plan, layers, lower, group);
-    __m256i weights = _mm256_set1_epi32((int)(vertical << 16 | (256 - vertical)));
+    __m256i below = blend_across(plan, layers, rows.lower, group);
+    __m256i weights = _mm256_set1_epi32((int)(rows.vertical << 16 | (256 - rows.vertical)));
     __m256i low = _mm256_madd_epi16(_mm256_unpacklo_epi16(above, below), weights);
     __m256i high = _mm256_madd_epi16(_mm256_unpackhi_epi16(above, below), weights);
     __m256i sums = _mm256_packs_epi32(_mm256_srai_epi32(low, 8), _mm256_srai_epi32(high, 8));
     return _mm256_mulhrs_epi16(sums, _mm256_set1_epi16(1 << 7));
 }
 
-INLINE void make_row(const sa_resize_plan *shared, unsigned layers, uint8_t *out,
-                     const uint8_t *upper, const uint8_t *lower, unsigned vertical)
+SA_INLINE void make_row(sa_resize_plan plan, unsigned layers, uint8_t *out, sa_row_pair rows,
+                        sa_row_pair next)
 {
-    const sa_resize_plan plan = *shared; // A copy, which the stores cannot alias.
     const size_t size = plan.shape.to * plan.shape.out_bytes;
     for (size_t done = 0, group = 0; done < size; done += 32, group += 4) {
-        __m256i bytes = _mm256_packs_epi16(blend(&plan, layers, upper, lower, vertical, group),
-                                           blend(&plan, layers, upper, lower, vertical, group + 2));
+        prefetch_group(&plan, layers, next, group);
+        prefetch_group(&plan, layers, next, group + 2);
+        __m256i bytes = _mm256_packs_epi16(blend(&plan, layers, rows, group),
+                                           blend(&plan, layers, rows, group + 2));
         bytes = _mm256_permute4x64_epi64(_mm256_xor_si256(bytes, _mm256_set1_epi8(INT8_MIN)), 0xD8);
         if (__builtin_expect(done + 32 > size, 0)) {
             uint8_t last[32];
@@ -61,24 +59,11 @@ INLINE void make_row(const sa_resize_plan *shared, unsigned layers, uint8_t *out
     }
 }
 
-INLINE void make_row_by_layers(const sa_resize_plan *plan, uint8_t *out, const uint8_t *upper,
-                               const uint8_t *lower, unsigned vertical)
+void sa_resize_row_avx2(const sa_resize_plan *plan, uint8_t *out, const sa_row_pair *rows,
+                        const sa_row_pair *next)
 {
-    if (plan->layers == 1)
-        make_row(plan, 1, out, upper, lower, vertical);
-    else if (plan->layers == 2)
-        make_row(plan, 2, out, upper, lower, vertical);
+    if (plan->window == WINDOW)
+        make_row_by_plan(plan, out, rows, next);
     else
-        make_row(plan, plan->layers, out, upper, lower, vertical);
-}
-
-void sa_resize_row_avx2(const sa_resize_plan *plan, uint8_t *out, const uint8_t *upper,
-                        const uint8_t *lower, unsigned vertical)
-{
-    if (plan->window != WINDOW)
-        sa_resize_row_scalar(plan, out, upper, lower, vertical);
-    else if (vertical == 0)
-        make_row_by_layers(plan, out, upper, lower, 0);
-    else
-        make_row_by_layers(plan, out, upper, lower, vertical);
+        sa_resize_row_scalar(plan, out, rows, next);
 }

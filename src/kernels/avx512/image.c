@@ -1,17 +1,19 @@
-// A step takes 16 pixels, one in each 32-bit lane. A row's last step is masked.
+// A step takes 16 pixels, one in each 32-bit lane. It first makes each channel's carriers.
+// A row's last step is masked.
 #include <immintrin.h>
 
 #include "kernels/image_loops.h"
 
-enum { STEP = 16, WRITE_AHEAD = 512 };
+enum { STEP = 16 };
 
-#define LOW_BYTES 0x1111111111111111ULL
+#define FIRST_BYTES 0x1111111111111111ULL
+#define SECOND_BYTES 0x2222222222222222ULL
 #define LOW_BYTES_OF_WORDS 0x5555555555555555ULL
 
 typedef struct channel_constants {
     __m512i by_first, by_second; // Multiply the pairs (c0, 256) and (c1, c2).
-    __m512i mean;
-    __m512 min, scale, shift;
+    __m512 offset, min, scale, coarse, exact;
+    __m128i mean; // For bytes, less 128.
 } channel_constants;
 
 typedef struct constants {
@@ -19,14 +21,15 @@ typedef struct constants {
     __m512i picks[3];
     __m512i first_bias, second_bias;
     channel_constants channel[3];
+    __m128i byte_flip;
     unsigned channels;
     sa_element element;
-    bool plain, streaming;
+    bool streaming;
     size_t plane_stride;
 } constants;
 
 // Where each pixel starts in the bytes that a step loads.
-INLINE __m512i places(sa_pixel_layout layout, bool chroma)
+SA_INLINE __m512i places(sa_pixel_layout layout, bool chroma)
 {
     __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     if (chroma && layout == SA_PIXELS_NV12)
@@ -34,37 +37,53 @@ INLINE __m512i places(sa_pixel_layout layout, bool chroma)
     return _mm512_mullo_epi32(lanes, _mm512_set1_epi32(chroma ? 2 : (int)sa_pixel_size(layout)));
 }
 
-INLINE void prepare(variant v, const sa_image_recipe *recipe, const sa_image_rows *rows,
-                    constants *c)
+// Streaming stores pay only if each fills a whole cache line, and are known to pay only on Intel's
+// processors.
+SA_INLINE bool can_stream(const sa_image_recipe *recipe, const sa_image_rows *rows)
 {
-    for (int k = 0; k < 3; k++) {
-        const sa_image_channel *channel = &recipe->channel[k];
-        bool chroma = has_chroma(v) && k > 0;
-        c->picks[k] = _mm512_add_epi32(places(v.layout, chroma),
-                                       _mm512_set1_epi32(recipe->order[k] - chroma));
-        c->channel[k] = (channel_constants){
-            .by_first = _mm512_set1_epi32(word_pair(channel->matrix[0], channel->output_bias)),
-            .by_second = _mm512_set1_epi32(word_pair(channel->matrix[1], channel->matrix[2])),
-            .mean = _mm512_set1_epi32(channel->mean),
-            .min = _mm512_set1_ps(channel->min),
-            .scale = _mm512_set1_ps(channel->scale),
-            .shift = _mm512_set1_ps(channel->shift),
-        };
-    }
+    size_t edges = (uintptr_t)rows->out | rows->out_stride | rows->plane_stride | rows->width * 4;
+    return rows->streaming && recipe->element == SA_ELEMENT_F32 && edges % 64 == 0 &&
+           __builtin_cpu_is("intel");
+}
+
+SA_INLINE void prepare_channel(variant v, const sa_image_recipe *recipe, int index, constants *c)
+{
+    const sa_image_channel *channel = &recipe->channel[index];
+    channel_constants *k = &c->channel[index];
+    bool chroma = has_chroma(v) && index > 0;
+    __m512i pick = _mm512_add_epi32(places(v.layout, chroma),
+                                    _mm512_set1_epi32(recipe->order[index] - chroma));
+    c->picks[index] = v.csc ? pick : _mm512_slli_epi32(pick, 8);
+    k->by_first = _mm512_set1_epi32(word_pair(channel->matrix[0], channel->output_bias));
+    k->by_second = _mm512_set1_epi32(word_pair(channel->matrix[1], channel->matrix[2]));
+    k->offset = _mm512_set1_ps(carrier_offset(v, channel));
+    k->min = _mm512_set1_ps(channel->min);
+    k->scale = _mm512_set1_ps(channel->scale);
+    k->coarse = _mm512_set1_ps(channel->scale * ROUND_COARSE);
+    k->exact = _mm512_set1_ps(channel->scale * ROUND_EXACT);
+    k->mean = _mm_set1_epi8((char)(recipe->element == SA_ELEMENT_U8 ? 0 : channel->mean - 128));
+}
+
+SA_INLINE void prepare(variant v, const sa_image_recipe *recipe, const sa_image_rows *rows,
+                       constants *c)
+{
+    prepare_channel(v, recipe, 0, c);
+    prepare_channel(v, recipe, 1, c);
+    prepare_channel(v, recipe, 2, c);
     if (v.csc)
         c->picks[1] = _mm512_or_si512(c->picks[1], _mm512_slli_epi32(c->picks[2], 16));
     c->first_bias = _mm512_set1_epi32(word_pair(recipe->input_bias[0], -256));
     c->second_bias = _mm512_set1_epi32(word_pair(recipe->input_bias[1], recipe->input_bias[2]));
+    c->byte_flip = _mm_set1_epi8(recipe->element == SA_ELEMENT_U8 ? INT8_MIN : 0);
     c->channels = recipe->channels;
     c->element = recipe->element;
-    c->plain = recipe->plain;
     c->plane_stride = rows->plane_stride;
     c->streaming = can_stream(recipe, rows);
 }
 
 // `size` is from 1 to 64. The rest of the vector is unspecified. A load that is no wider than it
 // need be straddles fewer cache lines.
-INLINE __m512i load_bytes(const uint8_t *bytes, size_t size, bool whole)
+SA_INLINE __m512i load_bytes(const uint8_t *bytes, size_t size, bool whole)
 {
     if (whole && size == 16)
         return _mm512_castsi128_si512(_mm_loadu_si128((const __m128i *)bytes));
@@ -73,72 +92,69 @@ INLINE __m512i load_bytes(const uint8_t *bytes, size_t size, bool whole)
     return _mm512_maskz_loadu_epi8(~0ULL >> (64 - size), bytes);
 }
 
-// Rounds to 11 significant bits, ties to even, which is FLOAT16's rounding for a plain recipe.
-// The product drops the low 13 bits, and the difference is exact.
-INLINE __m512 round_plain(__m512 value)
+SA_INLINE __m512i make_carriers(variant v, const constants *c, int index, __m512i first,
+                                __m512i second)
 {
-    __m512 coarse = _mm512_mul_ps(value, _mm512_set1_ps(-8191));
-    return _mm512_fmadd_ps(value, _mm512_set1_ps(8192), coarse);
+    const __m512i carrier = _mm512_set1_epi32(CARRIER_BITS);
+    if (!v.csc)
+        return _mm512_mask_permutexvar_epi8(carrier, SECOND_BYTES, c->picks[index],
+                                            index ? second : first);
+    // Saturating a sum to 16 bits and taking the high byte is the shift and the clamp.
+    __m512i luma = _mm512_madd_epi16(first, c->channel[shares_luma(v) ? 0 : index].by_first);
+    __m512i sums = _mm512_dpwssd_epi32(luma, second, c->channel[index].by_second);
+    __m512i high_bytes = _mm512_broadcast_i32x4(_mm_setr_epi32(0x100, 0x300, 0x500, 0x700));
+    return _mm512_mask_shuffle_epi8(carrier, SECOND_BYTES, _mm512_packus_epi32(sums, sums),
+                                    high_bytes);
 }
 
-INLINE __m512 normalise(const channel_constants *k, bool plain, __m512i values)
+// INT8 is (p - 128) - (mean - 128), saturated. UINT8 has a mean of 128, and its top bit flipped.
+SA_INLINE __m128i to_bytes(const constants *c, const channel_constants *k, __m512i carriers)
 {
-    if (plain)
-        return _mm512_fmadd_ps(_mm512_cvtepi32_ps(values), k->scale, k->shift);
-    __m512 centred = _mm512_sub_ps(_mm512_cvtepi32_ps(_mm512_sub_epi32(values, k->mean)), k->min);
-    __m512 result = _mm512_max_ps(_mm512_mul_ps(centred, k->scale), _mm512_set1_ps(-65504));
-    return _mm512_min_ps(result, _mm512_set1_ps(65504));
+    const __m512i second_bytes =
+        _mm512_setr_epi64(0x1D1915110D090501, 0x3D3935312D292521, 0, 0, 0, 0, 0, 0);
+    __m128i bytes = _mm512_castsi512_si128(_mm512_permutexvar_epi8(second_bytes, carriers));
+    bytes = _mm_subs_epi8(_mm_xor_si128(bytes, _mm_set1_epi8(INT8_MIN)), k->mean);
+    return _mm_xor_si128(bytes, c->byte_flip);
 }
 
-INLINE void store_floats(const constants *c, uint8_t *out, __mmask16 lanes, __m512 values)
+SA_INLINE __m256i to_halves(variant v, const channel_constants *k, __m512 value)
 {
-    if (c->streaming) { // Every step is whole.
-        _mm512_stream_ps((float *)out, values);
+    if (v.output == OUTPUT_ANY)
+        value = _mm512_sub_ps(value, k->min);
+    value = _mm512_mul_ps(value, k->scale);
+    if (v.output == OUTPUT_ANY)
+        value = _mm512_min_ps(_mm512_max_ps(value, _mm512_set1_ps(-65504)), _mm512_set1_ps(65504));
+    return _mm512_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT);
+}
+
+SA_INLINE void make_channel(variant v, const constants *c, int index, uint8_t *out, size_t x,
+                            __mmask16 lanes, __m512i first, __m512i second)
+{
+    const channel_constants *k = &c->channel[index];
+    size_t size = output_size(v, c->element);
+    __m512i carriers = make_carriers(v, c, index, first, second);
+    __m512 value = _mm512_sub_ps(_mm512_castsi512_ps(carriers), k->offset);
+    out += index * c->plane_stride + x * size;
+    if (size == 1) {
+        _mm_mask_storeu_epi8(out, lanes, to_bytes(c, k, carriers));
+    } else if (size == 2) {
+        prefetch_output(out);
+        _mm256_mask_storeu_epi16(out, lanes, to_halves(v, k, value));
     } else {
-        __builtin_prefetch((const void *)((uintptr_t)out + WRITE_AHEAD), 1);
-        _mm512_mask_storeu_ps(out, lanes, values);
+        value = v.output == OUTPUT_F32
+                    ? _mm512_fmadd_ps(value, k->exact, _mm512_mul_ps(value, k->coarse))
+                    : _mm512_cvtph_ps(to_halves(v, k, value));
+        if (c->streaming) { // Every step is whole.
+            _mm512_stream_ps((float *)out, value);
+        } else {
+            prefetch_output(out);
+            _mm512_mask_storeu_ps(out, lanes, value);
+        }
     }
 }
 
-INLINE void store_channel(variant v, const constants *c, const channel_constants *k, uint8_t *row,
-                          size_t x, __mmask16 lanes, __m512i values)
-{
-    if (v.output == OUTPUT_BYTES) {
-        _mm_mask_storeu_epi8(row + x, lanes,
-                             c->element == SA_ELEMENT_I8
-                                 ? _mm512_cvtsepi32_epi8(_mm512_sub_epi32(values, k->mean))
-                                 : _mm512_cvtepi32_epi8(values));
-    } else if (v.output == OUTPUT_PLAIN_F32) {
-        store_floats(c, row + 4 * x, lanes, round_plain(normalise(k, true, values)));
-    } else {
-        __m256i halves = _mm512_cvtps_ph(normalise(k, c->plain, values), _MM_FROUND_TO_NEAREST_INT);
-        if (c->element == SA_ELEMENT_F32)
-            store_floats(c, row + 4 * x, lanes, _mm512_cvtph_ps(halves));
-        else
-            _mm256_mask_storeu_epi16(row + 2 * x, lanes, halves);
-    }
-}
-
-INLINE void make_channel(variant v, const constants *c, int channel, uint8_t *out, size_t x,
-                         __mmask16 lanes, __m512i first, __m512i second)
-{
-    const channel_constants *k = &c->channel[channel];
-    __m512i values;
-    if (v.csc) {
-        // Saturating to 16 bits and taking the high byte is the shift and the clamp.
-        __m512i sums =
-            _mm512_dpwssd_epi32(_mm512_madd_epi16(first, k->by_first), second, k->by_second);
-        __m512i high_bytes = _mm512_broadcast_i32x4(_mm_setr_epi32(-255, -253, -251, -249));
-        values = _mm512_shuffle_epi8(_mm512_packus_epi32(sums, sums), high_bytes);
-    } else {
-        values =
-            _mm512_maskz_permutexvar_epi8(LOW_BYTES, c->picks[channel], channel ? second : first);
-    }
-    store_channel(v, c, k, out + channel * c->plane_stride, x, lanes, values);
-}
-
-INLINE void step(variant v, const constants *c, const uint8_t *pixels, const uint8_t *chroma,
-                 uint8_t *out, size_t x, size_t count, bool whole)
+SA_INLINE void step(variant v, const constants *c, const uint8_t *pixels, const uint8_t *chroma,
+                    uint8_t *out, size_t x, size_t count, bool whole)
 {
     size_t size = sa_pixel_size(v.layout);
     __mmask16 lanes = (__mmask16)((1U << count) - 1);
@@ -148,19 +164,19 @@ INLINE void step(variant v, const constants *c, const uint8_t *pixels, const uin
     else if (v.layout == SA_PIXELS_NV24)
         second = load_bytes(chroma + 2 * x, 2 * count, whole);
     if (v.csc) {
-        first = _mm512_maskz_permutexvar_epi8(LOW_BYTES, c->picks[0], first);
+        first = _mm512_maskz_permutexvar_epi8(FIRST_BYTES, c->picks[0], first);
         second = _mm512_maskz_permutexvar_epi8(LOW_BYTES_OF_WORDS, c->picks[1], second);
         first = _mm512_sub_epi16(first, c->first_bias);
         second = _mm512_sub_epi16(second, c->second_bias);
     }
     make_channel(v, c, 0, out, x, lanes, first, second);
-    if (v.layout != SA_PIXELS_GREY && c->channels > 1)
+    if (writes(v, c->channels, 1))
         make_channel(v, c, 1, out, x, lanes, first, second);
-    if (v.layout != SA_PIXELS_GREY && c->channels > 2)
+    if (writes(v, c->channels, 2))
         make_channel(v, c, 2, out, x, lanes, first, second);
 }
 
-INLINE void convert_rows(variant v, const sa_image_recipe *recipe, const sa_image_rows *rows)
+SA_INLINE void convert_rows(variant v, const sa_image_recipe *recipe, const sa_image_rows *rows)
 {
     constants c;
     prepare(v, recipe, rows, &c);
@@ -194,7 +210,7 @@ void sa_image_fill_avx512(uint8_t *out, size_t size, uint32_t pattern)
     }
     _mm512_storeu_si512(out, run);
     for (; done + 64 < size; done += 64) {
-        __builtin_prefetch((const void *)((uintptr_t)out + done + WRITE_AHEAD), 1);
+        prefetch_output(out + done);
         _mm512_store_si512(out + done, run);
     }
     _mm512_storeu_si512(out + size - 64, run);

@@ -1,15 +1,13 @@
 // A vector holds one group of a plan, and makes 32 output bytes.
-#include "kernels/resize.h"
-
 #include <immintrin.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#include "kernels/resize_loops.h"
 
 enum { WINDOW = 64 };
 
 // The horizontal sums, less 32768: the multiplier wants its pixels signed.
-INLINE __m512i blend_across(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
-                            size_t group)
+SA_INLINE __m512i blend_across(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
+                               size_t group)
 {
     __m512i pairs = _mm512_setzero_si512();
     for (size_t layer = 0, at = group; layer < layers; layer++, at += plan->groups) {
@@ -24,30 +22,30 @@ INLINE __m512i blend_across(const sa_resize_plan *plan, unsigned layers, const u
 }
 
 // Indices for a permutation: each 32-bit lane of `pattern`, plus `step` for each lane before it.
-INLINE __m512i ramp(int pattern, int step)
+SA_INLINE __m512i ramp(int pattern, int step)
 {
     __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     return _mm512_add_epi32(_mm512_set1_epi32(pattern),
                             _mm512_mullo_epi32(lanes, _mm512_set1_epi32(step)));
 }
 
-INLINE void make_row(const sa_resize_plan *shared, unsigned layers, uint8_t *out,
-                     const uint8_t *upper, const uint8_t *lower, unsigned vertical)
+SA_INLINE void make_row(sa_resize_plan plan, unsigned layers, uint8_t *out, sa_row_pair rows,
+                        sa_row_pair next)
 {
-    const sa_resize_plan plan = *shared; // A copy, which the stores cannot alias.
     const size_t size = plan.shape.to * plan.shape.out_bytes;
-    const __m512i weights = _mm512_set1_epi32((int)(vertical << 16 | (256 - vertical)));
+    const __m512i weights = _mm512_set1_epi32((int)(rows.vertical << 16 | (256 - rows.vertical)));
     const __m512i high_bytes = ramp(0x07050301, 0x08080808);
     // Byte 2 of each sum. Four of the lower halves alternate with four of the upper halves.
     const __m512i third_bytes = _mm512_setr_epi64(
         0x4E4A46420E0A0602, 0x5E5A56521E1A1612, 0x6E6A66622E2A2622, 0x7E7A76723E3A3632, 0, 0, 0, 0);
     for (size_t done = 0, group = 0; done < size; done += 32, group++) {
-        __m512i above = blend_across(&plan, layers, upper, group), bytes;
-        if (vertical == 0) {
+        prefetch_group(&plan, layers, next, group);
+        __m512i above = blend_across(&plan, layers, rows.upper, group), bytes;
+        if (rows.vertical == 0) {
             bytes = _mm512_permutexvar_epi8(
                 high_bytes, _mm512_add_epi16(above, _mm512_set1_epi16(INT16_MIN + 128)));
         } else {
-            __m512i below = blend_across(&plan, layers, lower, group);
+            __m512i below = blend_across(&plan, layers, rows.lower, group);
             __m512i start = _mm512_set1_epi32(32768 * 256 + 32768);
             bytes = _mm512_permutex2var_epi8(
                 _mm512_dpwssd_epi32(start, _mm512_unpacklo_epi16(above, below), weights),
@@ -62,24 +60,11 @@ INLINE void make_row(const sa_resize_plan *shared, unsigned layers, uint8_t *out
     }
 }
 
-INLINE void make_row_by_layers(const sa_resize_plan *plan, uint8_t *out, const uint8_t *upper,
-                               const uint8_t *lower, unsigned vertical)
+void sa_resize_row_avx512(const sa_resize_plan *plan, uint8_t *out, const sa_row_pair *rows,
+                          const sa_row_pair *next)
 {
-    if (plan->layers == 1)
-        make_row(plan, 1, out, upper, lower, vertical);
-    else if (plan->layers == 2)
-        make_row(plan, 2, out, upper, lower, vertical);
+    if (plan->window == WINDOW)
+        make_row_by_plan(plan, out, rows, next);
     else
-        make_row(plan, plan->layers, out, upper, lower, vertical);
-}
-
-void sa_resize_row_avx512(const sa_resize_plan *plan, uint8_t *out, const uint8_t *upper,
-                          const uint8_t *lower, unsigned vertical)
-{
-    if (plan->window != WINDOW)
-        sa_resize_row_avx2(plan, out, upper, lower, vertical);
-    else if (vertical == 0)
-        make_row_by_layers(plan, out, upper, lower, 0);
-    else
-        make_row_by_layers(plan, out, upper, lower, vertical);
+        sa_resize_row_avx2(plan, out, rows, next);
 }

@@ -11,12 +11,12 @@ typedef struct pixels16 {
 } pixels16;
 
 // Choosing by masks keeps the vectors in registers, which indexing an array would not.
-INLINE uint8x16_t either(bool first, uint8x16_t a, uint8x16_t b)
+SA_INLINE uint8x16_t either(bool first, uint8x16_t a, uint8x16_t b)
 {
     return vbslq_u8(vdupq_n_u8(first ? 0xFF : 0), a, b);
 }
 
-INLINE pixels16 load_packed(variant v, const uint8_t order[3], const uint8_t *row, size_t x)
+SA_INLINE pixels16 load_packed(variant v, const uint8_t order[3], const uint8_t *row, size_t x)
 {
     pixels16 p;
     if (v.layout == SA_PIXELS_TRIPLE) {
@@ -31,8 +31,8 @@ INLINE pixels16 load_packed(variant v, const uint8_t order[3], const uint8_t *ro
     return (pixels16){{either(in_order, p.c[0], p.c[2]), p.c[1], either(in_order, p.c[2], p.c[0])}};
 }
 
-INLINE pixels16 load_step(variant v, const uint8_t order[3], const uint8_t *row,
-                          const uint8_t *chroma, size_t x)
+SA_INLINE pixels16 load_step(variant v, const uint8_t order[3], const uint8_t *row,
+                             const uint8_t *chroma, size_t x)
 {
     if (v.layout == SA_PIXELS_TRIPLE || v.layout == SA_PIXELS_QUAD)
         return load_packed(v, order, row, x);
@@ -49,7 +49,7 @@ INLINE pixels16 load_step(variant v, const uint8_t order[3], const uint8_t *row,
                        either(order[1] == 1, pair.val[1], pair.val[0])}};
 }
 
-INLINE uint8x8_t convert_eight(const sa_image_channel *k, const int16x8_t centred[3])
+SA_INLINE uint8x8_t convert_eight(const sa_image_channel *k, const int16x8_t centred[3])
 {
     int32x4_t low = vdupq_n_s32(k->output_bias * 256), high = low;
     for (int c = 0; c < 3; c++) {
@@ -59,8 +59,8 @@ INLINE uint8x8_t convert_eight(const sa_image_channel *k, const int16x8_t centre
     return vqmovn_u16(vqshrun_high_n_s32(vqshrun_n_s32(low, 8), high, 8));
 }
 
-INLINE uint8x16_t convert_colour(const sa_image_recipe *recipe, const sa_image_channel *k,
-                                 pixels16 p)
+SA_INLINE uint8x16_t convert_colour(const sa_image_recipe *recipe, const sa_image_channel *k,
+                                    pixels16 p)
 {
     int16x8_t low[3], high[3];
     for (int c = 0; c < 3; c++) {
@@ -71,23 +71,24 @@ INLINE uint8x16_t convert_colour(const sa_image_recipe *recipe, const sa_image_c
     return vcombine_u8(convert_eight(k, low), convert_eight(k, high));
 }
 
-INLINE float16x4_t normalise(const sa_image_channel *k, bool plain, uint16x4_t values)
+SA_INLINE float16x4_t normalise(const sa_image_channel *k, bool plain, uint16x4_t values)
 {
     float32x4_t p = vcvtq_f32_u32(vmovl_u16(values));
     if (plain)
-        return vcvt_f16_f32(vfmaq_n_f32(vdupq_n_f32(k->shift), p, k->scale));
+        return vcvt_f16_f32(vmulq_n_f32(vsubq_f32(p, vdupq_n_f32(k->mean + k->min)), k->scale));
     float32x4_t centred = vsubq_f32(vsubq_f32(p, vdupq_n_f32(k->mean)), vdupq_n_f32(k->min));
     float32x4_t result = vmaxq_f32(vmulq_n_f32(centred, k->scale), vdupq_n_f32(-65504));
     return vcvt_f16_f32(vminq_f32(result, vdupq_n_f32(65504)));
 }
 
-INLINE void store_eight_floats(variant v, const sa_image_recipe *recipe, const sa_image_channel *k,
-                               uint8_t *row, size_t x, uint16x8_t values)
+SA_INLINE void store_eight_floats(variant v, const sa_image_recipe *recipe,
+                                  const sa_image_channel *k, uint8_t *row, size_t x,
+                                  uint16x8_t values)
 {
-    bool plain = v.output == OUTPUT_PLAIN_F32 || recipe->plain;
+    bool plain = v.output != OUTPUT_ANY;
     float16x4_t low = normalise(k, plain, vget_low_u16(values));
     float16x4_t high = normalise(k, plain, vget_high_u16(values));
-    if (v.output == OUTPUT_PLAIN_F32 || recipe->element == SA_ELEMENT_F32) {
+    if (output_size(v, recipe->element) == 4) {
         vst1q_f32((float *)row + x, vcvt_f32_f16(low));
         vst1q_f32((float *)row + x + 4, vcvt_f32_f16(high));
     } else {
@@ -95,12 +96,12 @@ INLINE void store_eight_floats(variant v, const sa_image_recipe *recipe, const s
     }
 }
 
-INLINE void make_channel(variant v, const sa_image_recipe *recipe, int channel, uint8_t *row,
-                         size_t x, pixels16 p)
+SA_INLINE void make_channel(variant v, const sa_image_recipe *recipe, int channel, uint8_t *row,
+                            size_t x, pixels16 p)
 {
     const sa_image_channel *k = &recipe->channel[channel];
     uint8x16_t values = v.csc ? convert_colour(recipe, k, p) : p.c[channel];
-    if (v.output != OUTPUT_BYTES) {
+    if (output_size(v, recipe->element) > 1) {
         store_eight_floats(v, recipe, k, row, x, vmovl_u8(vget_low_u8(values)));
         store_eight_floats(v, recipe, k, row, x + 8, vmovl_high_u8(values));
     } else if (recipe->element == SA_ELEMENT_I8) {
@@ -112,7 +113,7 @@ INLINE void make_channel(variant v, const sa_image_recipe *recipe, int channel, 
     }
 }
 
-INLINE void convert_rows(variant v, const sa_image_recipe *recipe, const sa_image_rows *rows)
+SA_INLINE void convert_rows(variant v, const sa_image_recipe *recipe, const sa_image_rows *rows)
 {
     const sa_image_recipe r = *recipe; // Copies, which the stores cannot alias.
     const sa_image_rows work = *rows;
@@ -124,9 +125,9 @@ INLINE void convert_rows(variant v, const sa_image_recipe *recipe, const sa_imag
             size_t x = next + STEP <= work.width ? next : work.width - STEP;
             pixels16 p = load_step(v, r.order, pixels, chroma, x);
             make_channel(v, &r, 0, out, x, p);
-            if (v.layout != SA_PIXELS_GREY && r.channels > 1)
+            if (writes(v, r.channels, 1))
                 make_channel(v, &r, 1, out + work.plane_stride, x, p);
-            if (v.layout != SA_PIXELS_GREY && r.channels > 2)
+            if (writes(v, r.channels, 2))
                 make_channel(v, &r, 2, out + 2 * work.plane_stride, x, p);
         }
     }

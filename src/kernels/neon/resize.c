@@ -1,15 +1,13 @@
 // A vector holds one group of a plan, and makes 8 output bytes.
-#include "kernels/resize.h"
-
 #include <arm_neon.h>
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#include "kernels/resize_loops.h"
 
 enum { WINDOW = 16 };
 
-INLINE uint16x8_t blend_across(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
-                               size_t group)
+SA_INLINE uint16x8_t blend_across(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
+                                  size_t group)
 {
     uint8x16_t pairs =
         vqtbl1q_u8(vld1q_u8(row + plan->offsets[group]), vld1q_u8(plan->picks + group * WINDOW));
@@ -23,28 +21,28 @@ INLINE uint16x8_t blend_across(const sa_resize_plan *plan, unsigned layers, cons
                       vmull_high_u8(pairs, weights));
 }
 
-INLINE uint8x8_t blend(const sa_resize_plan *plan, unsigned layers, const uint8_t *upper,
-                       const uint8_t *lower, unsigned vertical, size_t group)
+SA_INLINE uint8x8_t blend(const sa_resize_plan *plan, unsigned layers, sa_row_pair rows,
+                          size_t group)
 {
-    uint16x8_t above = blend_across(plan, layers, upper, group);
-    if (vertical == 0)
+    uint16x8_t above = blend_across(plan, layers, rows.upper, group);
+    if (rows.vertical == 0)
         return vrshrn_n_u16(above, 8);
-    uint16x8_t below = blend_across(plan, layers, lower, group);
-    uint16_t of_above = (uint16_t)(256 - vertical), of_below = (uint16_t)vertical;
+    uint16x8_t below = blend_across(plan, layers, rows.lower, group);
+    uint16_t of_above = (uint16_t)(256 - rows.vertical), of_below = (uint16_t)rows.vertical;
     uint32x4_t low =
         vmlal_n_u16(vmull_n_u16(vget_low_u16(above), of_above), vget_low_u16(below), of_below);
     uint32x4_t high = vmlal_high_n_u16(vmull_high_n_u16(above, of_above), below, of_below);
     return vmovn_u16(vrshrn_high_n_u32(vrshrn_n_u32(low, 16), high, 16));
 }
 
-INLINE void make_row(const sa_resize_plan *shared, unsigned layers, uint8_t *out,
-                     const uint8_t *upper, const uint8_t *lower, unsigned vertical)
+SA_INLINE void make_row(sa_resize_plan plan, unsigned layers, uint8_t *out, sa_row_pair rows,
+                        sa_row_pair next)
 {
-    const sa_resize_plan plan = *shared; // A copy, which the stores cannot alias.
     const size_t size = plan.shape.to * plan.shape.out_bytes;
     for (size_t done = 0, group = 0; done < size; done += 16, group += 2) {
-        uint8x16_t bytes = vcombine_u8(blend(&plan, layers, upper, lower, vertical, group),
-                                       blend(&plan, layers, upper, lower, vertical, group + 1));
+        prefetch_group(&plan, layers, next, group);
+        uint8x16_t bytes =
+            vcombine_u8(blend(&plan, layers, rows, group), blend(&plan, layers, rows, group + 1));
         if (__builtin_expect(done + 16 > size, 0)) {
             uint8_t last[16];
             vst1q_u8(last, bytes);
@@ -55,24 +53,11 @@ INLINE void make_row(const sa_resize_plan *shared, unsigned layers, uint8_t *out
     }
 }
 
-INLINE void make_row_by_layers(const sa_resize_plan *plan, uint8_t *out, const uint8_t *upper,
-                               const uint8_t *lower, unsigned vertical)
+void sa_resize_row_neon(const sa_resize_plan *plan, uint8_t *out, const sa_row_pair *rows,
+                        const sa_row_pair *next)
 {
-    if (plan->layers == 1)
-        make_row(plan, 1, out, upper, lower, vertical);
-    else if (plan->layers == 2)
-        make_row(plan, 2, out, upper, lower, vertical);
+    if (plan->window == WINDOW)
+        make_row_by_plan(plan, out, rows, next);
     else
-        make_row(plan, plan->layers, out, upper, lower, vertical);
-}
-
-void sa_resize_row_neon(const sa_resize_plan *plan, uint8_t *out, const uint8_t *upper,
-                        const uint8_t *lower, unsigned vertical)
-{
-    if (plan->window != WINDOW)
-        sa_resize_row_scalar(plan, out, upper, lower, vertical);
-    else if (vertical == 0)
-        make_row_by_layers(plan, out, upper, lower, 0);
-    else
-        make_row_by_layers(plan, out, upper, lower, vertical);
+        sa_resize_row_scalar(plan, out, rows, next);
 }
