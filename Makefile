@@ -14,6 +14,7 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
 	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 
 .PHONY: all tools demo dev test test-threads test-neon test-avx512 bench speed-page lint format install clean
+.PHONY: check-engine check-minilm
 
 all: tools
 	$(CONFIGURE) -B build/release
@@ -67,6 +68,14 @@ test-avx512: tools
 	$(CONFIGURE) -B build/dev -DSOFTACL_DEVELOPER=ON
 	cmake --build build/dev -j $(JOBS) --target kernel_tests
 	JOBS=$(JOBS) tests/emulated/avx512.sh build/dev
+
+# Two checks that download something: ONNX Runtime's header, and a real transformer.
+check-engine: tools
+	scripts/check_engine.sh
+
+check-minilm: dev
+	@$(NEED) python test demo
+	scripts/pytest.sh $(BUILD) -s tests/python/check_minilm.py
 
 # For example: make bench ARGS='--no-peers prefill/int8'. ARGS=--help lists the options.
 bench: tools

@@ -21,6 +21,8 @@ foreach(program IN LISTS programs)
                        ENVIRONMENT "SOFTACL_ONNXRUNTIME=${SOFTACL_ONNXRUNTIME}")
 endforeach()
 
+target_compile_definitions(test_model_files PRIVATE SA_TEST_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
+
 add_subdirectory(emulated)
 
 add_subdirectory(programs)

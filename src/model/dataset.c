@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/resource.h"
+#include "check/check.h"
 #include "model/status.h"
 #include "runtime/data_buffer.h"
 
@@ -93,6 +94,7 @@ aclmdlDataset *aclmdlCreateDataset(void)
 aclError aclmdlDestroyDataset(const aclmdlDataset *dataset)
 {
     SA_ENTER();
+    sa_check_object("dataset", SA_USE_DESTROY, dataset);
     return sa_handle_close(dataset, &dataset_type, "dataset") ? ACL_SUCCESS
                                                               : sa_handle_error(dataset);
 }
@@ -140,6 +142,7 @@ aclDataBuffer *aclmdlGetDatasetBuffer(const aclmdlDataset *dataset, size_t index
 aclTensorDesc *aclmdlGetDatasetTensorDesc(const aclmdlDataset *dataset, size_t index)
 {
     SA_ENTER_OR(NULL);
+    sa_check_object("dataset", SA_USE_READ, dataset);
     sa_dataset_slot slot;
     return sa_dataset_slot_at(dataset, index, &slot) == ACL_SUCCESS ? slot.desc : NULL;
 }

@@ -31,6 +31,8 @@ static void finalize_task(sa_task *task)
     for (size_t i = 0; i < self->signature->input_count; i++)
         sa_release(self->slots[i].desc);
     sa_release(self->outputs);
+    if (self->queued)
+        atomic_fetch_sub(&self->model->queued_runs, 1);
     sa_model_end_use(self->model);
 }
 
@@ -93,9 +95,11 @@ static aclError open_buffer(sa_run *self, size_t index, const sa_port *port, sa_
 {
     sa_run_slot *slot = &self->slots[index];
     void *address;
-    if (!sa_data_buffer_get(slot->buffer, NULL, &address, &slot->stated))
+    if (!sa_data_buffer_get(slot->buffer, NULL, &address, &slot->stated)) {
+        sa_check_use_after_free("the aclDataBuffer of %s was destroyed", port->label);
         return SA_BAD_RUN("the buffer of %s was destroyed; it must be a live aclDataBuffer",
                           port->label);
+    }
     sa_span *span = &self->task.spans[index];
     *span = (sa_span){port->label, address, address != NULL, access, .place = SA_DEVICE_EXPECTED};
     if (!address)
@@ -127,7 +131,8 @@ static aclError read_datasets(sa_run *self, const aclmdlDataset *input, aclmdlDa
 static aclError make_task(uint32_t id, const aclmdlDataset *input, aclmdlDataset *output,
                           bool queued, sa_task **out_task)
 {
-    static const sa_task_type type = {.run = run_task, .finalize = finalize_task};
+    static const sa_task_type type = {
+        .run = run_task, .finalize = finalize_task, .describe = sa_run_describe};
     SA_REQUIRE(input);
     SA_REQUIRE(output);
     sa_model *model;
@@ -141,7 +146,10 @@ static aclError make_task(uint32_t id, const aclmdlDataset *input, aclmdlDataset
     self->task.cost = SIZE_MAX;
     self->model = model;
     self->signature = model->signature;
+    self->outputs_handle = output;
     self->queued = queued;
+    if (queued)
+        atomic_fetch_add(&model->queued_runs, 1);
     aclError status = read_datasets(self, input, output);
     if (status == ACL_SUCCESS)
         *out_task = &self->task;

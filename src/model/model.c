@@ -6,6 +6,7 @@
 #include "base/resource.h"
 #include "model/status.h"
 #include "model/workspace.h"
+#include "runtime/scheduler.h"
 
 typedef struct entry {
     uint32_t id;
@@ -16,7 +17,7 @@ static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER; // Guards the fie
 static pthread_cond_t use_ended = PTHREAD_COND_INITIALIZER;
 static entry *table; // In the order of the IDs.
 static size_t table_count, table_capacity;
-static uint32_t last_id;
+static _Atomic uint32_t last_id; // Messages also read it without the lock.
 
 static void finalize(void *object)
 {
@@ -66,11 +67,17 @@ static int compare_ids(const void *id, const void *item)
 // The table is locked.
 static entry *find(uint32_t id)
 {
-    entry *found = table ? bsearch(&id, table, table_count, sizeof *table, compare_ids) : NULL;
-    if (!found)
-        sa_error_report("modelId is %u, which %s; it must be a loaded model", id,
-                        id >= 1 && id <= last_id ? "was unloaded" : "no load has returned");
-    return found;
+    return table ? bsearch(&id, table, table_count, sizeof *table, compare_ids) : NULL;
+}
+
+static aclError refuse_id(uint32_t id)
+{
+    bool unloaded = id >= 1 && id <= last_id;
+    if (unloaded)
+        sa_check_use_after_free("model %u was unloaded", id);
+    return SA_FAIL(ACL_ERROR_GE_EXEC_MODEL_ID_INVALID,
+                   "modelId is %u, which %s; it must be a loaded model", id,
+                   unloaded ? "was unloaded" : "no load has returned");
 }
 
 aclError sa_model_use(uint32_t id, sa_model **out_model)
@@ -82,7 +89,7 @@ aclError sa_model_use(uint32_t id, sa_model **out_model)
         found->model->users++;
     }
     pthread_mutex_unlock(&table_lock);
-    return found ? ACL_SUCCESS : ACL_ERROR_GE_EXEC_MODEL_ID_INVALID;
+    return found ? ACL_SUCCESS : refuse_id(id);
 }
 
 void sa_model_end_use(sa_model *model)
@@ -93,9 +100,20 @@ void sa_model_end_use(sa_model *model)
     pthread_mutex_unlock(&table_lock);
 }
 
+// A blocking callback holds up its stream, and with it perhaps the runs that it would wait for.
+static aclError check_can_wait(uint32_t id)
+{
+    sa_model *model;
+    SA_TRY(sa_model_use(id, &model));
+    bool queued = atomic_load(&model->queued_runs) > 0;
+    sa_model_end_use(model);
+    return queued ? sa_scheduler_check_outside(SA_ALL_STREAMS) : ACL_SUCCESS;
+}
+
 aclError aclmdlUnload(uint32_t modelId)
 {
     SA_ENTER();
+    SA_TRY(check_can_wait(modelId));
     pthread_mutex_lock(&table_lock);
     entry *found = find(modelId);
     sa_model *model = found ? found->model : NULL;
@@ -104,6 +122,9 @@ aclError aclmdlUnload(uint32_t modelId)
     while (model && model->users > 0)
         pthread_cond_wait(&use_ended, &table_lock);
     pthread_mutex_unlock(&table_lock);
+    if (!model)
+        return refuse_id(modelId);
+    sa_check_waited_for_users(model, 1);
     sa_release(model);
-    return found ? ACL_SUCCESS : ACL_ERROR_GE_EXEC_MODEL_ID_INVALID;
+    return ACL_SUCCESS;
 }

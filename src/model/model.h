@@ -11,7 +11,8 @@ typedef struct sa_model {
     uint32_t id;
     sa_signature *signature;
     sa_session *session;
-    atomic_size_t current_gear;       // The last one set, or SA_NO_GEAR.
+    atomic_size_t current_gear; // The last one set, or SA_NO_GEAR.
+    atomic_size_t queued_runs;
     atomic_bool warned_of_small_size; // A result has outgrown its buffer's stated size.
     atomic_uint dumped_runs;          // Those that SOFTACL_DUMP has numbered.
     struct sa_workspace *idle;        // Guarded by the object's lock.

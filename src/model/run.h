@@ -23,6 +23,7 @@ typedef struct sa_run {
     sa_model *model; // In use.
     const sa_signature *signature;
     sa_dataset *outputs; // Retained.
+    const aclmdlDataset *outputs_handle;
     bool queued;
     // While it runs:
     size_t gear;          // 0 without gears.
@@ -45,6 +46,10 @@ aclError sa_run_aipp(sa_run *run, size_t index);
 // Whether an input takes images of the size that AIPP makes: in `gear`, or with SA_NO_GEAR in any.
 aclError sa_check_aipp_size(const sa_signature *signature, const sa_input *input, size_t gear,
                             sa_aipp_xy size, aclError code);
+
+// For checked mode: the task's `describe`, and the pictures that AIPP is about to read.
+void sa_run_describe(sa_task *task, bool succeeded);
+void sa_run_describe_images(sa_run *run, size_t index, const sa_aipp_settings *settings);
 
 // Whether the engine can use a tensor where it lies.
 bool sa_run_aligned(const sa_span *span, aclDataType type);

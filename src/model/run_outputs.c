@@ -102,7 +102,7 @@ static aclError allocate(const output *self)
     return sa_span_open(self->span, ACL_ERROR_GE_PARAM_INVALID);
 }
 
-// Does all that can fail, so that a failure leaves the program's buffers as they were.
+// Does all that can fail, so that no empty buffer is filled unless the whole run succeeds.
 static aclError make_room(sa_run *run)
 {
     for (size_t i = 0; i < run->signature->output_count; i++) {

@@ -77,7 +77,7 @@ static int64_t number(archive *self, int64_t value, int64_t low, int64_t high)
             (self)->status = SA_NO_MEMORY;                                              \
     } while (0)
 
-#define EACH(self, index, count) \
+#define SA_EACH_ITEM(self, index, count) \
     for (size_t index = 0; (index) < (count) && (self)->status == ACL_SUCCESS; (index)++)
 
 static const char hex_digits[] = "0123456789ABCDEF";
@@ -131,8 +131,8 @@ static void shape(archive *self, sa_shape *item)
     keyword(self, "shape");
     FIELD(self, item->rank, 0, SA_MAX_RANK);
     ARRAY(self, item->dims, item->rank);
-    EACH(self, i, item->rank)
-    FIELD(self, item->dims[i], -1, INT64_MAX);
+    SA_EACH_ITEM (self, i, item->rank)
+        FIELD(self, item->dims[i], -1, INT64_MAX);
 }
 
 static void input(archive *self, sa_input *item)
@@ -145,8 +145,7 @@ static void input(archive *self, sa_input *item)
     shape(self, &item->shape);
     keyword(self, "ranges");
     ARRAY(self, item->ranges, item->shape.rank);
-    EACH(self, i, item->shape.rank)
-    {
+    SA_EACH_ITEM (self, i, item->shape.rank) {
         sa_bounds *range = &item->ranges[i];
         FIELD(self, range->low, 0, INT64_MAX);
         FIELD(self, range->high, -1, INT64_MAX);
@@ -163,8 +162,8 @@ static void output(archive *self, sa_output *item)
     string(self, &item->engine_name);
     element_type(self, &item->type);
     ARRAY(self, item->shapes, sa_variant_count(self->signature));
-    EACH(self, gear, sa_variant_count(self->signature))
-    shape(self, &item->shapes[gear]);
+    SA_EACH_ITEM (self, gear, sa_variant_count(self->signature))
+        shape(self, &item->shapes[gear]);
 }
 
 static void write_op(archive *self, const sa_aipp_op *op)
@@ -199,13 +198,13 @@ static void gears(archive *self, sa_signature *all)
     FIELD(self, all->gear_count, 0, SA_MAX_GEARS);
     FIELD(self, all->gear_width, 0, SA_MAX_RANK);
     ARRAY(self, all->gears, all->gear_count * all->gear_width);
-    EACH(self, i, all->gear_count * all->gear_width)
-    FIELD(self, all->gears[i], 1, INT32_MAX);
+    SA_EACH_ITEM (self, i, all->gear_count * all->gear_width)
+        FIELD(self, all->gears[i], 1, INT32_MAX);
     keyword(self, "listed");
     FIELD(self, all->listed_count, 0, (int64_t)all->input_count);
     ARRAY(self, all->listed, all->listed_count);
-    EACH(self, i, all->listed_count)
-    FIELD(self, all->listed[i], 0, (int64_t)all->input_count - 1);
+    SA_EACH_ITEM (self, i, all->listed_count)
+        FIELD(self, all->listed[i], 0, (int64_t)all->input_count - 1);
 }
 
 static void attachments(archive *self, sa_signature *all)
@@ -213,8 +212,7 @@ static void attachments(archive *self, sa_signature *all)
     keyword(self, "attachments");
     FIELD(self, all->attachment_count, 0, (int64_t)all->input_count);
     ARRAY(self, all->attachments, all->attachment_count);
-    EACH(self, i, all->attachment_count)
-    {
+    SA_EACH_ITEM (self, i, all->attachment_count) {
         keyword(self, "aipp");
         FIELD(self, all->attachments[i].input, 0, (int64_t)all->input_count - 1);
         if (self->out)
@@ -229,15 +227,15 @@ static void whole(archive *self, sa_signature *all)
     keyword(self, "inputs");
     FIELD(self, all->input_count, 0, SA_MAX_TENSORS);
     ARRAY(self, all->inputs, all->input_count);
-    EACH(self, i, all->input_count)
-    input(self, &all->inputs[i]);
+    SA_EACH_ITEM (self, i, all->input_count)
+        input(self, &all->inputs[i]);
     gears(self, all);
     attachments(self, all);
     keyword(self, "outputs");
     FIELD(self, all->output_count, 1, SA_MAX_TENSORS);
     ARRAY(self, all->outputs, all->output_count);
-    EACH(self, i, all->output_count)
-    output(self, &all->outputs[i]);
+    SA_EACH_ITEM (self, i, all->output_count)
+        output(self, &all->outputs[i]);
     keyword(self, "end");
 }
 

@@ -1,7 +1,7 @@
 """Small ONNX models, atc, and loaded models with their datasets."""
 
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import ml_dtypes
 import numpy as np
@@ -64,7 +64,7 @@ def run_atc(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
 
 
-def atc(folder, model, aipp=None, **flags):
+def atc(folder, model, /, aipp=None, **flags):
     """Runs atc on `model`, to make folder/model.om. `aipp` is a config's text or bytes."""
     (folder / "model.onnx").write_bytes(model.SerializeToString())
     if aipp is not None:
@@ -74,14 +74,14 @@ def atc(folder, model, aipp=None, **flags):
     return run_atc(*(f"--{name}={value}" for name, value in flags.items()))
 
 
-def convert(folder, model, aipp=None, **flags):
+def convert(folder, model, /, aipp=None, **flags):
     """As `atc`, which must succeed. Returns the file's path."""
     process = atc(folder, model, aipp, **flags)
     assert process.returncode == 0, process.stderr
     return folder / "model.om"
 
 
-def refusal(folder, model, aipp=None, **flags):
+def refusal(folder, model, /, aipp=None, **flags):
     """As `atc`, which must fail in the proper way. Returns the reason."""
     process = atc(folder, model, aipp, **flags)
     assert process.returncode == 255, process.stdout + process.stderr
@@ -94,6 +94,12 @@ def dims_of(getter, desc, index):
     dims = ffi.new("aclmdlIODims *")
     ok(getter(desc, index, dims))
     return list(dims.dims[0 : dims.dimCount])
+
+
+def ranges_of(desc, index):
+    ranges = ffi.new("aclmdlIODimsRange *")
+    ok(lib.aclmdlGetInputDimsRange(desc, index, ranges))
+    return [tuple(pair) for pair in ranges.range[0 : ranges.rangeCount]]
 
 
 class Dataset:
@@ -190,3 +196,18 @@ class Model:
         for i, array in enumerate(arrays):
             inputs.describe(i, array.shape)
         return self.execute(inputs)
+
+
+def load(model):
+    """A Model of plain ONNX, which is quicker to come by than one from atc."""
+    data = model.SerializeToString()
+    return Model(out("uint32_t", lib.aclmdlLoadFromMem, data, len(data)))
+
+
+@contextmanager
+def new_stream():
+    stream = out("aclrtStream", lib.aclrtCreateStream)
+    try:
+        yield stream
+    finally:
+        ok(lib.aclrtDestroyStream(stream))

@@ -1,0 +1,150 @@
+"""Living with ONNX Runtime in one process."""
+
+import ctypes
+import os
+import signal
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from acl import BUILD, DeviceMemory, fails, ffi, in_new_process, lib, ok, open_device
+from models import Model, convert, identity, load, make_model, new_stream, node, tensor
+from programs import PROGRAMS, SANITIZERS, build, run, succeed
+
+SQUARE = make_model([node("MatMul", "x x", "y")], [tensor("x", [384, 384])], ["y"])
+RECIPROCAL = make_model([node("Div", "w x", "y")], [tensor("x", [3])], ["y"], w=np.ones(3, "f"))
+
+
+@pytest.fixture(scope="module")
+def scenario(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("engine")
+    own, source = folder / "libonnxruntime.so.1", folder / "own.c"
+    source.write_text('const char *OrtGetApiBase(void) { return "our own"; }')
+    succeed("cc", "-shared", "-fPIC", f"-Wl,-soname,{own.name}", source, "-o", own)
+    flags = ["-D_GNU_SOURCE", "-Wl,--no-as-needed", own, f"-Wl,-rpath,{folder}"]
+    libraries = ["ascendcl", "m", "dl", "pthread"]
+    program = build(PROGRAMS / "model_lifetime.c", folder, *flags, libraries=libraries)
+
+    def play(name, model):
+        (folder / "model.onnx").write_bytes(model.SerializeToString())
+        # A model that is still loaded at exit keeps its session.
+        variables = {"SOFTACL_THREADS": "2", "ASAN_OPTIONS": "detect_leaks=0"}
+        return succeed(program, name, folder / "model.onnx", **variables)
+
+    return play
+
+
+def test_exit_during_inference(scenario):
+    for _ in range(8):
+        process = scenario("exit", SQUARE)
+        assert process.stdout == "execute=507011 unload=0\n"
+        assert "the process is exiting" in process.stderr
+
+
+def test_a_child_forked_after_a_load_is_refused_at_once(scenario):
+    assert scenario("fork", SQUARE).stdout == "child=507000\n"
+
+
+def test_the_floating_point_state_is_neither_used_nor_changed(scenario):
+    # To nearest, 1/3 rounds up. 1/0 must not trap, and 2^-127 is subnormal.
+    assert (
+        scenario("rounding", RECIPROCAL).stdout == "3eaaaaab 7f800000 00400000 own=0x1.555554p-2\n"
+    )
+
+
+def test_a_program_keeps_its_own_onnx_runtime(scenario):
+    assert scenario("own", RECIPROCAL).stdout == "our own\n"
+
+
+def load_without_an_engine(reason):
+    data = RECIPROCAL.SerializeToString()
+    status = lib.aclmdlLoadFromMem(data, len(data), ffi.new("uint32_t *"))
+    fails(status, 545001, reason, "SOFTACL_ONNXRUNTIME")
+
+
+def test_a_missing_engine_is_explained():
+    in_new_process(load_without_an_engine, "/no/engine.so", SOFTACL_ONNXRUNTIME="/no/engine.so")
+    in_new_process(load_without_an_engine, "is not ONNX Runtime", SOFTACL_ONNXRUNTIME="libm.so.6")
+
+
+def test_the_engine_is_found_beside_the_real_library(tmp_path):
+    (tmp_path / "libsoftacl.so.1").symlink_to(BUILD / "lib64/libsoftacl.so.1")
+    (tmp_path / "model.onnx").write_bytes(RECIPROCAL.SerializeToString())
+    command = [BUILD / "bin/atc", "--model=model.onnx", "--framework=5", "--output=model"]
+    process = run(
+        *command,
+        cwd=tmp_path,
+        LD_PRELOAD="./libsoftacl.so.1",
+        ASAN_OPTIONS="verify_asan_link_order=0",
+    )
+    assert (process.returncode, process.stderr) == (0, "")
+
+
+def engine_threads():
+    tasks = Path("/proc/self/task").iterdir()
+    return [task for task in tasks if (task / "comm").read_text() == "softacl-engine\n"]
+
+
+def watch_the_engine_threads():
+    with open_device(), load(SQUARE) as model:
+        (thread,) = engine_threads()
+        status = dict(line.split(":\t", 1) for line in (thread / "status").read_text().splitlines())
+        assert int(status["SigBlk"], 16) & 1 << signal.SIGINT - 1
+        inputs, outputs = model.inputs(), model.outputs()
+        # Linux numbers a thread's CPU clock like this.
+        clock, spent = ~int(thread.name) << 3 | 6, []
+        for _ in range(5):
+            ok(lib.aclmdlExecute(model.id, inputs.handle, outputs.handle))
+            before = time.clock_gettime(clock)
+            time.sleep(0.05)
+            spent.append(time.clock_gettime(clock) - before)
+        assert min(spent) < 0.002, spent
+    assert not engine_threads()
+
+
+def test_the_engine_threads_take_no_signals_and_sleep_between_runs():
+    in_new_process(watch_the_engine_threads, SOFTACL_THREADS="2")
+
+
+def memory_in_use():
+    """The bytes that malloc has handed out, and the resident ones."""
+    libc = ctypes.CDLL(None)
+    fields = [(f"field{i}", ctypes.c_size_t) for i in range(10)]
+    libc.mallinfo2.restype = type("Info", (ctypes.Structure,), {"_fields_": fields})
+    info, pages = libc.mallinfo2(), int(Path("/proc/self/statm").read_text().split()[1])
+    return np.array([info.field4 + info.field7, pages * os.sysconf("SC_PAGESIZE")])
+
+
+def run_many_times(path):
+    with open_device(), Model(Path(path)) as model, new_stream() as stream:
+        inputs, outputs = model.inputs(), model.outputs()
+        ok(
+            lib.aclUpdateDataBuffer(
+                outputs.buffers[0], (room := DeviceMemory(np.zeros(1 << 16))).address, room.size
+            )
+        )
+        params = lib.aclmdlCreateAIPP(1)
+        ok(lib.aclmdlSetAIPPInputFormat(params, lib.ACL_YUV420SP_U8))
+
+        def runs(count):
+            for i in range(count // 2):
+                ok(lib.aclmdlSetAIPPSrcImageSize(params, 64, 32 + i % 2 * 32))
+                ok(lib.aclmdlSetInputAIPP(model.id, inputs.handle, 1, params))
+                ok(lib.aclmdlExecute(model.id, inputs.handle, outputs.handle))
+                ok(lib.aclmdlExecuteAsync(model.id, inputs.handle, outputs.handle, stream))
+                ok(lib.aclrtSynchronizeStream(stream))
+            return memory_in_use()
+
+        before = runs(400)
+        allocated, resident = runs(2000) - before
+        # The smallest allocation takes 32 bytes, so one lost in every other run would show.
+        assert allocated < 32_000, allocated
+        assert resident < 1 << 20, resident
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer holds freed memory back")
+def test_memory_is_flat_over_2000_runs(tmp_path):
+    config = "aipp_op { aipp_mode: dynamic max_src_image_size: 6144 }"
+    path = convert(tmp_path, identity([1, 3, "h", 64]), config)
+    in_new_process(run_many_times, str(path))
