@@ -54,17 +54,17 @@ static float from_hifloat8(int code)
 typedef struct format {
     const char *name;
     aclDataType type;
+    float top; // What each channel's largest key is scaled to.
     const char *round_mode;
     float (*decode)(int code);
-    float top;         // What each channel's largest key is scaled to.
     double most_error; // Half a step, relative to the keys: a correct result stays below it.
 } format;
 
 static const format formats[] = {
-    {"INT8", ACL_INT8, "rint", from_int8, 127, 3.0 / 254},
-    {"FP8 E4M3", ACL_FLOAT8_E4M3FN, "rint", from_e4m3, 448, 1.0 / 16},
-    {"FP8 E5M2", ACL_FLOAT8_E5M2, "rint", from_e5m2, 57344, 1.0 / 8},
-    {"HiFloat8", ACL_HIFLOAT8, "round", from_hifloat8, 15, 1.0 / 16},
+    {"INT8", ACL_INT8, 127, "rint", from_int8, 3.0 / 254},
+    {"FP8 E4M3", ACL_FLOAT8_E4M3FN, 448, "rint", from_e4m3, 1.0 / 16},
+    {"FP8 E5M2", ACL_FLOAT8_E5M2, 57344, "rint", from_e5m2, 1.0 / 8},
+    {"HiFloat8", ACL_HIFLOAT8, 15, "round", from_hifloat8, 1.0 / 16},
 };
 
 // As in real models, some channels are far larger than others, so each has a scale of its own.

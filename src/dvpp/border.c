@@ -7,7 +7,7 @@
 static uint32_t folded(acldvppBorderType type, uint32_t at, sa_extent inside)
 {
     int64_t index = (int64_t)at - inside.start, length = inside.length;
-    if (type == BORDER_REPLICATE || length == 1)
+    if (type == BORDER_REPLICATE || length < 2)
         return inside.start + (index < 0 ? 0 : index < length ? index : length - 1);
     int64_t edge_repeats = type == BORDER_REFLECT;
     int64_t period = 2 * (length - 1 + edge_repeats);

@@ -5,7 +5,7 @@
 #include "base/arith.h"
 
 #define LAYOUT(format, alias, ...) \
-    [PIXEL_FORMAT_##format] = {PIXEL_FORMAT_##format, #format alias, __VA_ARGS__}
+    [PIXEL_FORMAT_##format] = {#format alias, PIXEL_FORMAT_##format, __VA_ARGS__}
 
 static const sa_layout layouts[] = {
     LAYOUT(YUV_400, "", SA_GREY, 1, 0, 0, {0}),

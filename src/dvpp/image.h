@@ -13,8 +13,8 @@ enum { SA_IMAGE_MAX_SIDE = 8192 };
 typedef enum sa_colours { SA_GREY, SA_YUV, SA_RGB } sa_colours;
 
 typedef struct sa_layout {
-    acldvppPixelFormat format;
     const char *name;
+    acldvppPixelFormat format;
     sa_colours colours;
     uint8_t pixel_bytes;      // In the first plane. Above 1, that plane holds all components.
     uint8_t shift_x, shift_y; // 1 where chroma has half the resolution.
