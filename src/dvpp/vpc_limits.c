@@ -39,13 +39,14 @@ static void warn_of_strides(const sa_picture *picture)
                       picture->name, image->height_stride, sa_dvpp_chip());
 }
 
+// The size comes first: strides that are too small mostly follow from it.
 static void warn_of_picture(const sa_picture *picture)
 {
     const sa_image *image = &picture->image;
-    warn_of_strides(picture);
     if (image->width < MIN_WIDTH || image->height < MIN_HEIGHT)
         SA_CHIP_LIMIT("%s is %ux%u, and the chip needs at least %dx%d. Use a larger picture",
                       picture->name, image->width, image->height, MIN_WIDTH, MIN_HEIGHT);
+    warn_of_strides(picture);
     size_t as_nv12 = sa_image_bytes(image) * 3 / 2;
     if (sa_dvpp_first_generation() && image->layout->colours == SA_GREY &&
         picture->given.size < as_nv12)
