@@ -1,7 +1,13 @@
 # Commands. They link the shared library, and reach its internals through src/private.h alone.
 
-add_executable(atc atc/main.c atc/flags.c atc/advice.c)
-target_include_directories(atc PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(atc PRIVATE softacl)
-set_target_properties(atc PROPERTIES INSTALL_RPATH "$ORIGIN/../lib64")
-install(TARGETS atc RUNTIME DESTINATION bin)
+function(softacl_add_tool target folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  add_executable(${target} ${sources})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE softacl ${CMAKE_DL_LIBS} m)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${folder} INSTALL_RPATH "$ORIGIN/../lib64")
+  install(TARGETS ${target} RUNTIME DESTINATION bin)
+endfunction()
+
+softacl_add_tool(atc atc)
+softacl_add_tool(softacl_command softacl)

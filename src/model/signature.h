@@ -168,7 +168,7 @@ static inline bool sa_bounds_hold(sa_bounds range, int64_t value)
 }
 
 // How many of the dims are open.
-size_t sa_dims_open(const int64_t *dims, size_t rank);
+SA_PRIVATE size_t sa_dims_open(const int64_t *dims, size_t rank);
 static inline size_t sa_count_open(const sa_shape *shape)
 {
     return sa_dims_open(shape->dims, shape->rank);

@@ -1,0 +1,100 @@
+#include "fit.h"
+
+#include <math.h>
+#include <string.h>
+
+aclError cli_get_fit(const cli_call *call, cli_fit *value)
+{
+    static const char *const words[] = {"cover", "crop", "letterbox", "stretch", NULL};
+    int choice = (int)*value;
+    SA_TRY(cli_get_choice(call, CLI_FIT, words, &choice));
+    *value = (cli_fit)choice;
+    return ACL_SUCCESS;
+}
+
+aclError cli_get_pad(const cli_call *call, int *out_grey)
+{
+    *out_grey = 114; // What YOLO models are trained with.
+    return cli_get_integer(call, CLI_PAD, 0, UINT8_MAX, out_grey);
+}
+
+// The largest size with the proportions of `shape` that lies within `box`.
+static sa_aipp_xy largest_within(sa_aipp_xy shape, sa_aipp_xy box)
+{
+    double scale = fmin((double)box.w / shape.w, (double)box.h / shape.h);
+    return (sa_aipp_xy){(int32_t)fmax(round(shape.w * scale), 1),
+                        (int32_t)fmax(round(shape.h * scale), 1)};
+}
+
+cli_placement cli_place(cli_fit fit, sa_aipp_xy from, sa_aipp_xy to)
+{
+    sa_aipp_xy kept = from, scaled = to;
+    if (fit == CLI_FIT_COVER)
+        kept = largest_within(to, from);
+    else if (fit == CLI_FIT_LETTERBOX)
+        scaled = largest_within(from, to);
+    else if (fit == CLI_FIT_CROP)
+        kept = scaled = (sa_aipp_xy){from.w < to.w ? from.w : to.w, from.h < to.h ? from.h : to.h};
+    return (cli_placement){{(from.w - kept.w) / 2, (from.h - kept.h) / 2},
+                           kept,
+                           scaled,
+                           {(to.w - scaled.w) / 2, (to.h - scaled.h) / 2}};
+}
+
+// RGB pixels. Axis 0 is across, and axis 1 down.
+typedef struct view {
+    uint8_t *data;
+    size_t length[2], step[2];
+} view;
+
+static view view_of(uint8_t *data, size_t width, sa_aipp_xy start, sa_aipp_xy size)
+{
+    return (view){data + 3 * ((size_t)start.h * width + (size_t)start.w),
+                  {(size_t)size.w, (size_t)size.h},
+                  {3, 3 * width}};
+}
+
+// Scales along one axis, with a triangle that is as wide as two pixels of the coarser side.
+static void resample(const view *from, const view *to, int axis)
+{
+    double ratio = (double)from->length[axis] / (double)to->length[axis];
+    double reach = fmax(ratio, 1), slope = 1 / reach;
+    for (size_t at = 0; at < to->length[axis]; at++) {
+        double centre = ((double)at + 0.5) * ratio - 0.5;
+        size_t first = (size_t)fmax(floor(centre - reach) + 1, 0);
+        size_t end = sa_min((size_t)ceil(centre + reach), from->length[axis]);
+        for (size_t line = 0; line < to->length[!axis]; line++) {
+            const uint8_t *pixels = from->data + line * from->step[!axis];
+            uint8_t *out = to->data + line * to->step[!axis] + at * to->step[axis];
+            double sums[3] = {0}, total = 0;
+            for (size_t i = first; i < end; i++) {
+                double weight = 1 - fabs((double)i - centre) * slope;
+                total += weight;
+                for (size_t c = 0; c < 3; c++)
+                    sums[c] += weight * pixels[i * from->step[axis] + c];
+            }
+            for (size_t c = 0; c < 3; c++)
+                out[c] = (uint8_t)lround(sums[c] / total);
+        }
+    }
+}
+
+aclError cli_fit_picture(const sa_image *picture, const cli_placement *placement, sa_aipp_xy to,
+                         uint8_t border, uint8_t *out)
+{
+    sa_aipp_xy kept = placement->kept, scaled = placement->scaled;
+    // The axis goes first that leaves the smaller picture in between.
+    int axis = (int64_t)kept.w * scaled.h < (int64_t)scaled.w * kept.h;
+    sa_aipp_xy middle = {axis ? kept.w : scaled.w, axis ? scaled.h : kept.h};
+    uint8_t *scratch = sa_calloc((size_t)middle.w * (size_t)middle.h, 3);
+    if (!scratch)
+        return CLI_NO_MEMORY();
+    view source = view_of(picture->data, picture->width, placement->start, kept);
+    view between = view_of(scratch, (size_t)middle.w, (sa_aipp_xy){0}, middle);
+    view result = view_of(out, (size_t)to.w, placement->offset, scaled);
+    memset(out, border, 3 * (size_t)to.w * (size_t)to.h);
+    resample(&source, &between, axis);
+    resample(&between, &result, !axis);
+    sa_free(scratch);
+    return ACL_SUCCESS;
+}

@@ -1,0 +1,173 @@
+#include "frame.h"
+
+#include <stdio.h>
+
+static const cli_format formats[] = {
+    {"rgb", ACL_RGB888_U8, false, false},    {"bgr", ACL_RGB888_U8, true, false},
+    {"nv12", ACL_YUV420SP_U8, false, false}, {"nv21", ACL_YUV420SP_U8, true, false},
+    {"grey", ACL_YUV400_U8, false, false},   {"xrgb", ACL_XRGB8888_U8, false, true},
+    {"xbgr", ACL_XRGB8888_U8, true, true},   {"rgbx", ACL_XRGB8888_U8, false, false},
+    {"bgrx", ACL_XRGB8888_U8, true, false},
+};
+
+aclError cli_get_format(const cli_call *call, cli_format *value)
+{
+    static const char *const words[SA_COUNT(formats) + 1] = {"rgb/RGB888_U8",
+                                                             "bgr",
+                                                             "nv12/yuv420sp/YUV420SP_U8",
+                                                             "nv21",
+                                                             "grey/gray/YUV400_U8",
+                                                             "xrgb/argb/XRGB8888_U8",
+                                                             "xbgr/abgr",
+                                                             "rgbx/rgba",
+                                                             "bgrx/bgra"};
+    int choice = -1;
+    SA_TRY(cli_get_choice(call, CLI_FORMAT, words, &choice));
+    if (choice >= 0)
+        *value = formats[choice];
+    return ACL_SUCCESS;
+}
+
+aclError cli_get_standard(const cli_call *call, sa_standard_id *value)
+{
+    static const char *const words[SA_STANDARD_COUNT + 1] = {
+        [SA_STANDARD_JPEG] = "jpeg/bt601-full",
+        [SA_STANDARD_BT601] = "bt601/bt.601",
+        [SA_STANDARD_BT709] = "bt709/bt.709",
+        [SA_STANDARD_BT709_FULL] = "bt709-full",
+    };
+    int choice = (int)*value;
+    SA_TRY(cli_get_choice(call, CLI_STANDARD, words, &choice));
+    *value = (sa_standard_id)choice;
+    return ACL_SUCCESS;
+}
+
+cli_format cli_expected_format(const sa_aipp_common *common)
+{
+    bool swapped = common->rbuv_swap && common->format != ACL_YUV400_U8;
+    if (common->format == ACL_YUV420SP_U8)
+        swapped = sa_aipp_expects_nv21(common);
+    else if (common->csc && cli_match_standard(common).exact)
+        swapped ^= cli_match_standard(common).bgr;
+    bool x_first = common->format == ACL_XRGB8888_U8 && common->ax_swap;
+    for (size_t i = 0; i < SA_COUNT(formats); i++)
+        if ((int32_t)formats[i].format == common->format && formats[i].swapped == swapped &&
+            formats[i].x_first == x_first)
+            return formats[i];
+    return formats[0];
+}
+
+aclError cli_choose_framing(const cli_call *call, const sa_aipp_common *common,
+                            cli_framing *out_framing)
+{
+    cli_framing framing = {cli_expected_format(common), SA_STANDARD_JPEG, CLI_FIT_COVER, 0};
+    if (common->format == ACL_YUV420SP_U8 && common->csc)
+        framing.standard = cli_match_standard(common).standard;
+    SA_TRY(cli_get_format(call, &framing.format));
+    SA_TRY(cli_get_standard(call, &framing.standard));
+    SA_TRY(cli_get_fit(call, &framing.fit));
+    SA_TRY(cli_get_pad(call, &framing.border));
+    if ((int32_t)framing.format.format != common->format)
+        return CLI_MISUSE("--format is %s, but AIPP's input_format is %s; leave --format out, or "
+                          "change the config",
+                          framing.format.name, sa_aipp_format_name(common->format));
+    *out_framing = framing;
+    return ACL_SUCCESS;
+}
+
+aclError cli_count_frames(const cli_input *input, const sa_aipp_common *common, size_t *out_count)
+{
+    size_t bytes = sa_aipp_source_bytes(common);
+    if (input->kind == CLI_ARRAY && input->array.type != ACL_UINT8)
+        return CLI_FAIL("%.400s: the array is %s; AIPP takes the bytes of an image, as uint8",
+                        input->path, sa_npy_type_name(input->array.type));
+    if (input->kind != CLI_PICTURE && (input->size == 0 || input->size % bytes != 0))
+        return CLI_FAIL("%.400s: it holds %zu bytes; a frame of %dx%d %s has %zu. Give a frame of "
+                        "that size with no padding in its rows, or a JPEG or PNG of any size",
+                        input->path, input->size, common->source.w, common->source.h,
+                        sa_aipp_format_name(common->format), bytes);
+    *out_count = input->kind == CLI_PICTURE ? 1 : input->size / bytes;
+    return ACL_SUCCESS;
+}
+
+// Y, U or V in 256ths.
+static int32_t component(const sa_standard *standard, int k, const uint8_t *rgb)
+{
+    const int32_t *row = standard->to_yuv[k];
+    return row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2] + 256 * standard->bias[k];
+}
+
+static uint8_t rounded(int32_t sum, int32_t divisor)
+{
+    return (uint8_t)sa_min((size_t)((sum + divisor / 2) / divisor), UINT8_MAX);
+}
+
+static void encode_yuv(const uint8_t *rgb, sa_aipp_xy size, const cli_framing *framing,
+                       uint8_t *out)
+{
+    const sa_standard *standard = sa_aipp_standard(framing->standard);
+    size_t width = (size_t)size.w, area = width * (size_t)size.h;
+    for (size_t i = 0; i < area; i++)
+        out[i] = rounded(component(standard, 0, rgb + 3 * i), 256);
+    for (size_t i = 0; i < area / 2 && framing->format.format == ACL_YUV420SP_U8; i++) {
+        const uint8_t *corner = rgb + 3 * (i / width * 2 * width + i % width / 2 * 2);
+        int32_t sum = 0;
+        for (size_t n = 0; n < 4; n++)
+            sum += component(standard, i % 2 == framing->format.swapped ? 1 : 2,
+                             corner + 3 * (n / 2 * width + n % 2));
+        out[area + i] = rounded(sum, 4 * 256);
+    }
+}
+
+static void encode(const uint8_t *rgb, sa_aipp_xy size, const cli_framing *framing, uint8_t *out)
+{
+    const cli_format *format = &framing->format;
+    if (format->format == ACL_YUV420SP_U8 || format->format == ACL_YUV400_U8) {
+        encode_yuv(rgb, size, framing, out);
+        return;
+    }
+    size_t step = format->format == ACL_XRGB8888_U8 ? 4 : 3;
+    for (size_t i = 0; i < (size_t)size.w * (size_t)size.h; i++)
+        for (size_t c = 0; c < 3; c++)
+            out[i * step + format->x_first + c] = rgb[3 * i + (format->swapped ? 2 - c : c)];
+}
+
+static void describe(sa_aipp_xy from, sa_aipp_xy to, const cli_placement *placement,
+                     const cli_framing *framing, cli_stages *stages)
+{
+    char cut[48] = "", scaled[48] = "", padded[48] = "";
+    if (!cli_same_size(from, placement->kept))
+        snprintf(cut, sizeof cut, ", cut to %dx%d", placement->kept.w, placement->kept.h);
+    if (!cli_same_size(placement->kept, placement->scaled))
+        snprintf(scaled, sizeof scaled, ", scaled to %dx%d", placement->scaled.w,
+                 placement->scaled.h);
+    if (!cli_same_size(placement->scaled, to))
+        snprintf(padded, sizeof padded, ", padded to %dx%d", to.w, to.h);
+    bool yuv = framing->format.format == ACL_YUV420SP_U8;
+    cli_stages_add(stages, "picture", "%dx%d%s%s%s, given to AIPP as %s%s%s", from.w, from.h, cut,
+                   scaled, padded, framing->format.name, yuv ? " in " : "",
+                   yuv ? sa_aipp_standard(framing->standard)->title : "");
+}
+
+aclError cli_make_frame(cli_input *input, const sa_aipp_common *common, const cli_framing *framing,
+                        cli_stages *stages)
+{
+    if (input->kind != CLI_PICTURE)
+        return ACL_SUCCESS;
+    sa_aipp_xy from = cli_picture_size(&input->picture), to = common->source;
+    // An odd size is made even by a pixel, which is no reason to cut the other side.
+    bool nearly = to.w == from.w + from.w % 2 && to.h == from.h + from.h % 2;
+    cli_placement placement = cli_place(nearly ? CLI_FIT_STRETCH : framing->fit, from, to);
+    size_t size = sa_aipp_source_bytes(common);
+    uint8_t *rgb = sa_calloc((size_t)to.w * (size_t)to.h, 3), *frame = sa_calloc(size, 1);
+    aclError status = rgb && frame ? cli_fit_picture(&input->picture, &placement, to,
+                                                     (uint8_t)framing->border, rgb)
+                                   : CLI_NO_MEMORY();
+    if (status == ACL_SUCCESS)
+        encode(rgb, to, framing, frame);
+    if (stages)
+        describe(from, to, &placement, framing, stages);
+    sa_free(rgb);
+    cli_input_replace(input, CLI_RAW, frame, size);
+    return status;
+}

@@ -1,0 +1,42 @@
+// Frames: the bytes that a program would hand to AIPP.
+#pragma once
+
+#include "files.h"
+#include "fit.h"
+#include "stages.h"
+
+typedef struct cli_format {
+    const char *name;
+    aclAippInputFormat format;
+    bool swapped; // V comes before U, or B before R.
+    bool x_first;
+} cli_format;
+
+// These leave `*value` as it is if the option was not given.
+aclError cli_get_format(const cli_call *call, cli_format *value);
+aclError cli_get_standard(const cli_call *call, sa_standard_id *value);
+
+// The format that the settings seem to be written for.
+cli_format cli_expected_format(const sa_aipp_common *common);
+
+// How a picture becomes a frame.
+typedef struct cli_framing {
+    cli_format format;
+    sa_standard_id standard;
+    cli_fit fit;
+    int border;
+} cli_framing;
+
+// Follows --format, --standard, --fit and --pad, and otherwise gives what the settings expect.
+aclError cli_choose_framing(const cli_call *call, const sa_aipp_common *common,
+                            cli_framing *out_framing);
+
+// How many frames a file holds. A picture is one.
+aclError cli_count_frames(const cli_input *input, const sa_aipp_common *common, size_t *out_count);
+// Turns a picture into raw bytes, and says how if `stages` is not NULL. Other kinds stay as they
+// are.
+aclError cli_make_frame(cli_input *input, const sa_aipp_common *common, const cli_framing *framing,
+                        cli_stages *stages);
+
+#define CLI_FORMAT_NAMES "rgb, bgr, nv12, nv21, grey, xrgb, xbgr, rgbx or bgrx"
+#define CLI_STANDARD_NAMES "jpeg, bt601, bt709 or bt709-full"

@@ -1,0 +1,237 @@
+// softacl run
+#include <math.h>
+
+#include "console.h"
+#include "json.h"
+#include "recipe.h"
+#include "run.h"
+#include "target.h"
+
+enum { MAX_TOP = 1000, MAX_REPEATS = 1000000 };
+
+static void free_job(const sa_signature *signature, cli_job *job)
+{
+    for (size_t i = 0; job->feeds && i < signature->input_count; i++)
+        cli_input_free(&job->feeds[i].file);
+    for (size_t i = 0; job->results && i < signature->output_count; i++) {
+        sa_free(job->results[i].data);
+        sa_buffer_free(&job->results[i].saved_as);
+    }
+    sa_free(job->feeds);
+    sa_free(job->results);
+    sa_free(job->milliseconds);
+}
+
+static aclError do_job(cli_session *session, cli_job *job)
+{
+    job->feeds = sa_calloc(session->signature->input_count, sizeof *job->feeds);
+    job->results = sa_calloc(session->signature->output_count, sizeof *job->results);
+    job->milliseconds = sa_calloc((size_t)session->repeats, sizeof *job->milliseconds);
+    if (!job->feeds || !job->results || !job->milliseconds)
+        return CLI_NO_MEMORY();
+    SA_TRY(cli_job_feed(session, job));
+    sa_capture capture;
+    sa_capture_begin(&capture);
+    SA_TRY(cli_about(job->paths[0], &capture, cli_job_execute(session, job)));
+    SA_TRY(cli_job_check_labels(session, job));
+    SA_TRY(cli_job_compare(session, job));
+    return cli_job_save(session, job);
+}
+
+static bool differs(const cli_session *session, const cli_job *job)
+{
+    for (size_t i = 0; i < session->signature->output_count; i++) {
+        if (job->results[i].largest_error > session->tolerance) {
+            cli_note("%.400s: output %zu is off by %g; --tolerance is %g", job->paths[0], i,
+                     job->results[i].largest_error, session->tolerance);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void report(const cli_session *session, const cli_job *job, const char *error)
+{
+    if (!cli_value(session->call, CLI_JSON)) {
+        if (!error)
+            cli_job_print(session, job);
+        return;
+    }
+    cli_json_object(NULL);
+    cli_json_array("inputs");
+    for (size_t i = 0; i < session->signature->input_count; i++)
+        cli_json_string(NULL, job->paths[i]);
+    cli_json_end();
+    if (error)
+        cli_json_string("error", error);
+    else
+        cli_job_json(session, job);
+    cli_json_end();
+}
+
+typedef struct tally {
+    size_t failed, different;
+} tally;
+
+// A bad file is named and counted. Only a wrong command line, which would fail all, is a failure.
+static aclError try_job(cli_session *session, char *const *paths, tally *outcomes)
+{
+    cli_job job = {.paths = paths};
+    sa_capture capture;
+    sa_capture_begin(&capture);
+    aclError status = do_job(session, &job);
+    sa_capture_end(&capture);
+    report(session, &job, status == ACL_SUCCESS ? NULL : capture.message);
+    outcomes->failed += status != ACL_SUCCESS;
+    outcomes->different += status == ACL_SUCCESS && differs(session, &job);
+    free_job(session->signature, &job);
+    if (status == CLI_ERROR_MISUSE)
+        return CLI_MISUSE("%s", capture.message);
+    if (status != ACL_SUCCESS)
+        cli_error(capture.message);
+    return ACL_SUCCESS;
+}
+
+static aclError do_jobs(cli_call *call, cli_session *session, const cli_paths *paths)
+{
+    size_t width = session->signature->input_count, count = paths->count / width;
+    bool json = cli_value(call, CLI_JSON);
+    if (json) {
+        cli_json_object(NULL);
+        cli_json_string("model", call->operands[0]);
+        cli_json_array("runs");
+    }
+    tally outcomes = {0};
+    aclError status = ACL_SUCCESS;
+    for (size_t i = 0; i < count && status == ACL_SUCCESS; i++) {
+        cli_progress("run", i, count);
+        status = try_job(session, paths->items + i * width, &outcomes);
+    }
+    if (json) {
+        cli_json_end();
+        cli_json_end();
+    }
+    if (status == ACL_SUCCESS && count > 1 && outcomes.failed)
+        cli_note("%zu of %zu runs failed", outcomes.failed, count);
+    call->exit_status = outcomes.failed      ? CLI_EXIT_FAILED
+                        : outcomes.different ? CLI_EXIT_DIFFERENT
+                                             : 0;
+    return status;
+}
+
+static aclError load_and_run(cli_call *call, cli_session *session, const cli_paths *paths)
+{
+    SA_TRY(aclInit(NULL));
+    aclError status = aclrtSetDevice(0);
+    if (status == ACL_SUCCESS) {
+        sa_capture capture;
+        sa_capture_begin(&capture);
+        status = aclmdlLoadFromFile(call->operands[0], &session->model_id);
+        if (cli_about(call->operands[0], &capture, status) == ACL_SUCCESS) {
+            status = do_jobs(call, session, paths);
+            aclmdlUnload(session->model_id);
+        }
+        aclrtResetDevice(0);
+    }
+    aclFinalize();
+    return status;
+}
+
+// An option that would have no effect is refused, not passed over.
+static aclError read_preprocessing(const cli_call *call, cli_session *session)
+{
+    static const cli_option own[] = {CLI_MEAN,  CLI_STD,    CLI_IMAGENET, CLI_RANGE,
+                                     CLI_ORDER, CLI_SOURCE, CLI_AIPP,     CLI_END};
+    const sa_signature *signature = session->signature;
+    cli_option given = cli_first_given(call, own);
+    size_t built_in = 0;
+    for (size_t i = 0; i < signature->input_count; i++)
+        built_in += signature->input_ports[i].role == SA_ROLE_STATIC_IMAGE;
+    if (given != CLI_END && built_in == signature->input_count)
+        return CLI_MISUSE("the model has static AIPP built in, which `softacl inspect` shows; "
+                          "leave --%s out, or run the ONNX file",
+                          cli_option_name(given));
+    const char *path = cli_value(call, CLI_AIPP);
+    if (!path)
+        return ACL_SUCCESS;
+    if (given != CLI_AIPP)
+        return CLI_MISUSE("--aipp gives all the settings; leave --%s out", cli_option_name(given));
+    SA_TRY(cli_read_config(path, &session->config));
+    if (!(session->config_targets = sa_calloc(session->config.count, sizeof(size_t))))
+        return CLI_NO_MEMORY();
+    sa_capture capture;
+    sa_capture_begin(&capture);
+    return cli_about(path, &capture,
+                     cli_find_targets(&session->config, signature, session->config_targets));
+}
+
+static aclError prepare(const cli_call *call, cli_session *session, cli_paths *paths)
+{
+    SA_TRY(cli_get_integer(call, CLI_TOP, 0, MAX_TOP, &session->top));
+    SA_TRY(cli_get_integer(call, CLI_REPEAT, 1, MAX_REPEATS, &session->repeats));
+    SA_TRY(cli_get_numbers(call, CLI_TOLERANCE, 1, &session->tolerance));
+    if (session->tolerance < 0)
+        return CLI_MISUSE("--tolerance is %g; it must not be negative", session->tolerance);
+    if (cli_value(call, CLI_TOLERANCE) && !cli_value(call, CLI_EXPECT))
+        return CLI_MISUSE("--tolerance needs outputs to compare with; add --expect");
+    if (cli_value(call, CLI_LABELS))
+        SA_TRY(cli_labels_read(cli_value(call, CLI_LABELS), &session->labels));
+    SA_TRY(cli_describe_model(call->operands[0], &session->signature));
+    SA_TRY(read_preprocessing(call, session));
+    SA_TRY(cli_list_jobs(session, paths));
+    return cli_check_outputs(session, paths);
+}
+
+static aclError run(cli_call *call)
+{
+    cli_session session = {.call = call, .top = 5, .tolerance = INFINITY};
+    cli_paths paths = {0};
+    aclError status = prepare(call, &session, &paths);
+    if (status == ACL_SUCCESS)
+        status = load_and_run(call, &session, &paths);
+    cli_paths_free(&paths);
+    cli_labels_free(&session.labels);
+    sa_free(session.config_targets);
+    sa_aipp_config_free(&session.config);
+    sa_release(session.signature);
+    return status;
+}
+
+const cli_command cli_run = {
+    .name = "run",
+    .summary = "Runs a .om or ONNX file on pictures, .npy or raw files, or folders of them",
+    .operands = "MODEL INPUT... [options]",
+    .examples = "  softacl run resnet50.onnx cat.jpg --imagenet --labels labels.txt --softmax\n"
+                "  softacl run resnet50.om photos/ -o results/\n"
+                "  softacl run bert.om ids.npy mask.npy --expect logits.npy --tolerance 1e-3\n",
+    .least_operands = 2,
+    .most_operands = SIZE_MAX,
+    .usage =
+        (const cli_usage[]){
+            {CLI_LABELS, "FILE", "the names of the classes, one on each line"},
+            {CLI_TOP, "N", "how many of the best classes to show; default 5"},
+            {CLI_SOFTMAX, NULL, "shows their scores as probabilities"},
+            {CLI_OUTPUT, "DIR",
+             "writes the outputs as DIR/INPUT.0.npy and so on; a single\n"
+             "output may go to a name that ends in .npy"},
+            {CLI_EXPECT, "FILE",
+             "compares with a .npy or raw file, given once for each\n"
+             "output, or with a folder that -o has written"},
+            {CLI_TOLERANCE, "X", "ends with status 3 if an element is off by more"},
+            {CLI_REPEAT, "N", "runs each input N more times, and times those runs"},
+            {CLI_JSON, NULL, "reports as JSON"},
+            {CLI_FIT, "FIT",
+             "how a picture is brought to the size that is needed:\n"
+             "cover (default), crop, letterbox or stretch"},
+            {CLI_PAD, "GREY", "the grey of the borders that this adds; default 114"},
+            {CLI_SIZE, "WxH", "the size, if the model has several or leaves it open"},
+            {CLI_FORMAT, "FORMAT", "the frames that AIPP gets:\n" CLI_FORMAT_NAMES},
+            {CLI_STANDARD, "NAME", "their colours, if YUV: " CLI_STANDARD_NAMES},
+            {CLI_AIPP, "CONFIG",
+             "for a model without static AIPP, the settings to use. The\n"
+             "options below give them instead, as in `softacl config`"},
+            CLI_USAGE_COLOURS,
+            {CLI_SOURCE, "WxH", "the frames' size; 256 is torchvision's Resize(256) and crop"},
+            {0}},
+    .run = run,
+};

@@ -1,0 +1,77 @@
+// The parts of softacl run. A job is one run of the model, with one file for each of its inputs.
+#pragma once
+
+#include "frame.h"
+#include "labels.h"
+
+// What all the jobs share.
+typedef struct cli_session {
+    const cli_call *call;
+    sa_signature *signature;
+    uint32_t model_id;
+    sa_aipp_config config; // From --aipp, and the input of each of its blocks.
+    size_t *config_targets;
+    cli_labels labels;
+    int top, repeats;
+    double tolerance; // Infinite if none was given.
+    bool noted;       // What was assumed about pictures has been said.
+} cli_session;
+
+// One input of a job.
+typedef struct cli_feed {
+    cli_input file;            // In the end, the bytes of the model's buffer.
+    int64_t dims[SA_MAX_RANK]; // Of the graph's input, behind any AIPP.
+    // For an image:
+    bool is_image, channels_last;
+    size_t frames; // In the file: the batch, or 1 to fill it with copies.
+    sa_aipp_settings settings;
+    cli_framing framing;
+} cli_feed;
+
+typedef struct cli_result {
+    aclDataType type;
+    size_t rank, count; // The count is of elements.
+    int64_t dims[SA_MAX_RANK];
+    uint8_t *data;
+    sa_buffer saved_as;
+    bool compared;
+    double largest_error, cosine;
+} cli_result;
+
+typedef struct cli_job {
+    char *const *paths;
+    cli_feed *feeds;
+    size_t gear; // 0 without gears.
+    cli_result *results;
+    double *milliseconds; // Of the repeats, sorted.
+} cli_job;
+
+// The paths of all the jobs, end to end.
+typedef struct cli_paths {
+    char **items;
+    size_t count, capacity;
+} cli_paths;
+
+// Expands the operands after the model. Free the result even after a failure.
+aclError cli_list_jobs(const cli_session *session, cli_paths *out_paths);
+void cli_paths_free(cli_paths *paths);
+
+// In this order.
+aclError cli_job_feed(cli_session *session, cli_job *job);
+aclError cli_job_execute(const cli_session *session, cli_job *job);
+aclError cli_job_compare(const cli_session *session, cli_job *job);
+aclError cli_job_save(const cli_session *session, cli_job *job);
+aclError cli_job_check_labels(const cli_session *session, const cli_job *job);
+void cli_job_print(const cli_session *session, const cli_job *job);
+void cli_job_json(const cli_session *session, const cli_job *job);
+
+// Refuses -o and --expect if they cannot serve these jobs.
+aclError cli_check_outputs(const cli_session *session, const cli_paths *paths);
+
+// The part of cli_job_feed for inputs that get pictures or frames: the first finds the dims and
+// settings in a gear, and the second makes the bytes.
+aclError cli_feed_shape_image(const cli_session *session, size_t index, size_t gear,
+                              cli_feed *feed);
+aclError cli_feed_make_image(cli_session *session, size_t index, cli_feed *feed);
+
+double cli_element(aclDataType type, const uint8_t *data, size_t index);

@@ -1,0 +1,188 @@
+// Pictures and frames as inputs. A model with AIPP gets frames; for any other, AIPP runs here.
+#include <string.h>
+
+#include "console.h"
+#include "recipe.h"
+#include "run.h"
+#include "target.h"
+
+// Where C, H and W are among the dims.
+typedef struct axes {
+    size_t c, h, w;
+} axes;
+
+static axes axes_of(const cli_feed *feed)
+{
+    return feed->channels_last ? (axes){3, 1, 2} : (axes){1, 2, 3};
+}
+
+static const sa_aipp_op *block_for(const cli_session *session, size_t index)
+{
+    for (size_t i = 0; i < session->config.count; i++)
+        if (session->config_targets[i] == index)
+            return &session->config.ops[i];
+    return NULL;
+}
+
+static aclError find_target(const cli_session *session, size_t index, cli_feed *feed,
+                            cli_target *out_target)
+{
+    const sa_input *input = &session->signature->inputs[index];
+    const int64_t *dims = feed->dims;
+    feed->channels_last = input->shape.rank == 4 && !cli_is_channel_count(dims[1]);
+    axes at = axes_of(feed);
+    sa_aipp_target upright = {input->name, input->type, input->shape.rank,
+                              .dims = {1, dims[at.c], dims[at.h], dims[at.w]}};
+    sa_capture unheard;
+    sa_capture_begin(&unheard);
+    aclError status = sa_aipp_op_check_target(&(sa_aipp_op){.mode = SA_AIPP_STATIC}, &upright);
+    sa_capture_end(&unheard);
+    if (status != ACL_SUCCESS)
+        return CLI_FAIL("%.300s: %s takes %s %s, which is not an image; give it a .npy file",
+                        feed->file.path, session->signature->input_ports[index].label,
+                        sa_dtype_name(input->type), sa_format_dims(dims, input->shape.rank).text);
+    *out_target =
+        (cli_target){input->type, (int)dims[at.c], {cli_side(dims[at.w]), cli_side(dims[at.h])}};
+    return cli_apply_size(session->call, out_target);
+}
+
+static int32_t nearest_in(sa_bounds range, int64_t value)
+{
+    return cli_side(value < range.low              ? range.low
+                    : sa_bounds_hold(range, value) ? value
+                                                   : range.high);
+}
+
+// A size that the model leaves open is that of the frames, as far as its ranges allow.
+static aclError settle_size(const cli_call *call, const sa_input *input, const cli_feed *feed,
+                            cli_target *target)
+{
+    if (target->size.w && target->size.h)
+        return ACL_SUCCESS;
+    sa_aipp_xy own = cli_picture_size(&feed->file.picture);
+    SA_TRY(cli_get_size(call, CLI_SOURCE, &own));
+    if (!own.w)
+        return CLI_MISUSE("the model leaves its size open; give the frames' with --source WxH");
+    if (own.w > sa_aipp_fields[SA_FIELD_SOURCE].high ||
+        own.h > sa_aipp_fields[SA_FIELD_SOURCE + 1].high)
+        return CLI_FAIL("%.300s: the model leaves its size open, and %dx%d is too large for AIPP; "
+                        "give a size with --size WxH",
+                        feed->file.path, own.w, own.h);
+    axes at = axes_of(feed);
+    target->size =
+        (sa_aipp_xy){nearest_in(input->ranges[at.w], target->size.w ? target->size.w : own.w),
+                     nearest_in(input->ranges[at.h], target->size.h ? target->size.h : own.h)};
+    return ACL_SUCCESS;
+}
+
+static aclError find_settings(const cli_session *session, size_t index, size_t gear, cli_feed *feed,
+                              cli_target *target)
+{
+    const cli_call *call = session->call;
+    const sa_input *input = &session->signature->inputs[index];
+    const sa_aipp_op *op = block_for(session, index);
+    if (input->aipp && input->aipp->op.mode == SA_AIPP_STATIC) {
+        feed->settings = *sa_static_settings(session->signature, input->aipp, gear);
+    } else if (op) {
+        SA_TRY(
+            cli_resolve_block(cli_value(call, CLI_AIPP), op, &feed->file, target, &feed->settings));
+    } else {
+        cli_recipe recipe;
+        SA_TRY(settle_size(call, input, feed, target));
+        SA_TRY(cli_make_recipe(call, target, &recipe));
+        feed->settings = recipe.settings;
+        SA_TRY(cli_choose_framing(call, &feed->settings.common, &feed->framing));
+        feed->framing.format = recipe.format;
+        if (cli_value(call, CLI_SOURCE)) // Then --fit is about AIPP, as in `softacl config`.
+            feed->framing.fit = CLI_FIT_COVER;
+        return ACL_SUCCESS;
+    }
+    return cli_choose_framing(call, &feed->settings.common, &feed->framing);
+}
+
+aclError cli_feed_shape_image(const cli_session *session, size_t index, size_t gear, cli_feed *feed)
+{
+    const sa_input *input = &session->signature->inputs[index];
+    cli_target target;
+    SA_TRY(find_target(session, index, feed, &target));
+    SA_TRY(find_settings(session, index, gear, feed, &target));
+    SA_TRY(cli_count_frames(&feed->file, &feed->settings.common, &feed->frames));
+    feed->dims[axes_of(feed).w] = target.size.w;
+    feed->dims[axes_of(feed).h] = target.size.h;
+    if (feed->dims[0] < 0)
+        feed->dims[0] = nearest_in(input->ranges[0], (int64_t)feed->frames);
+    if (feed->dims[0] == 0 || (feed->frames != 1 && feed->frames != (size_t)feed->dims[0]))
+        return CLI_FAIL(
+            "%.300s: its %zu bytes are %zu frames of %dx%d %s; the model's batch is %jd",
+            feed->file.path, feed->file.size, feed->frames, feed->settings.common.source.w,
+            feed->settings.common.source.h, sa_aipp_format_name(feed->settings.common.format),
+            (intmax_t)feed->dims[0]);
+    return ACL_SUCCESS;
+}
+
+static aclError fill_batch(cli_feed *feed)
+{
+    cli_input *file = &feed->file;
+    size_t batch = (size_t)feed->dims[0];
+    if (feed->frames == batch)
+        return ACL_SUCCESS;
+    uint8_t *copies = sa_calloc(batch, file->size);
+    if (!copies)
+        return CLI_NO_MEMORY();
+    for (size_t i = 0; i < batch; i++)
+        memcpy(copies + i * file->size, file->data, file->size);
+    cli_input_replace(file, CLI_RAW, copies, batch * file->size);
+    return ACL_SUCCESS;
+}
+
+static aclError put_channels_last(cli_feed *feed, size_t element)
+{
+    size_t channels = (size_t)feed->dims[3], area = (size_t)(feed->dims[1] * feed->dims[2]);
+    uint8_t *pixels = sa_malloc(feed->file.size);
+    if (!pixels)
+        return CLI_NO_MEMORY();
+    for (size_t plane = 0; plane < (size_t)feed->dims[0] * channels; plane++)
+        for (size_t i = 0; i < area; i++)
+            memcpy(pixels + ((plane / channels * area + i) * channels + plane % channels) * element,
+                   feed->file.data + (plane * area + i) * element, element);
+    cli_input_replace(&feed->file, CLI_RAW, pixels, feed->file.size);
+    return ACL_SUCCESS;
+}
+
+static aclError apply_aipp(const sa_input *input, cli_feed *feed)
+{
+    size_t size;
+    sa_aipp_tensor tensor = {NULL, input->type, (size_t)feed->dims[0],
+                             (size_t)feed->dims[axes_of(feed).c]};
+    if (!sa_tensor_bytes(input->type, feed->dims, 4, &size) || !(tensor.data = sa_malloc(size)))
+        return CLI_NO_MEMORY();
+    aclError status = sa_aipp_run(&feed->settings, feed->file.data, &tensor);
+    cli_input_replace(&feed->file, CLI_RAW, tensor.data, size);
+    SA_TRY(status);
+    return feed->channels_last ? put_channels_last(feed, sa_dtype_size(input->type)) : ACL_SUCCESS;
+}
+
+// A wrong guess would give wrong results and no error.
+static void note_guesses(const cli_session *session, size_t index, const cli_feed *feed)
+{
+    const cli_format *format = &feed->framing.format;
+    bool built_in = session->signature->input_ports[index].role == SA_ROLE_STATIC_IMAGE;
+    if (!built_in && !block_for(session, index))
+        cli_note_default_scaling(session->call, session->signature->inputs[index].type);
+    else if (feed->file.kind == CLI_PICTURE && format->swapped && !feed->settings.common.csc &&
+             !cli_value(session->call, CLI_FORMAT))
+        cli_note("note: AIPP's swap is on, so pictures are supplied as %s. If your program "
+                 "supplies another order, give --format",
+                 format->name);
+}
+
+aclError cli_feed_make_image(cli_session *session, size_t index, cli_feed *feed)
+{
+    const sa_input *input = &session->signature->inputs[index];
+    if (!session->noted)
+        note_guesses(session, index, feed);
+    session->noted = true;
+    SA_TRY(cli_make_frame(&feed->file, &feed->settings.common, &feed->framing, NULL));
+    SA_TRY(fill_batch(feed));
+    return input->aipp ? ACL_SUCCESS : apply_aipp(input, feed);
+}

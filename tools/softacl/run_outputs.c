@@ -1,0 +1,198 @@
+// A job's outputs as files: saving them, and comparing them with expected ones.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "console.h"
+#include "run.h"
+
+double cli_element(aclDataType type, const uint8_t *data, size_t index)
+{
+#define ELEMENT(type) (((const type *)(const void *)data)[index])
+    // clang-format off
+    switch (type) {
+    case ACL_FLOAT: return ELEMENT(float);
+    case ACL_DOUBLE: return ELEMENT(double);
+    case ACL_FLOAT16: return sa_f16_to_f32(ELEMENT(uint16_t));
+    case ACL_BF16: return sa_bf16_to_f32(ELEMENT(uint16_t));
+    case ACL_INT8: return ELEMENT(int8_t);
+    case ACL_INT16: return ELEMENT(int16_t);
+    case ACL_INT32: return ELEMENT(int32_t);
+    case ACL_INT64: return (double)ELEMENT(int64_t);
+    case ACL_UINT16: return ELEMENT(uint16_t);
+    case ACL_UINT32: return ELEMENT(uint32_t);
+    case ACL_UINT64: return (double)ELEMENT(uint64_t);
+    default: return ELEMENT(uint8_t);
+    }
+    // clang-format on
+#undef ELEMENT
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+// It is made of the first input's name and a number, never of a tensor's name.
+static aclError name_in(const char *folder, const cli_job *job, size_t index, sa_buffer *path)
+{
+    sa_buffer_printf(path, "%s%s%s.%zu.npy", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                     base_name(job->paths[0]), index);
+    return path->failed ? CLI_NO_MEMORY() : ACL_SUCCESS;
+}
+
+static bool is_single_file(const char *output)
+{
+    return cli_has_extension(output, ".npy") && !cli_is_folder(output);
+}
+
+// The files that --expect names, or NULL after the last.
+static const char *expected_file(const cli_call *call, size_t index)
+{
+    const sa_buffer *values = &call->values[CLI_EXPECT];
+    size_t at = 0;
+    for (; index > 0 && at < values->size; index--)
+        at += strlen(sa_buffer_text(values) + at) + 1;
+    return at < values->size ? sa_buffer_text(values) + at : NULL;
+}
+
+static int by_base_name(const void *a, const void *b)
+{
+    return strcmp(base_name(*(char *const *)a), base_name(*(char *const *)b));
+}
+
+static aclError check_names_differ(const cli_paths *paths, size_t width)
+{
+    size_t count = paths->count / width;
+    char **firsts = sa_calloc(count, sizeof *firsts);
+    if (!firsts)
+        return CLI_NO_MEMORY();
+    for (size_t i = 0; i < count; i++)
+        firsts[i] = paths->items[i * width];
+    qsort(firsts, count, sizeof *firsts, by_base_name);
+    aclError status = ACL_SUCCESS;
+    for (size_t i = 1; i < count && status == ACL_SUCCESS; i++)
+        if (by_base_name(&firsts[i - 1], &firsts[i]) == 0)
+            status = CLI_MISUSE("outputs are named after the first input's file, and two runs have "
+                                "\"%.300s\"; run them apart, each with its own folder",
+                                base_name(firsts[i]));
+    sa_free(firsts);
+    return status;
+}
+
+aclError cli_check_outputs(const cli_session *session, const cli_paths *paths)
+{
+    const cli_call *call = session->call;
+    const char *output = cli_value(call, CLI_OUTPUT), *expected = cli_value(call, CLI_EXPECT);
+    size_t width = session->signature->input_count, outputs = session->signature->output_count;
+    bool several = paths->count > width;
+    if (output && is_single_file(output)) {
+        if (several || outputs != 1)
+            return CLI_MISUSE("-o names one file, but there are %zu outputs; name a folder",
+                              paths->count / width * outputs);
+        for (size_t i = 0; i < width; i++)
+            SA_TRY(cli_check_distinct(output, paths->items[i]));
+    }
+    if (output)
+        SA_TRY(cli_check_distinct(output, expected));
+    bool by_files = expected && (!cli_is_folder(expected) || expected_file(call, 1));
+    if (by_files && several)
+        return CLI_MISUSE("for several runs, --expect must name one folder, as -o writes it");
+    if (by_files && (!expected_file(call, outputs - 1) || expected_file(call, outputs)))
+        return CLI_MISUSE("the model has %zu output%s; give --expect once for each, in their order",
+                          outputs, cli_plural(outputs));
+    return output || expected ? check_names_differ(paths, width) : ACL_SUCCESS;
+}
+
+aclError cli_job_save(const cli_session *session, cli_job *job)
+{
+    const char *output = cli_value(session->call, CLI_OUTPUT);
+    for (size_t i = 0; output && i < session->signature->output_count; i++) {
+        cli_result *result = &job->results[i];
+        if (is_single_file(output))
+            sa_buffer_printf(&result->saved_as, "%s", output);
+        else
+            SA_TRY(name_in(output, job, i, &result->saved_as));
+        if (result->saved_as.failed)
+            return CLI_NO_MEMORY();
+        SA_TRY(sa_npy_save(sa_buffer_text(&result->saved_as), result->type, result->dims,
+                           result->rank, result->data));
+    }
+    return ACL_SUCCESS;
+}
+
+// Dims of 1 do not count.
+static bool same_shape(const cli_result *result, const sa_npy *array)
+{
+    for (size_t a = 0, b = 0;; a++, b++) {
+        while (a < result->rank && result->dims[a] == 1)
+            a++;
+        while (b < array->rank && array->dims[b] == 1)
+            b++;
+        if (a == result->rank || b == array->rank)
+            return a == result->rank && b == array->rank;
+        if (result->dims[a] != array->dims[b])
+            return false;
+    }
+}
+
+// Where both sides have a NaN or the same infinity, they agree. Any other is an infinite error.
+static void measure(cli_result *result, aclDataType type, const uint8_t *expected)
+{
+    double product = 0, ours = 0, theirs = 0;
+    for (size_t i = 0; i < result->count; i++) {
+        double a = cli_element(result->type, result->data, i), b = cli_element(type, expected, i);
+        if ((isnan(a) && isnan(b)) || (isinf(a) && a == b))
+            continue;
+        result->largest_error = isnan(a - b) ? INFINITY : fmax(result->largest_error, fabs(a - b));
+        product += a * b;
+        ours += a * a;
+        theirs += b * b;
+    }
+    result->cosine =
+        ours == 0 || theirs == 0 ? ours == theirs : product / sqrt(ours) / sqrt(theirs);
+    result->compared = true;
+}
+
+static aclError compare(const cli_input *file, size_t index, cli_result *result)
+{
+    sa_dims_text shape = sa_format_dims(result->dims, result->rank);
+    size_t size = result->count * sa_dtype_size(result->type);
+    if (file->kind == CLI_PICTURE)
+        return CLI_FAIL("%.400s: it is a picture; --expect takes .npy and raw files", file->path);
+    if (file->kind == CLI_ARRAY && !same_shape(result, &file->array))
+        return CLI_FAIL("%.400s: the array's shape is %s, and output %zu has %s", file->path,
+                        sa_format_dims(file->array.dims, file->array.rank).text, index, shape.text);
+    if (file->kind == CLI_RAW && file->size != size)
+        return CLI_FAIL("%.400s: it holds %zu bytes, and output %zu has %zu, for %s %s", file->path,
+                        file->size, index, size, sa_dtype_name(result->type), shape.text);
+    measure(result, file->kind == CLI_ARRAY ? file->array.type : result->type, file->data);
+    return ACL_SUCCESS;
+}
+
+static aclError compare_with(const char *path, size_t index, cli_result *result)
+{
+    cli_input file;
+    aclError status = cli_input_load(path, &file);
+    if (status == ACL_SUCCESS)
+        status = compare(&file, index, result);
+    cli_input_free(&file);
+    return status;
+}
+
+aclError cli_job_compare(const cli_session *session, cli_job *job)
+{
+    const char *first = cli_value(session->call, CLI_EXPECT);
+    for (size_t i = 0; first && i < session->signature->output_count; i++) {
+        sa_buffer path = {0};
+        aclError status = cli_is_folder(first) ? name_in(first, job, i, &path) : ACL_SUCCESS;
+        if (status == ACL_SUCCESS)
+            status =
+                compare_with(path.size ? sa_buffer_text(&path) : expected_file(session->call, i), i,
+                             &job->results[i]);
+        sa_buffer_free(&path);
+        SA_TRY(status);
+    }
+    return ACL_SUCCESS;
+}
