@@ -4,11 +4,12 @@
 #define BITS(e) (ROUNDS(e) && SA_HIF8_BITS(e) > 0 ? SA_HIF8_BITS(e) : 0)
 #define HALF_STEP(e) (ROUNDS(e) ? 0x80 >> (SA_HIF8_BITS(e) + 1) : 0)
 #define STEP(e) (ROUNDS(e) && SA_HIF8_BITS(e) < 3 ? 0x80 >> BITS(e) : 0)
+#define CODE(e) ((uint8_t)SA_HIF8_CODE(e)) // clang warns of the branches that are not taken.
 #define SHIFT(e) (23 - 14 - SA_HIF8_BITS(e))
 #define EACH_BINADE(f) SA_LIST_16(f, -24), SA_LIST_16(f, -8), SA_LIST_4(f, 8), SA_LIST_4(f, 12)
 
 const sa_hif8_binades sa_hif8 = {
-    .code = {EACH_BINADE(SA_HIF8_CODE)},
+    .code = {EACH_BINADE(CODE)},
     .bits = {EACH_BINADE(BITS)},
     .half_step = {EACH_BINADE(HALF_STEP)},
     .step = {EACH_BINADE(STEP)},

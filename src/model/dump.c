@@ -51,7 +51,7 @@ aclError sa_dump_picture(const char *path, const sa_aipp_settings *settings,
 static aclError dump_config(const char *path, const sa_aipp_settings *settings, size_t image)
 {
     sa_aipp_op op = {.mode = SA_AIPP_STATIC,
-                     .settings = {settings->common, *sa_aipp_image_at(settings, image)}};
+                     .settings = {settings->common, .every = *sa_aipp_image_at(settings, image)}};
     sa_buffer file = {0};
     sa_aipp_op_write(&op, &file);
     return sa_file_save(path, &file);
