@@ -14,7 +14,7 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
 	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 
 .PHONY: all tools demo dev test test-threads test-neon test-avx512 bench speed-page lint format install clean
-.PHONY: check-engine check-minilm
+.PHONY: check-engine check-minilm fuzz
 
 all: tools
 	$(CONFIGURE) -B build/release
@@ -68,6 +68,17 @@ test-avx512: tools
 	$(CONFIGURE) -B build/dev -DSOFTACL_DEVELOPER=ON
 	cmake --build build/dev -j $(JOBS) --target kernel_tests
 	JOBS=$(JOBS) tests/emulated/avx512.sh build/dev
+
+# For example: make fuzz ONLY=model FUZZ_SECONDS=600
+FUZZ_SECONDS ?= 60
+fuzz: dev
+	@$(NEED) debian clang libclang-rt-dev
+	@$(NEED) python test
+	CC=clang $(CONFIGURE) -B build/fuzz -DSOFTACL_DEVELOPER=ON -DSOFTACL_SANITIZE=address,undefined \
+		-DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=-O1 -g -fsanitize=fuzzer-no-link"
+	cmake --build build/fuzz -j $(JOBS) --target fuzzers
+	SOFTACL_BUILD=$(BUILD) $(VENV)/python tests/fuzz/seeds.py build/fuzz/seeds
+	tests/fuzz/run.sh build/fuzz $(FUZZ_SECONDS) $(ONLY)
 
 # Two checks that download something: ONNX Runtime's header, and a real transformer.
 check-engine: tools

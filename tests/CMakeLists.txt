@@ -24,6 +24,7 @@ endforeach()
 target_compile_definitions(test_model_files PRIVATE SA_TEST_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 
 add_subdirectory(emulated)
+add_subdirectory(fuzz)
 
 add_subdirectory(programs)
 add_subdirectory(reliability)
