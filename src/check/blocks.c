@@ -148,7 +148,8 @@ static void judge_misuse(sa_entry *entry, bool complete)
         [SA_MISUSE_FREED] = {SA_USE_AFTER_FREE, "is in a block that was freed",
                              "a block must stay allocated until its last use; free it later"},
         [SA_MISUSE_HOST] = {SA_HOST_ACCESS, "is host memory, where device memory is needed",
-                            "a chip cannot reach host memory; allocate with aclrtMalloc and fill "
+                            "a chip cannot reach host memory; allocate with aclrtMalloc (for DVPP, "
+                            "acldvppMalloc) and fill "
                             "with aclrtMemcpy, or, for a copy, correct its kind"},
         [SA_MISUSE_DEVICE] = {SA_HOST_ACCESS, "is device memory, where host memory is needed",
                               "the host cannot reach device memory; pass memory from "

@@ -26,6 +26,16 @@ static void judge_plain(sa_entry *entry, bool complete)
     sa_finding_report(&plain->finding, "%s", plain->what);
 }
 
+// One call may break several limits. Their words tell them apart, while their numbers vary.
+static uint64_t hash_words(const char *text)
+{
+    uint64_t hash = 0;
+    for (; *text; text++)
+        if (*text < '0' || *text > '9')
+            hash = (hash + (uint8_t)*text) * 0x100000001B3;
+    return hash;
+}
+
 SA_PRINTF(3, 0)
 static void post_plain(sa_finding_kind kind, const char *rule, const char *format,
                        va_list arguments)
@@ -33,9 +43,8 @@ static void post_plain(sa_finding_kind kind, const char *rule, const char *forma
     plain_entry *plain = sa_entry_new(sizeof *plain, judge_plain);
     if (!plain)
         return;
-    // One call may break several limits, so the format tells them apart as another call would.
-    plain->finding = (sa_finding){.kind = kind, .rule = rule, .other = {.site = format}};
     sa_format_printable(plain->what, sizeof plain->what, format, arguments);
+    plain->finding = (sa_finding){.kind = kind, .rule = rule, .variant = hash_words(plain->what)};
     sa_journal_post(&plain->entry);
 }
 

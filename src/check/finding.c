@@ -45,8 +45,8 @@ static bool count_finding(const sa_finding *finding)
 {
     for (size_t i = 0; i < tally_count; i++) {
         const sa_finding *known = &tallies[i].finding;
-        if (known->rule == finding->rule && same_call(known->call, finding->call) &&
-            same_call(known->other, finding->other)) {
+        if (known->rule == finding->rule && known->variant == finding->variant &&
+            same_call(known->call, finding->call) && same_call(known->other, finding->other)) {
             tallies[i].count++;
             return false;
         }
@@ -60,14 +60,14 @@ static bool count_finding(const sa_finding *finding)
 }
 
 // One short append is atomic, so several processes may share the file.
-static void append_to_report(const sa_finding *finding, size_t count, const char *what)
+static void append_to_report(const sa_finding *finding, const char *what)
 {
     const char *path = sa_settings_get()->check_report_path;
     int file = *path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666) : -1;
     if (file < 0)
         return;
     if (finding)
-        dprintf(file, "%s\t%s\t%zu\t%s\t%s\t%s\n", severity(finding), kind_name(finding), count,
+        dprintf(file, "%s\t%s\t1\t%s\t%s\t%s\n", severity(finding), kind_name(finding),
                 finding->call.name, sa_site_describe(finding->call.site), what);
     else
         dprintf(file, "ran\n");
@@ -89,8 +89,10 @@ static void add_block(sa_buffer *text, const void *address)
 void sa_finding_report(const sa_finding *finding, const char *format, ...)
 {
     fault_count += !finding->is_note;
-    if (!count_finding(finding))
+    if (!count_finding(finding)) {
+        append_to_report(finding, "");
         return;
+    }
     char what[SA_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
@@ -108,7 +110,7 @@ void sa_finding_report(const sa_finding *finding, const char *format, ...)
     sa_buffer_printf(&text, "    mend: %s\n", finding->rule);
     fputs(sa_buffer_text(&text), stderr);
     sa_buffer_free(&text);
-    append_to_report(finding, 1, what);
+    append_to_report(finding, what);
 }
 
 size_t sa_findings_count(void)
@@ -124,7 +126,6 @@ void sa_findings_summarise(void)
             continue;
         fprintf(stderr, "softacl: seen %zu times: %s in %s at %s\n", tallies[i].count,
                 kind_name(finding), finding->call.name, sa_site_describe(finding->call.site));
-        append_to_report(finding, tallies[i].count - 1, "");
     }
-    append_to_report(NULL, 0, NULL);
+    append_to_report(NULL, NULL);
 }

@@ -27,6 +27,7 @@ typedef struct sa_finding {
     sa_call call;
     const char
         *rule; // A literal: the rule and the mend. With the calls, it identifies the finding.
+    uint64_t variant; // Optional: tells apart findings that share all of those.
     // Optional: another call that takes part, and its role, such as "queued by".
     sa_call other;
     const char *other_role;

@@ -3,14 +3,23 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "check/finding.h"
 #include "runtime/task.h"
 
-static size_t objects_before;
+static size_t objects_before, findings_before;
+static bool findings_allowed;
+
+void allow_findings(void)
+{
+    findings_allowed = true;
+}
 
 int open_device(void **state)
 {
     (void)state;
     objects_before = sa_object_live_count();
+    findings_before = sa_findings_count();
+    findings_allowed = false;
     return aclrtSetDevice(0);
 }
 
@@ -19,6 +28,7 @@ int close_device(void **state)
     (void)state;
     assert_ok(aclrtResetDevice(0));
     assert_int_equal(sa_object_live_count(), objects_before);
+    assert_true(findings_allowed || sa_findings_count() == findings_before);
     return 0;
 }
 

@@ -6,10 +6,12 @@
 
 #include "support.h"
 
-// A cmocka test that has device 0 open, and must leave no object behind.
+// A cmocka test that has device 0 open, and must leave no object behind. In checked mode it
+// must cause no finding, unless it says that it makes mistakes on purpose.
 #define device_test(name) cmocka_unit_test_setup_teardown(name, open_device, close_device)
 int open_device(void **state);
 int close_device(void **state);
+void allow_findings(void);
 
 aclrtStream new_stream(void);
 aclrtEvent new_event(void);

@@ -154,6 +154,7 @@ static void run_program(program *self, int verdicts[2])
 static void findings_agree_with_the_model(void **state)
 {
     (void)state;
+    allow_findings();
     program blank = {.memory = new_device_block(BYTES)};
     for (int i = 0; i < STREAMS; i++) {
         blank.streams[i] = new_stream();

@@ -67,6 +67,16 @@ static void bad_loans_are_refused(void **state)
     assert_ok(aclrtFree(block));
 }
 
+static void loans_have_a_limit(void **state)
+{
+    enum { LIMIT = 65536 };
+    for (int i = 0; i < LIMIT; i++)
+        assert_ok(softaclLendMemory(state, 1));
+    assert_fails(softaclLendMemory(state, 1), 207012, "65536 loans are open");
+    for (int i = 0; i < LIMIT; i++)
+        assert_ok(softaclReturnMemory(state, 1));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -74,6 +84,7 @@ int main(void)
         device_test(loans_may_overlap_and_repeat),
         device_test(returning_waits_only_for_its_own_users),
         device_test(bad_loans_are_refused),
+        device_test(loans_have_a_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

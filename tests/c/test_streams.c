@@ -130,6 +130,17 @@ static void stream_options_are_checked(void **state)
     assert_fails(aclrtSetStreamFailureMode(stream, ACL_STOP_ON_FAILURE), 100000, "only once");
 }
 
+static void streams_have_a_limit(void **state)
+{
+    (void)state;
+    aclrtStream stream = NULL;
+    for (int count = 1; count < 16384; count++) // The default stream is the first.
+        stream = new_stream();
+    assert_fails(aclrtCreateStream(&stream), 207008, "16384 streams exist");
+    assert_ok(aclrtDestroyStream(stream));
+    assert_ok(aclrtCreateStream(&stream));
+}
+
 static void the_first_failure_is_reported_once(void **state)
 {
     (void)state;
@@ -254,6 +265,7 @@ int main(void)
         device_test(a_full_queue_makes_the_caller_wait),
         device_test(destroying_waits_and_force_drops),
         device_test(stream_options_are_checked),
+        device_test(streams_have_a_limit),
         device_test(the_first_failure_is_reported_once),
         device_test(a_device_reports_its_earliest_failure),
         device_test(stop_on_failure_stops_the_context),

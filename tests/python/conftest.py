@@ -1,13 +1,38 @@
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("acl")
 
 import acl  # noqa: E402
 
+# Set by `make test-checked`.
+CHECKED = bool(os.environ.get("SOFTACL_CHECK"))
+
+
+@pytest.fixture(scope="session")
+def report(tmp_path_factory):
+    """Where checked mode lists its findings, from this process and from those that it starts."""
+    path = tmp_path_factory.mktemp("checked") / "report"
+    path.touch()
+    if CHECKED:
+        os.environ["SOFTACL_CHECK_REPORT"] = str(path)
+    return path
+
 
 @pytest.fixture(autouse=True)
-def device():
-    """Every test has a current context, and starts with no messages."""
+def device(report, request):
+    """Every test has a current context, and starts with no messages.
+
+    In checked mode it must cause no finding, but for the kinds that its `misuse` mark names.
+    """
+    known = len(report.read_text())
     with acl.open_device():
         acl.message()
         yield
+    allowed = {kind for mark in request.node.iter_markers("misuse") for kind in mark.args}
+    lines = [line.split("\t") for line in report.read_text()[known:].splitlines()]
+    findings = {
+        (line[1], line[3]) for line in lines if line[0] == "check" and line[1] not in allowed
+    }
+    assert not findings, sorted(findings)

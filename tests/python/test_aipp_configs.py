@@ -37,7 +37,10 @@ def settings_of(block):
 
     s = Settings(block["input_format"], (), on("rbuv_swap_switch"), on("ax_swap_switch"))
     x, y, *crop = numbers("crop") if on("crop") else (0, 0, 0, 0)
-    s.source = sizes(numbers("source"), [a + b for a, b in zip((x, y), sizes(crop, [DEFAULT_SIDE] * 2), strict=True)])
+    s.source = sizes(
+        numbers("source"),
+        [a + b for a, b in zip((x, y), sizes(crop, [DEFAULT_SIDE] * 2), strict=True)],
+    )
     if on("crop"):
         s.crop = (x, y, *sizes(crop, (s.source[0] - x, s.source[1] - y)))
     if on("resize"):
@@ -46,7 +49,9 @@ def settings_of(block):
         s.padding = numbers("padding")
     if on("csc_switch"):
         s.matrix = numbers("matrix", YUV_TO_BGR if s.format == NV12 else BT601_TO_YUV)
-        s.input_bias, s.output_bias = (numbers(b, (16, 128, 128)) for b in ("input_bias", "output_bias"))
+        s.input_bias, s.output_bias = (
+            numbers(b, (16, 128, 128)) for b in ("input_bias", "output_bias")
+        )
     s.mean, s.min = numbers("mean"), numbers("min", kind=float)
     s.var_reci = numbers("var_reci", (1,) * 4, float)
     s.padding_value = float(block.get("padding_value", 0))
@@ -77,7 +82,11 @@ def test_published_configs(tmp_path, path):
         inputs = model.inputs(*images)
         for i, block in enumerate(blocks):
             if block["aipp_mode"] == "dynamic":
-                ok(lib.aclmdlSetAIPPByInputIndex(model.id, inputs.handle, i, make_params([chosen[i]])))
+                ok(
+                    lib.aclmdlSetAIPPByInputIndex(
+                        model.id, inputs.handle, i, make_params([chosen[i]])
+                    )
+                )
         for tensor, settings, image in zip(model.execute(inputs), chosen, images, strict=True):
             assert_preprocessed(tensor, [settings], image)
 
@@ -103,7 +112,10 @@ SAVED_AS = {
     "utf-16": (CLEAN.replace("\n", "\r\n").encode("utf-16"), "UTF-16"),
     "utf-16-be": (CLEAN.encode("utf-16-be"), "UTF-16"),
     "cr": (CLEAN.replace("\n", "\r"), "CR alone"),
-    "full-width": (CLEAN.replace('"x0"', "NAME").translate(FULL_WIDTH).replace("NAME", '"x0"'), "full-width"),
+    "full-width": (
+        CLEAN.replace('"x0"', "NAME").translate(FULL_WIDTH).replace("NAME", '"x0"'),
+        "full-width",
+    ),
     "full-width-gbk": (CLEAN.replace(":", "\uff1a").encode("gbk"), "full-width"),
     "no-break": (CLEAN.replace(" ", "\xa0"), "no-break"),
     "curly": (CLEAN.replace('"x0"', "\u201cx0\u201d"), "curly quote"),

@@ -134,7 +134,9 @@ def check_chip(path, supported):
             if supported:
                 ok(call(model.id, inputs.handle, index, params))
             else:
-                fails(call(0, inputs.handle, index, params), UNSUPPORTED, "SOFTACL_SOC is Ascend950")
+                fails(
+                    call(0, inputs.handle, index, params), UNSUPPORTED, "SOFTACL_SOC is Ascend950"
+                )
         assert (inputs.memory[1].read() == MARK).all() != supported
 
 

@@ -31,7 +31,9 @@ def random_settings(rng, pixel_format, stages, largest=150):
     settings = replace(random_source(rng, pixel_format, 16, largest), **random_normalisation(rng))
     crop, resize, padding = stages
     settings.crop = random_crop(rng, settings) if crop else None
-    settings.resize = integers(rng, max(16, largest // 15), min(largest, 256), 2) if resize else None
+    settings.resize = (
+        integers(rng, max(16, largest // 15), min(largest, 256), 2) if resize else None
+    )
     settings.padding = integers(rng, 0, 32, 4) if padding else None
     return settings
 
@@ -51,7 +53,9 @@ def check_dynamic(model, rng, batch):
 def test_random_dynamic_settings(tmp_path, dtype, channels):
     rng = np.random.default_rng([DTYPES.index(dtype), channels])
     with Model(any_size_model(tmp_path, dtype, channels)) as model:
-        for stages, pixel_format in itertools.product(STAGES * (3 if channels == 3 else 1), FORMATS):
+        for stages, pixel_format in itertools.product(
+            STAGES * (3 if channels == 3 else 1), FORMATS
+        ):
             check_dynamic(model, rng, [random_settings(rng, pixel_format, stages)])
 
 
