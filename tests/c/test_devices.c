@@ -158,6 +158,7 @@ static void work_goes_only_to_streams_of_the_current_context(void **state)
 static void foreign_handles_are_never_read(void **state)
 {
     (void)state;
+    allow_findings();
     aclrtEvent event = new_event();
     assert_fails(aclrtSynchronizeStream(event), 107017,
                  "is an aclrtEvent; it must be an aclrtStream");

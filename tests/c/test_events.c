@@ -122,6 +122,7 @@ static void elapsed_time_spans_the_work_between(void **state)
 static void event_arguments_are_checked(void **state)
 {
     (void)state;
+    allow_findings();
     aclrtEvent event = NULL;
     assert_fails(aclrtCreateEventWithFlag(&event, 4), 207000, "flag is 0x4");
     assert_fails(aclrtCreateEvent(NULL), 100000, "event must not be NULL");

@@ -11,6 +11,7 @@ static aclError copy_on_device(void *dst, const void *src, size_t size, aclrtStr
 static void lent_memory_is_a_device_block_until_returned(void **state)
 {
     (void)state;
+    allow_findings();
     char text[] = "abcdefgh";
     assert_ok(softaclLendMemory(text, 8));
     assert_ok(copy_on_device(text, text + 4, 4, NULL));

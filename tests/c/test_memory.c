@@ -52,6 +52,7 @@ static void bad_allocations_are_refused(void **state)
 static void each_free_takes_only_its_own_blocks(void **state)
 {
     (void)state;
+    allow_findings();
     uint8_t *device = new_device_block(64), *pinned = new_pinned_block(64), local;
     assert_fails(aclrtFree(NULL), 100000, "devPtr must not be NULL");
     assert_fails(aclrtFreeHost(NULL), 100000, "hostPtr must not be NULL");
@@ -103,6 +104,7 @@ static void a_plain_copy_ignores_kind_and_may_overlap(void **state)
 static void bad_copies_write_nothing(void **state)
 {
     (void)state;
+    allow_findings();
     uint8_t *block = new_device_block(32), host[128];
     memset(host, 7, sizeof host);
     assert_ok(aclrtMemcpy(NULL, 0, NULL, 0, H2D));
@@ -133,6 +135,7 @@ static void bad_copies_write_nothing(void **state)
 static void queued_work_reads_late_and_keeps_its_blocks(void **state)
 {
     (void)state;
+    allow_findings();
     enum { SIZE = 1 << 20 };
     uint8_t *in = new_pinned_block(SIZE), *out = new_pinned_block(SIZE);
     uint8_t *first = new_device_block(SIZE), *second = new_device_block(SIZE);
@@ -166,6 +169,7 @@ static void work_on_unpinned_memory_is_done_on_return(void **state)
 static void copies_in_two_dimensions_follow_their_pitches(void **state)
 {
     (void)state;
+    allow_findings();
     uint8_t *block = new_device_block(32);
     char text[] = "--------";
     assert_ok(aclrtMemcpy2d(block, 8, "ab.cd.ef", 3, 2, 3, H2D));

@@ -46,6 +46,7 @@ static void types_have_their_sizes(void **state)
 
 static void a_data_buffer_is_an_address_and_a_size(void **state)
 {
+    allow_findings();
     aclDataBuffer *buffer = aclCreateDataBuffer(NULL, 0);
     assert_null(aclGetDataBufferAddr(buffer));
     assert_ok(aclUpdateDataBuffer(buffer, state, 0x100000005));

@@ -108,6 +108,7 @@ static int tasks_run_by(aclError (*destroy)(aclrtStream))
 static void destroying_waits_and_force_drops(void **state)
 {
     (void)state;
+    allow_findings();
     assert_int_equal(tasks_run_by(aclrtDestroyStream), 1);
     assert_int_equal(tasks_run_by(aclrtDestroyStreamForce), 0);
     assert_fails(aclrtDestroyStream(NULL), 100000, "stream must not be NULL");
