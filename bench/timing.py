@@ -10,19 +10,21 @@ from bench.results import Cell, Results, Timing
 from bench.trial import Comparison, Contender, Missing, Side, Trial
 
 BATCH_SECONDS = 0.004  # Short, so that both sides of a ratio see the machine in the same state.
-CONTENDER_SECONDS = 0.5  # One that would need longer sits out the later rounds.
+CONTENDER_SECONDS = 0.3  # One that would need longer sits out the later rounds.
 FEWEST_ROUNDS = 3
+HOPELESS = 3  # So many times slower than a rival in calibration, it cannot be the one to count.
 COLD_SECONDS = 0.02  # A call this long leaves nothing in the caches, so it needs no warm-up.
 SETTLE_SECONDS = 0.002  # For the threads of the contender before to stop spinning.
 
 
-@dataclass
+@dataclass(eq=False)
 class Runner:
     entry: str
     contender: Contender
     calls: int = 1
     rounds: int = 1
     warm_up: bool = True
+    estimate: float = 0  # Seconds per call, from calibration.
     seconds: list[float] = field(default_factory=list)  # Per call, in each round.
 
     def calibrate(self, rounds: int, effort: int) -> None:
@@ -34,6 +36,7 @@ class Runner:
         self.warm_up = once < COLD_SECONDS
         affordable = int(CONTENDER_SECONDS * effort / (once * self.calls))
         self.rounds = min(rounds, max(FEWEST_ROUNDS, affordable))
+        self.estimate = once
 
     def take_turn(self) -> None:
         if self.warm_up:
@@ -62,6 +65,12 @@ def enter(trial: Trial, names: list[str], results: Results) -> list[Runner]:
     return runners
 
 
+def contenders_for(side: Side, runners: list[Runner]) -> list[Runner]:
+    entered = [runner for runner in runners if runner.entry in side]
+    best = min((runner.estimate for runner in entered), default=0)
+    return [runner for runner in entered if runner.estimate <= HOPELESS * best]
+
+
 def race(runners: list[Runner], rounds: int, threads: int) -> None:
     order = list(runners)
     for number in range(rounds):
@@ -74,8 +83,7 @@ def race(runners: list[Runner], rounds: int, threads: int) -> None:
 
 
 def fastest(runners: list[Runner], side: Side) -> Runner | None:
-    entered = [runner for runner in runners if runner.entry in side]
-    return min(entered, key=lambda runner: runner.median, default=None)
+    return min(contenders_for(side, runners), key=lambda runner: runner.median, default=None)
 
 
 def ratios(over: Runner, under: Runner) -> list[float]:
@@ -102,16 +110,18 @@ def compare(comparison: Comparison, runners: list[Runner]) -> Cell:
 
 def measure(trial: Trial, comparisons: list[Comparison], options: Options) -> Results:
     results = Results()
-    needed = {name for c in comparisons for side in c.sides() for name in side}
+    sides = {side for comparison in comparisons for side in comparison.sides()}
+    needed = {name for side in sides for name in side}
     runners = enter(trial, [name for name in trial.entries if name in needed], results)
     rounds = options.rounds * trial.effort
     if not options.tiny:
         for runner in runners:
             runner.calibrate(rounds, trial.effort)
-    race(runners, rounds, options.part.threads)
+    racing = [r for r in runners if any(r in contenders_for(side, runners) for side in sides)]
+    race(racing, rounds, options.part.threads)
     results.cells = [compare(comparison, runners) for comparison in comparisons]
     results.timings += [
         Timing(trial.name, r.entry, r.contender.variant, 1e6 * r.median, len(r.seconds))
-        for r in runners
+        for r in racing
     ]
     return results

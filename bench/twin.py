@@ -4,6 +4,7 @@ A process has one thread count, so a second process builds the same trial, and r
 whenever it is asked to. It sleeps in between.
 """
 
+import ctypes
 import gc
 import json
 import os
@@ -25,12 +26,16 @@ def twin_process(options: Options) -> "subprocess.Popen[str]":
     return subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, text=True)
 
 
+def current_cpu() -> int:
+    return int(ctypes.CDLL(None).sched_getcpu())
+
+
 def on_one_thread(options: Options, trial: str, entry: str) -> list[Contender]:
     twin = twin_process(options)
 
     def run(calls: int) -> float:
         assert twin.stdin and twin.stdout
-        print(json.dumps([trial, entry, calls]), file=twin.stdin, flush=True)
+        print(json.dumps([trial, entry, calls, current_cpu()]), file=twin.stdin, flush=True)
         return float(twin.stdout.readline())
 
     run(1)
@@ -46,7 +51,8 @@ def serve(options: Options) -> None:
     trial = next(trials)
     contenders: dict[str, Contender] = {}
     for request in sys.stdin:
-        name, entry, calls = json.loads(request)
+        name, entry, calls, cpu = json.loads(request)
+        os.sched_setaffinity(0, [cpu])  # Virtual CPUs differ in speed, so take the asker's.
         if trial.name != name:
             trial, contenders = next(t for t in trials if t.name == name), {}
             gc.collect()
