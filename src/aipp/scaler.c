@@ -2,7 +2,7 @@
 
 #include "base/arith.h"
 
-enum { STRIP_BYTES = 8 << 10 };
+enum { STRIP_BYTES = 8 << 10, MOST_STRIP_ROWS = 32 };
 
 sa_pixel_layout sa_scaler_output_layout(sa_pixel_layout source)
 {
@@ -71,9 +71,10 @@ void sa_scaler_set_widths(sa_scaler *scaler, size_t from, size_t to)
     for (size_t plane = 0; plane < plane_count(scaler->layout); plane++) {
         sa_resize_shape shape = shape_of(scaler->layout, plane, from, to);
         sa_tap *taps = (sa_tap *)next;
-        for (uint32_t x = 0; x < to; x++)
-            taps[x] = plane ? chroma_tap(scaler->plans[0].taps[x])
-                            : sa_resize_tap(x, (uint32_t)from, (uint32_t)to);
+        if (plane == 0)
+            sa_resize_taps((uint32_t)from, (uint32_t)to, 0, to, taps);
+        for (size_t x = 0; plane == 1 && x < to; x++)
+            taps[x] = chroma_tap(scaler->plans[0].taps[x]);
         next += whole_lines(to * sizeof *taps);
         sa_resize_plan_init(&scaler->plans[plane], &scaler->kernels, &shape, taps, next);
         next += sa_resize_plan_size(&scaler->kernels, &shape);
@@ -82,7 +83,7 @@ void sa_scaler_set_widths(sa_scaler *scaler, size_t from, size_t to)
     scaler->to = to;
     scaler->strip = next;
     scaler->strip_stride = strip_stride(scaler->layout, to);
-    scaler->strip_rows = sa_max(STRIP_BYTES / scaler->strip_stride, 1);
+    scaler->strip_rows = sa_min(sa_max(STRIP_BYTES / scaler->strip_stride, 1), MOST_STRIP_ROWS);
 }
 
 static sa_row_pair rows_at(const uint8_t *plane, size_t stride, sa_tap tap)
@@ -102,10 +103,10 @@ void sa_scaler_make_rows(const sa_scaler *scaler, const sa_image_rows *source, s
                          size_t to, size_t first, sa_image_rows *rows)
 {
     size_t luma_bytes = whole_lines(scaler->to);
-    sa_tap next = sa_resize_tap((uint32_t)first, (uint32_t)from, (uint32_t)to);
+    sa_tap taps[MOST_STRIP_ROWS + 1];
+    sa_resize_taps((uint32_t)from, (uint32_t)to, (uint32_t)first, rows->rows + 1, taps);
     for (size_t row = 0; row < rows->rows; row++) {
-        sa_tap tap = next;
-        next = sa_resize_tap((uint32_t)(first + row + 1), (uint32_t)from, (uint32_t)to);
+        sa_tap tap = taps[row], next = taps[row + 1];
         uint8_t *out = scaler->strip + row * scaler->strip_stride;
         make_row(scaler, 0, out, source->pixels, source->stride, tap, next);
         if (scaler->layout == SA_PIXELS_NV12)

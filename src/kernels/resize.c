@@ -6,13 +6,22 @@
 
 enum { NARROW_WINDOW = 16, WIDE_WINDOW = 64, RUN_BYTES = 32 };
 
-sa_tap sa_resize_tap(uint32_t position, uint32_t from, uint32_t to)
+void sa_resize_taps(uint32_t from, uint32_t to, uint32_t first, size_t count, sa_tap *out_taps)
 {
-    int64_t scaled = ((2 * (int64_t)position + 1) * from - to) * 256 + to;
-    uint64_t place =
-        sa_min(scaled < 0 ? 0 : (uint64_t)scaled / (2 * (uint64_t)to), (from - 1) * 256ULL);
-    uint32_t first = (uint32_t)(place >> 8);
-    return (sa_tap){first, (uint32_t)sa_min(first + 1, from - 1), place & 255};
+    // A place is ((2 * i + 1) * from * 256 + to) / (2 * to) - 128, in 256ths of a pixel. Stepping
+    // the quotient and the remainder saves a division for each pixel.
+    const uint64_t divisor = 2 * (uint64_t)to, step = 512 * (uint64_t)from;
+    const uint64_t whole = step / divisor, part = step % divisor;
+    uint64_t start = first * step + step / 2 + to;
+    uint64_t quotient = start / divisor, remainder = start % divisor;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t place = sa_min(sa_max(quotient, 128) - 128, (from - 1) * 256ULL);
+        uint32_t pixel = (uint32_t)(place >> 8);
+        out_taps[i] = (sa_tap){pixel, pixel + (pixel + 1 < from), place & 255};
+        bool carry = remainder + part >= divisor;
+        quotient += whole + carry;
+        remainder += part - (carry ? divisor : 0);
+    }
 }
 
 void sa_resize_row_scalar(const sa_resize_plan *plan, uint8_t *out, const sa_row_pair *rows,
@@ -101,7 +110,8 @@ static uint32_t open_load(planner *p, size_t group, size_t layer, size_t wanted)
 static void plan_group(planner *p, const sa_tap *taps, size_t group)
 {
     const size_t channels = p->shape.channels, out_bytes = p->shape.out_bytes, window = p->window;
-    const size_t first_byte = group * (window / 2);
+    size_t position = window == NARROW_WINDOW && (group + 1) & 2 ? group ^ 3 : group;
+    const size_t first_byte = position * (window / 2);
     size_t x = first_byte / out_bytes, channel = first_byte % out_bytes, layers = 0, offset = 0;
     uint8_t *weights = p->weights + group * window, *picks = NULL;
     for (size_t slot = 0; slot < window && x < p->shape.to; x++, channel = 0) {

@@ -14,8 +14,9 @@ typedef struct sa_tap {
     uint32_t weight; // Of `second`, in 256ths: from 0 to 255. All 0 is nearest-neighbour sampling.
 } sa_tap;
 
-// The tap with half-pixel centres for `position`, on an axis going from `from` to `to` pixels.
-sa_tap sa_resize_tap(uint32_t position, uint32_t from, uint32_t to);
+// The taps with half-pixel centres for `count` output pixels from `first` on, on an axis going from
+// `from` to `to` pixels.
+void sa_resize_taps(uint32_t from, uint32_t to, uint32_t first, size_t count, sa_tap *out_taps);
 
 typedef struct sa_resize_shape {
     size_t from, to;    // Pixels in a source row and in an output row.
@@ -25,6 +26,8 @@ typedef struct sa_resize_shape {
 
 // What all rows of one plane share. Vector levels make the output in groups of `window / 2` bytes.
 // A group's pairs of source bytes are picked out of `layers` loads of `window` bytes each.
+// At a window of 16, the four groups of a run are stored in the order 0, 2, 1, 3, which lets AVX2
+// join them without crossing its lanes.
 typedef struct sa_resize_plan {
     sa_resize_shape shape;
     const sa_tap *taps;

@@ -53,8 +53,7 @@ static void compare_levels(const sa_resize_shape *shape, const sa_tap *taps)
 static void compare_bilinear(size_t from, size_t to, unsigned channels, unsigned out_bytes)
 {
     sa_tap taps[LONGEST_OUTPUT];
-    for (uint32_t x = 0; x < to; x++)
-        taps[x] = sa_resize_tap(x, (uint32_t)from, (uint32_t)to);
+    sa_resize_taps((uint32_t)from, (uint32_t)to, 0, to, taps);
     compare_levels(&(sa_resize_shape){from, to, channels, out_bytes}, taps);
 }
 
@@ -110,8 +109,7 @@ static void a_row_worked_by_hand(void **state)
     sa_tap taps[5];
     uint8_t got[5];
     const sa_row_pair rows = {row, row, 77};
-    for (uint32_t x = 0; x < 5; x++)
-        taps[x] = sa_resize_tap(x, 3, 5);
+    sa_resize_taps(3, 5, 0, 5, taps);
     sa_resize_row_scalar(&(sa_resize_plan){.shape = {3, 5, 1, 1}, .taps = taps}, got, &rows, &rows);
     assert_memory_equal(got, want, sizeof want);
 }

@@ -48,7 +48,7 @@ SA_INLINE void make_row(sa_resize_plan plan, unsigned layers, uint8_t *out, sa_r
         prefetch_group(&plan, layers, next, group + 2);
         __m256i bytes = _mm256_packs_epi16(blend(&plan, layers, rows, group),
                                            blend(&plan, layers, rows, group + 2));
-        bytes = _mm256_permute4x64_epi64(_mm256_xor_si256(bytes, _mm256_set1_epi8(INT8_MIN)), 0xD8);
+        bytes = _mm256_xor_si256(bytes, _mm256_set1_epi8(INT8_MIN));
         if (__builtin_expect(done + 32 > size, 0)) {
             uint8_t last[32];
             _mm256_storeu_si256((__m256i *)last, bytes);

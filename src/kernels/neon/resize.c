@@ -39,10 +39,11 @@ SA_INLINE void make_row(sa_resize_plan plan, unsigned layers, uint8_t *out, sa_r
                         sa_row_pair next)
 {
     const size_t size = plan.shape.to * plan.shape.out_bytes;
-    for (size_t done = 0, group = 0; done < size; done += 16, group += 2) {
+    for (size_t done = 0; done < size; done += 16) {
+        size_t group = done / 32 * 4 + done / 16 % 2;
         prefetch_group(&plan, layers, next, group);
         uint8x16_t bytes =
-            vcombine_u8(blend(&plan, layers, rows, group), blend(&plan, layers, rows, group + 1));
+            vcombine_u8(blend(&plan, layers, rows, group), blend(&plan, layers, rows, group + 2));
         if (__builtin_expect(done + 16 > size, 0)) {
             uint8_t last[16];
             vst1q_u8(last, bytes);
