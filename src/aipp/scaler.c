@@ -2,7 +2,7 @@
 
 #include "base/arith.h"
 
-enum { STRIP_BYTES = 8 << 10, MOST_STRIP_ROWS = 32 };
+enum { STRIP_BYTES = 16 << 10, MOST_STRIP_ROWS = 32 };
 
 sa_pixel_layout sa_scaler_output_layout(sa_pixel_layout source)
 {

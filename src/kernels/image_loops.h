@@ -102,7 +102,7 @@ SA_INLINE size_t output_size(variant v, sa_element element)
 
 SA_INLINE void prefetch_output(const uint8_t *out)
 {
-    __builtin_prefetch((const void *)((uintptr_t)out + 512), 1);
+    __builtin_prefetch((const void *)((uintptr_t)out + 1024), 1);
 }
 
 // Two 16-bit numbers in a 32-bit lane.

@@ -40,7 +40,7 @@ void sa_resize_row_scalar(const sa_resize_plan *plan, uint8_t *out, const sa_row
             out[c] = (uint8_t)((above * (256 - vertical) + below * vertical + 32768) >> 16);
         }
         for (unsigned c = shape.channels; c < shape.out_bytes; c++)
-            out[c] = 0;
+            out[c] = out[c - 1];
     }
 }
 
@@ -107,13 +107,15 @@ static uint32_t open_load(planner *p, size_t group, size_t layer, size_t wanted)
     return offset;
 }
 
-static void plan_group(planner *p, const sa_tap *taps, size_t group)
+// Returns whether any of the group's weights is not 0.
+static bool plan_group(planner *p, const sa_tap *taps, size_t group)
 {
     const size_t channels = p->shape.channels, out_bytes = p->shape.out_bytes, window = p->window;
     size_t position = window == NARROW_WINDOW && (group + 1) & 2 ? group ^ 3 : group;
     const size_t first_byte = position * (window / 2);
     size_t x = first_byte / out_bytes, channel = first_byte % out_bytes, layers = 0, offset = 0;
     uint8_t *weights = p->weights + group * window, *picks = NULL;
+    uint32_t blends = 0;
     for (size_t slot = 0; slot < window && x < p->shape.to; x++, channel = 0) {
         // A weight of 256 does not fit a byte, so that case takes one pixel twice, at 128 each.
         const sa_tap tap = taps[x];
@@ -123,14 +125,16 @@ static void plan_group(planner *p, const sa_tap *taps, size_t group)
             offset = open_load(p, group, layers, a);
             picks = p->picks + (layers++ * p->groups + group) * window;
         }
-        for (; channel < channels && slot < window; channel++, slot += 2) {
-            picks[slot] = (uint8_t)(a + channel - offset);
-            picks[slot + 1] = (uint8_t)(b + channel - offset);
+        for (; channel < out_bytes && slot < window; channel++, slot += 2) {
+            size_t shift = sa_min(channel, channels - 1) - offset;
+            picks[slot] = (uint8_t)(a + shift);
+            picks[slot + 1] = (uint8_t)(b + shift);
             weights[slot] = (uint8_t)(256 - weight);
             weights[slot + 1] = weight;
         }
-        slot += 2 * (out_bytes - channel);
+        blends |= tap.weight;
     }
+    return blends != 0;
 }
 
 void sa_resize_plan_init(sa_resize_plan *plan, const sa_resize_kernels *kernels,
@@ -144,8 +148,9 @@ void sa_resize_plan_init(sa_resize_plan *plan, const sa_resize_kernels *kernels,
     p.picks = p.weights + p.groups * window;
     p.offsets = (uint32_t *)(p.picks + most_layers(shape, window) * p.groups * window);
     memset(p.weights, 128, p.groups * window);
+    plan->copies = true;
     for (size_t group = 0; group < p.groups; group++)
-        plan_group(&p, taps, group);
+        plan->copies &= !plan_group(&p, taps, group);
     plan->layers = (unsigned)p.layers;
     plan->groups = p.groups;
     plan->weights = p.weights;

@@ -3,6 +3,7 @@
 //     out    = (row(upper) * (256 - vertical) + row(lower) * vertical + 32768) >> 16
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,7 +22,7 @@ void sa_resize_taps(uint32_t from, uint32_t to, uint32_t first, size_t count, sa
 typedef struct sa_resize_shape {
     size_t from, to;    // Pixels in a source row and in an output row.
     unsigned channels;  // Bytes of a source pixel: from 1 to 4.
-    unsigned out_bytes; // Of an output pixel: from `channels` to 4. The extra ones become 0.
+    unsigned out_bytes; // Of an output pixel: from `channels` to 4. Extra ones repeat the last.
 } sa_resize_shape;
 
 // What all rows of one plane share. Vector levels make the output in groups of `window / 2` bytes.
@@ -33,6 +34,7 @@ typedef struct sa_resize_plan {
     const sa_tap *taps;
     unsigned window; // 0 if the rows are made by scalar code, which needs nothing below.
     unsigned layers;
+    bool copies;             // Every weight is 0, as when the width is divided by 3.
     size_t groups;           // Rounded up to make whole runs of 32 output bytes.
     const uint8_t *weights;  // [groups][window]: of each byte of the pairs. A pair's sum to 256.
     const uint8_t *picks;    // [layers][groups][window]: a place in the load, or SA_PICK_NONE.

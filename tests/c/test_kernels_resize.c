@@ -68,9 +68,10 @@ static void every_tail_at_many_ratios(void **state)
                     compare_bilinear(1 + below(70), to, channels, out_bytes);
                     compare_bilinear(to + below(5 * to), to, channels, out_bytes);
                     compare_bilinear(1 + below(LONGEST_SOURCE), to, channels, out_bytes);
+                    compare_bilinear((1 + 2 * below(6)) * to, to, channels,
+                                     out_bytes); // Only copies.
                 }
             }
-            compare_bilinear(3 * LONGEST_OUTPUT, LONGEST_OUTPUT, channels, out_bytes);
         }
     }
 }

@@ -11,18 +11,26 @@ SA_INLINE __m256i load(const uint8_t *bytes)
     return _mm256_loadu_si256((const __m256i *)bytes);
 }
 
-// The horizontal sums, less 32768: the multiplier wants its pixels signed.
-SA_INLINE __m256i blend_across(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
-                               size_t group)
+// Each byte comes from one layer, and is 0 in the others. The result is XORed with `flip`.
+SA_INLINE __m256i pick_pairs(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
+                             size_t group, __m256i flip)
 {
-    __m256i pairs = _mm256_set1_epi8(INT8_MIN);
+    __m256i pairs = flip;
     for (size_t layer = 0, at = group; layer < layers; layer++, at += plan->groups) {
         __m256i windows = _mm256_loadu2_m128i((const __m128i *)(row + plan->offsets[at + 1]),
                                               (const __m128i *)(row + plan->offsets[at]));
         pairs =
             _mm256_xor_si256(pairs, _mm256_shuffle_epi8(windows, load(plan->picks + at * WINDOW)));
     }
-    return _mm256_maddubs_epi16(load(plan->weights + group * WINDOW), pairs);
+    return pairs;
+}
+
+// The horizontal sums, less 32768: the multiplier wants its pixels signed.
+SA_INLINE __m256i blend_across(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
+                               size_t group)
+{
+    return _mm256_maddubs_epi16(load(plan->weights + group * WINDOW),
+                                pick_pairs(plan, layers, row, group, _mm256_set1_epi8(INT8_MIN)));
 }
 
 // The results, less 128, as 16-bit numbers. mulhrs(v, 2^(15 - n)) is v / 2^n, rounded half up.
@@ -39,6 +47,19 @@ SA_INLINE __m256i blend(const sa_resize_plan *plan, unsigned layers, sa_row_pair
     return _mm256_mulhrs_epi16(sums, _mm256_set1_epi16(1 << 7));
 }
 
+SA_INLINE __m256i make_run(const sa_resize_plan *plan, unsigned layers, sa_row_pair rows,
+                           size_t group)
+{
+    if (plan->copies) {
+        __m256i first = pick_pairs(plan, layers, rows.upper, group, _mm256_setzero_si256());
+        __m256i second = pick_pairs(plan, layers, rows.upper, group + 2, _mm256_setzero_si256());
+        return _mm256_packus_epi16(_mm256_srli_epi16(first, 8), _mm256_srli_epi16(second, 8));
+    }
+    __m256i bytes =
+        _mm256_packs_epi16(blend(plan, layers, rows, group), blend(plan, layers, rows, group + 2));
+    return _mm256_xor_si256(bytes, _mm256_set1_epi8(INT8_MIN));
+}
+
 SA_INLINE void make_row(sa_resize_plan plan, unsigned layers, uint8_t *out, sa_row_pair rows,
                         sa_row_pair next)
 {
@@ -46,9 +67,7 @@ SA_INLINE void make_row(sa_resize_plan plan, unsigned layers, uint8_t *out, sa_r
     for (size_t done = 0, group = 0; done < size; done += 32, group += 4) {
         prefetch_group(&plan, layers, next, group);
         prefetch_group(&plan, layers, next, group + 2);
-        __m256i bytes = _mm256_packs_epi16(blend(&plan, layers, rows, group),
-                                           blend(&plan, layers, rows, group + 2));
-        bytes = _mm256_xor_si256(bytes, _mm256_set1_epi8(INT8_MIN));
+        __m256i bytes = make_run(&plan, layers, rows, group);
         if (__builtin_expect(done + 32 > size, 0)) {
             uint8_t last[32];
             _mm256_storeu_si256((__m256i *)last, bytes);

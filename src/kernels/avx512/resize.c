@@ -5,20 +5,30 @@
 
 enum { WINDOW = 64 };
 
-// The horizontal sums, less 32768: the multiplier wants its pixels signed.
-SA_INLINE __m512i blend_across(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
-                               size_t group)
+// The first layer fills every byte, and the others replace those that are theirs.
+SA_INLINE __m512i pick_pairs(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
+                             size_t group)
 {
-    __m512i pairs = _mm512_setzero_si512();
-    for (size_t layer = 0, at = group; layer < layers; layer++, at += plan->groups) {
+    __m512i pairs = _mm512_permutexvar_epi8(_mm512_loadu_si512(plan->picks + group * WINDOW),
+                                            _mm512_loadu_si512(row + plan->offsets[group]));
+    for (size_t layer = 1; layer < layers; layer++) {
+        size_t at = layer * plan->groups + group;
         __m512i picks = _mm512_loadu_si512(plan->picks + at * WINDOW);
         // Not a comparison, which would compete with the permutation for one port.
         __mmask64 wanted = _knot_mask64(_mm512_movepi8_mask(picks));
         pairs = _mm512_mask_permutexvar_epi8(pairs, wanted, picks,
                                              _mm512_loadu_si512(row + plan->offsets[at]));
     }
-    return _mm512_maddubs_epi16(_mm512_loadu_si512(plan->weights + group * WINDOW),
-                                _mm512_xor_si512(pairs, _mm512_set1_epi8(INT8_MIN)));
+    return pairs;
+}
+
+// The horizontal sums, less 32768: the multiplier wants its pixels signed.
+SA_INLINE __m512i blend_across(const sa_resize_plan *plan, unsigned layers, const uint8_t *row,
+                               size_t group)
+{
+    return _mm512_maddubs_epi16(
+        _mm512_loadu_si512(plan->weights + group * WINDOW),
+        _mm512_xor_si512(pick_pairs(plan, layers, row, group), _mm512_set1_epi8(INT8_MIN)));
 }
 
 // Indices for a permutation: each 32-bit lane of `pattern`, plus `step` for each lane before it.
@@ -41,7 +51,10 @@ SA_INLINE void make_row(sa_resize_plan plan, unsigned layers, uint8_t *out, sa_r
     for (size_t done = 0, group = 0; done < size; done += 32, group++) {
         prefetch_group(&plan, layers, next, group);
         __m512i above = blend_across(&plan, layers, rows.upper, group), bytes;
-        if (rows.vertical == 0) {
+        if (plan.copies) {
+            bytes =
+                _mm512_permutexvar_epi8(high_bytes, pick_pairs(&plan, layers, rows.upper, group));
+        } else if (rows.vertical == 0) {
             bytes = _mm512_permutexvar_epi8(
                 high_bytes, _mm512_add_epi16(above, _mm512_set1_epi16(INT16_MIN + 128)));
         } else {
