@@ -59,7 +59,7 @@ static double time_kernel(const scatter_work *work, batch run, bool stream)
     const size_t width = work->cache.shape[3];
     memcpy(self.columns.scale, work->float_scales, width * sizeof(float));
     memcpy(self.columns.offset, work->float_zero_points, width * sizeof(float));
-    kernels.invert(&self.columns, width);
+    kernels.prepare(&self.columns, SA_DIVIDE_ADD, width);
     return repeat(step, &self, run);
 }
 

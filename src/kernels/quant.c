@@ -148,15 +148,16 @@ static sa_quant_kernel *choose(const sa_recipe *recipe)
     return convert_rows;
 }
 
-static void invert(sa_columns *columns, size_t width)
+static void prepare(sa_columns *columns, sa_formula formula, size_t width)
 {
+    (void)formula;
     (void)width;
-    columns->inverted = false;
+    columns->tame = false;
 }
 
 void sa_quant_kernels_init(sa_quant_kernels *kernels, sa_isa isa)
 {
-    *kernels = (sa_quant_kernels){choose, invert};
+    *kernels = (sa_quant_kernels){choose, prepare};
 #if defined(__x86_64__)
     if (isa == SA_ISA_AVX2)
         *kernels = sa_quant_avx2;

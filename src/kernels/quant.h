@@ -23,7 +23,8 @@ typedef enum sa_number {
     SA_HIF8,
 } sa_number;
 
-// Each step is one FP32 operation. An offset of -0 changes nothing, so it stands for none.
+// Each step is one FP32 operation. An offset of -0 changes nothing, so it stands for none. Only
+// FP32, FLOAT16 and BF16 are divided.
 typedef enum sa_formula {
     SA_UNCHANGED,       // x
     SA_DIVIDE_ADD,      // x / scale + offset
@@ -58,7 +59,7 @@ typedef struct sa_columns {
     alignas(64) float scale[SA_MAX_COLUMNS];
     float offset[SA_MAX_COLUMNS];
     float reciprocal[SA_MAX_COLUMNS];
-    bool inverted; // `reciprocal` is filled in, and a kernel may divide by way of it.
+    bool tame; // The columns allow the fastest kernels, and `reciprocal` is ready for them.
 } sa_columns;
 
 typedef struct sa_rows {
@@ -79,8 +80,8 @@ typedef void sa_quant_kernel(const sa_recipe *recipe, const sa_columns *columns,
 typedef struct sa_quant_kernels {
     // The fastest kernel for this recipe.
     sa_quant_kernel *(*choose)(const sa_recipe *recipe);
-    // Sets `inverted`, given the scales of the first `width` columns.
-    void (*invert)(sa_columns *columns, size_t width);
+    // Sets `tame`, given the scales and offsets of the first `width` columns.
+    void (*prepare)(sa_columns *columns, sa_formula formula, size_t width);
 } sa_quant_kernels;
 
 void sa_quant_kernels_init(sa_quant_kernels *kernels, sa_isa isa);

@@ -1,15 +1,17 @@
 // The loops of the vector levels. A level defines the names below, includes this file, and exports
-// `choose` and `invert`.
+// `choose` and `prepare`.
 //
 //   floats, LANES         a vector of FP32, and its length
 //   block, BLOCK          four such vectors, in a member `v`
-//   load_block            widens a block. It may give NaN for an infinity.
-//   store_block           narrows a block, and adds to a `doubts` if that may have gone wrong. It
-//                         may go wrong only for NaN and for magnitudes from 32767 on.
-//   no_doubts, in_doubt   make and test a `doubts`
+//   doubts                notes that a result may be wrong. That is allowed only where it is NaN,
+//                         or has a magnitude from 32767 on.
+//   no_doubts, in_doubt   make and test one. If its member `tame` is set, only the source brings
+//                         in a NaN, and a level may look for it wherever that is cheapest.
+//   load_block            widens a block. E4M3 comes out 256 times too small, and an infinity may
+//                         come out as NaN.
+//   store_block           narrows a block
 //   round_floats          rounds down, up or towards zero
-//   product_minus         a * b - c, rounded once
-//   minus_product         c - a * b, rounded once
+//   product_plus          a * b + c, rounded once; likewise product_minus and minus_product
 //   reciprocal_vectors    how many of a block's four divisions go by way of the reciprocal
 //   STREAM_ALIGNMENT      what streaming stores need
 //
@@ -17,18 +19,43 @@
 // kernel afterwards.
 #pragma once
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/arith.h"
 #include "kernels/quant.h"
 
-SA_INLINE floats load_floats(const float *values)
+// Where a block is. It moves by increments, which leaves the hot loop no addresses to work out.
+typedef struct place {
+    uint8_t *dst;
+    const uint8_t *src;
+    uintptr_t columns; // An sa_columns, moved on so that the block's columns are its first.
+} place;
+
+SA_INLINE place move(sa_recipe how, place at, size_t forward, size_t back)
+{
+    at.dst += (ptrdiff_t)(sa_number_bytes(how.to, forward) - sa_number_bytes(how.to, back));
+    at.src += (ptrdiff_t)(sa_number_bytes(how.from, forward) - sa_number_bytes(how.from, back));
+    at.columns += (forward - back) * sizeof(float);
+    return at;
+}
+
+SA_INLINE place start_of_row(const sa_columns *columns, const sa_rows *rows, size_t row)
+{
+    return (place){rows->dst + row * rows->dst_step, rows->src + row * rows->src_step,
+                   (uintptr_t)columns};
+}
+
+SA_INLINE floats load_floats(uintptr_t values, int i)
 {
     floats vector;
-    memcpy(&vector, values, sizeof vector);
+    memcpy(&vector, (const float *)values + i * LANES, sizeof vector);
     return vector;
 }
+
+// Vector `i` of the block, from one of the arrays of sa_columns.
+#define COLUMNS(at, array, i) load_floats((at).columns + offsetof(sa_columns, array), i)
 
 // One correction makes x * (1 / scale) the rounded quotient for every pair of an 11-bit and a
 // 24-bit significand; a test tries them all. The divider and the multipliers can then share the
@@ -39,49 +66,68 @@ SA_INLINE floats divide_by_reciprocal(floats x, floats scale, floats reciprocal)
     return minus_product(product_minus(quotient, scale, x), reciprocal, quotient);
 }
 
-// A negative scale would lose the sign of zero. The correction underflows for the least BF16
-// numbers, and these bounds keep their quotients too small to move any result.
-static void invert(sa_columns *columns, size_t width)
+// Tame columns are finite. Divisors are also positive, or the reciprocal would lose the sign of
+// zero. Its correction underflows for the least BF16 numbers, and the bounds on a divisor keep
+// their quotients too small to move any result.
+static void prepare(sa_columns *columns, sa_formula formula, size_t width)
 {
-    int outside = 0;
-    for (size_t i = 0; i < width; i++) {
-        float scale = columns->scale[i];
-        outside |= !(scale >= 0x1p-32F) | !(scale <= 0x1p32F);
-        columns->reciprocal[i] = 1 / scale;
-    }
-    columns->inverted = !outside;
+    const bool divides = formula == SA_DIVIDE_ADD;
+    const float least = divides ? 0x1p-32F : -FLT_MAX, most = divides ? 0x1p32F : FLT_MAX;
+    int tame = 1;
+    for (size_t i = 0; i < width; i++)
+        tame &= (columns->scale[i] >= least) & (columns->scale[i] <= most) &
+                (fabsf(columns->offset[i]) <= FLT_MAX);
+    for (size_t i = 0; divides && i < width; i++)
+        columns->reciprocal[i] = 1 / columns->scale[i];
+    columns->tame = tame;
 }
 
-SA_INLINE floats apply(sa_formula formula, bool by_reciprocal, floats x, const sa_columns *columns,
-                       size_t column)
+// The first half of the work on a block: up to the division, if there is one.
+SA_INLINE block begin_block(sa_recipe how, place at, doubts *doubt)
 {
-    floats scale = load_floats(&columns->scale[column]);
-    floats offset = load_floats(&columns->offset[column]);
-    if (by_reciprocal)
-        return divide_by_reciprocal(x, scale, load_floats(&columns->reciprocal[column])) + offset;
-    switch (formula) {
+    block x = load_block(how.from, at.src, doubt);
+    if (how.formula != SA_DIVIDE_ADD)
+        return x;
+    SA_EACH_VECTOR (i) {
+        if (doubt->tame && i >= 4 - reciprocal_vectors(how.to))
+            x.v[i] =
+                divide_by_reciprocal(x.v[i], COLUMNS(at, scale, i), COLUMNS(at, reciprocal, i));
+        else
+            x.v[i] /= COLUMNS(at, scale, i);
+    }
+    return x;
+}
+
+SA_INLINE floats finish_vector(sa_recipe how, floats x, place at, int i)
+{
+    const floats gain = (floats){0} + 256;
+    floats value = x;
+    if (how.from == SA_E4M3)
+        value *= gain;
+    if (how.formula == SA_UNCHANGED)
+        return value;
+    floats scale = COLUMNS(at, scale, i), offset = COLUMNS(at, offset, i);
+    switch (how.formula) {
     case SA_DIVIDE_ADD:
-        return x / scale + offset;
+        return value + offset;
     case SA_SCALE_ADD:
-        return x * scale + offset;
+        return value * scale + offset;
     case SA_SCALE_TWICE_ADD:
-        return x * scale * scale + offset;
+        return value * scale * scale + offset;
     case SA_ADD_SCALE:
+        if (how.from == SA_E4M3) // The gain is exact, so fusing it changes nothing.
+            return product_plus(x, gain, offset) * scale;
         return (x + offset) * scale;
     default:
-        return (x + offset) * scale * scale;
+        return (value + offset) * scale * scale;
     }
 }
 
-// The block that starts at `column` of a row, before it is narrowed.
-SA_INLINE block compute(sa_recipe how, int reciprocals, const sa_columns *columns,
-                        const uint8_t *src, size_t column)
+// The rest, up to the narrowing.
+SA_INLINE block finish_block(sa_recipe how, block x, place at)
 {
-    block x = load_block(how.from, src + sa_number_bytes(how.from, column));
-    if (how.formula != SA_UNCHANGED) {
-        SA_EACH_VECTOR (i)
-            x.v[i] = apply(how.formula, i >= 4 - reciprocals, x.v[i], columns, column + i * LANES);
-    }
+    SA_EACH_VECTOR (i)
+        x.v[i] = finish_vector(how, x.v[i], at, i);
     if (how.rounding >= SA_FLOOR) {
         SA_EACH_VECTOR (i)
             x.v[i] = round_floats(x.v[i], how.rounding);
@@ -90,56 +136,85 @@ SA_INLINE block compute(sa_recipe how, int reciprocals, const sa_columns *column
 }
 
 __attribute__((noinline)) static void mend_row(const sa_recipe *recipe, const sa_columns *columns,
-                                               uint8_t *dst, const uint8_t *src, size_t width)
+                                               const sa_rows *rows, size_t row)
 {
-    for (size_t start = 0; start < width; start += BLOCK) {
-        size_t column = sa_min(start, width - BLOCK);
-        block x = compute(*recipe, 0, columns, src, column);
+    const place first = start_of_row(columns, rows, row);
+    doubts unused = no_doubts(false);
+    for (size_t start = 0; start < rows->width; start += BLOCK) {
+        size_t column = sa_min(start, rows->width - BLOCK);
+        place at = move(*recipe, first, column, 0);
+        block x = finish_block(*recipe, begin_block(*recipe, at, &unused), at);
         float values[BLOCK];
         memcpy(values, &x, sizeof values);
         for (size_t i = 0; i < BLOCK; i += 2) // In pairs, since INT4 shares bytes.
             if (!(fabsf(values[i]) < 32767 && fabsf(values[i + 1]) < 32767))
-                sa_quant_scalar(recipe, columns, dst, src, column + i, 2);
+                sa_quant_scalar(recipe, columns, first.dst, first.src, column + i, 2);
     }
 }
 
-SA_INLINE void prefetch(const uint8_t *row, size_t distance, size_t bytes)
+// That may be past the end of the tensor.
+SA_INLINE void prefetch_block(sa_number number, const uint8_t *block_start, size_t ahead)
 {
-    for (size_t line = 0; line < bytes; line += 64)
-        __builtin_prefetch((const void *)((uintptr_t)row + distance + line));
+    for (size_t line = 0; line < sa_number_bytes(number, BLOCK); line += 64)
+        __builtin_prefetch((const void *)((uintptr_t)block_start + ahead + line));
 }
 
-// Rows of at least one block. The last block of a row may overlap the one before it.
-SA_INLINE void convert_rows(sa_recipe how, int reciprocals, const sa_recipe *recipe,
-                            const sa_columns *columns, const sa_rows *given)
+// Converts the rows from `row` up to `end`, which have at least one block, and returns whether they
+// need mending. The last block of a row may overlap the one before it. Each turn finishes a block
+// and begins the next, since a processor cannot look far enough ahead to hide a block's latency.
+SA_INLINE bool convert_group(sa_recipe how, bool tame, const sa_columns *columns, sa_rows rows,
+                             size_t row, size_t end)
 {
-    const sa_rows rows = *given; // Stores could alias the original.
-    const size_t last = rows.width - BLOCK;
-    const bool stream = rows.stream && rows.width % BLOCK == 0 &&
-                        ((uintptr_t)rows.dst | rows.dst_step) % STREAM_ALIGNMENT == 0;
-    for (size_t row = 0; row < rows.count; row++) {
-        const uint8_t *src = rows.src + row * rows.src_step;
-        uint8_t *dst = rows.dst + row * rows.dst_step;
-        doubts doubt = no_doubts();
-        for (size_t column = 0;; column = sa_min(column + BLOCK, last)) {
-            uint8_t *out = dst + sa_number_bytes(how.to, column);
-            prefetch(src + sa_number_bytes(how.from, column), rows.rows_ahead * rows.src_step,
-                     sa_number_bytes(how.from, BLOCK));
-            if (!stream)
-                prefetch(out, rows.rows_ahead * rows.dst_step, sa_number_bytes(how.to, BLOCK));
-            store_block(how, out, compute(how, reciprocals, columns, src, column), stream, &doubt);
-            if (column == last)
-                break;
+    const uintptr_t last_block = (uintptr_t)columns + (rows.width - BLOCK) * sizeof(float);
+    doubts doubt = no_doubts(tame);
+    place at = start_of_row(columns, &rows, row);
+    block x = begin_block(how, at, &doubt);
+    for (;;) {
+        uint8_t *dst = at.dst;
+        prefetch_block(how.from, at.src, rows.rows_ahead * rows.src_step);
+        x = finish_block(how, x, at);
+        at = move(how, at, BLOCK, 0);
+        if (__builtin_expect(at.columns > last_block, 0)) {
+            size_t excess = (at.columns - last_block) / sizeof(float);
+            if (excess < BLOCK) {
+                at = move(how, at, 0, excess);
+            } else if (++row < end) {
+                at = start_of_row(columns, &rows, row);
+            } else {
+                store_block(how, dst, x, rows.stream, &doubt);
+                return in_doubt(doubt);
+            }
         }
-        if (__builtin_expect(in_doubt(doubt), 0))
-            mend_row(recipe, columns, dst, src, rows.width);
+        // Otherwise gcc keeps a register for each address that the two paths above have in common.
+        __asm__("" : "+r"(at.src), "+r"(at.columns));
+        block next = begin_block(how, at, &doubt);
+        store_block(how, dst, x, rows.stream, &doubt);
+        if (!rows.stream)
+            prefetch_block(how.to, dst, rows.rows_ahead * rows.dst_step);
+        x = next;
+    }
+}
+
+SA_INLINE void convert_rows(sa_recipe how, bool tame, const sa_recipe *recipe,
+                            const sa_columns *columns, const sa_rows *rows)
+{
+    // A group is long enough to be worth its start, and is still in the cache when it is mended.
+    const size_t group_rows = (size_t)8192 >> (63 - __builtin_clzll(rows->width));
+    sa_rows copy = *rows; // Stores could alias the original.
+    copy.stream = rows->stream && rows->width % BLOCK == 0 &&
+                  ((uintptr_t)rows->dst | rows->dst_step) % STREAM_ALIGNMENT == 0;
+    for (size_t first = 0; first < copy.count; first += group_rows) {
+        size_t end = sa_min(first + group_rows, copy.count);
+        if (convert_group(how, tame, columns, copy, first, end))
+            for (size_t row = first; row < end; row++)
+                mend_row(recipe, columns, rows, row);
     }
 }
 
 __attribute__((noinline)) static void convert_wide(const sa_recipe *recipe,
                                                    const sa_columns *columns, const sa_rows *rows)
 {
-    convert_rows(*recipe, 0, recipe, columns, rows);
+    convert_rows(*recipe, false, recipe, columns, rows);
 }
 
 static void convert_any(const sa_recipe *recipe, const sa_columns *columns, const sa_rows *rows)
@@ -160,11 +235,10 @@ static void convert_any(const sa_recipe *recipe, const sa_columns *columns, cons
 SA_INLINE void convert_as(sa_recipe how, const sa_recipe *recipe, const sa_columns *columns,
                           const sa_rows *rows)
 {
-    int reciprocals = how.formula == SA_DIVIDE_ADD ? reciprocal_vectors(how.to) : 0;
-    if (rows->width < BLOCK || (reciprocals > 0 && !columns->inverted))
-        convert_any(recipe, columns, rows);
+    if (rows->width >= BLOCK && columns->tame)
+        convert_rows(how, true, recipe, columns, rows);
     else
-        convert_rows(how, reciprocals, recipe, columns, rows);
+        convert_any(recipe, columns, rows);
 }
 
 // The recipes that fill and read a KV cache get a loop of their own, with no branch on the recipe.

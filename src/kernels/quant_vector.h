@@ -3,10 +3,8 @@
 
 #include "kernels/float8.h"
 #include "kernels/hifloat8.h"
+#include "kernels/inline.h"
 #include "kernels/quant.h"
-
-// Constant arguments must fold, and blocks must stay in registers.
-#define SA_INLINE static inline __attribute__((always_inline))
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared here.
 #define SA_EACH_VECTOR(i) _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++)

@@ -76,8 +76,6 @@ size_t sa_channels_fill(sa_columns *columns, const sa_quant_kernels *kernels, co
         columns->offset[0] = -0.0F;
         spread(columns->offset, 1, 1, width);
     }
-    columns->inverted = false;
-    if (plan->recipe.formula == SA_DIVIDE_ADD)
-        kernels->invert(columns, width);
+    kernels->prepare(columns, plan->recipe.formula, width);
     return width;
 }

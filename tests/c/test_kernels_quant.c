@@ -72,7 +72,7 @@ static float random_float(int least_exponent, int most_exponent)
 
 typedef enum column_kind { EVERYDAY, FAR_OUT, ANY_BITS, COLUMN_KINDS } column_kind;
 
-static void fill_columns(column_kind kind)
+static void fill_columns(column_kind kind, sa_formula formula)
 {
     static const float specials[] = {0, -0.0F, INFINITY, -INFINITY, NAN, -NAN, 0x1p-140F, -1};
     for (size_t i = 0; i < SA_MAX_COLUMNS; i++) {
@@ -81,14 +81,16 @@ static void fill_columns(column_kind kind)
         columns.offset[i] = random % 2 ? -0.0F : (float)(random >> 60) - 8;
         if (kind == FAR_OUT && random % 4 == 0)
             columns.offset[i] = sa_bf16_to_f32(sa_f32_to_bf16(random_float(-25, 0)));
+        if (kind == FAR_OUT && formula != SA_DIVIDE_ADD) // Any finite number is a tame factor.
+            columns.scale[i] = random % 8 ? -random_float(-126, 127) : 0;
         if (kind == ANY_BITS) {
             columns.scale[i] =
                 random % 4 ? sa_f32_from_bits((uint32_t)(random >> 32)) : specials[random >> 8 & 7];
             columns.offset[i] = random % 3 ? columns.offset[i] : specials[random >> 16 & 7];
         }
     }
-    vector.invert(&columns, SA_MAX_COLUMNS);
-    assert_int_equal(columns.inverted, kind != ANY_BITS);
+    vector.prepare(&columns, formula, SA_MAX_COLUMNS);
+    assert_int_equal(columns.tame, kind != ANY_BITS);
 }
 
 static void check_width(sa_recipe recipe, size_t width)
@@ -118,7 +120,7 @@ static void every_recipe_at_every_width(void **state)
 {
     (void)state;
     for (sa_number from = SA_F32; from <= SA_HIF8; from++) {
-        fill_columns(EVERYDAY);
+        fill_columns(EVERYDAY, SA_DIVIDE_ADD);
         check_widths((sa_recipe){from, SA_UNCHANGED, SA_F32, SA_NEAREST});
         for (size_t i = 0; i < SA_COUNT(outputs); i++) {
             bool widens = outputs[i].to == SA_F16 || outputs[i].to == SA_BF16;
@@ -137,7 +139,7 @@ static void every_16_bit_input(void **state)
     (void)state;
     uint16_t halves[SA_MAX_COLUMNS];
     for (column_kind kind = 0; kind < COLUMN_KINDS; kind++) {
-        fill_columns(kind);
+        fill_columns(kind, SA_DIVIDE_ADD);
         for (size_t first = 0; first < (emulated ? 8 : 64); first++) {
             for (size_t i = 0; i < SA_MAX_COLUMNS; i++)
                 halves[i] = (uint16_t)(emulated ? 64 * i + first * 9 : first * SA_MAX_COLUMNS + i);
@@ -156,7 +158,7 @@ static void every_8_bit_input(void **state)
     for (size_t i = 0; i < SA_MAX_COLUMNS; i++)
         codes[i] = (uint8_t)i;
     for (column_kind kind = 0; kind < COLUMN_KINDS; kind++) {
-        fill_columns(kind);
+        fill_columns(kind, SA_ADD_SCALE);
         for (sa_number from = SA_I8; from <= SA_HIF8; from++)
             for (sa_number to = SA_F16; to <= SA_BF16; to++)
                 for (sa_formula formula = SA_ADD_SCALE; formula <= SA_ADD_SCALE_TWICE; formula++)
@@ -197,17 +199,17 @@ static void hybrid_at_its_threshold(void **state)
     }
 }
 
-static void only_moderate_positive_scales_are_inverted(void **state)
+static void only_moderate_positive_divisors_are_tame(void **state)
 {
     (void)state;
     static const float refused[] = {0, -1, 0x1.FFFFFEp-33F, 0x1.000002p32F, INFINITY, NAN};
     for (size_t i = 0; i < SA_COUNT(refused); i++) {
-        fill_columns(EVERYDAY);
+        fill_columns(EVERYDAY, SA_DIVIDE_ADD);
         columns.scale[99] = refused[i];
-        vector.invert(&columns, 99);
-        assert_true(columns.inverted);
-        vector.invert(&columns, 100);
-        assert_false(columns.inverted);
+        vector.prepare(&columns, SA_DIVIDE_ADD, 99);
+        assert_true(columns.tame);
+        vector.prepare(&columns, SA_DIVIDE_ADD, 100);
+        assert_false(columns.tame);
     }
 }
 
@@ -219,7 +221,7 @@ int main(void)
         cmocka_unit_test(every_8_bit_input),
         cmocka_unit_test(every_tie_of_every_format),
         cmocka_unit_test(hybrid_at_its_threshold),
-        cmocka_unit_test(only_moderate_positive_scales_are_inverted),
+        cmocka_unit_test(only_moderate_positive_divisors_are_tame),
     };
     emulated = getenv("SOFTACL_TEST_EMULATED") != NULL;
     input = guarded_new(ROWS * ROW_BYTES, 2);

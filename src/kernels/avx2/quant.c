@@ -4,36 +4,55 @@
 #include "kernels/avx2/quant_hifloat8.h"
 #include "kernels/quant_vector.h"
 
-enum { LANES = 8, BLOCK = 4 * LANES, STREAM_ALIGNMENT = 16 };
+enum { LANES = 8, BLOCK = 4 * LANES, STREAM_ALIGNMENT = 32 };
 
 typedef __m256 floats;
 typedef struct block {
     floats v[4];
 } block;
 
-// In doubt when a 16-bit lane holds INT16_MIN, which is what x86 makes of a float that no integer
-// can hold, or when a lane of `nan` is set.
+// Each encoder or decoder keeps watch where that takes it the fewest operations.
 typedef struct doubts {
-    __m256i least;
-    __m256 nan;
+    bool tame;
+    __m256i least; // In doubt at INT16_MIN, which is what x86 makes of too large a float.
+    __m256i most;  // In doubt at a byte of 0xFF.
 } doubts;
 
-SA_INLINE doubts no_doubts(void)
+SA_INLINE doubts no_doubts(bool tame)
 {
-    return (doubts){_mm256_setzero_si256(), _mm256_setzero_ps()};
+    return (doubts){tame, _mm256_setzero_si256(), _mm256_setzero_si256()};
 }
 
 SA_INLINE bool in_doubt(doubts doubt)
 {
-    __m256i overflow = _mm256_cmpeq_epi16(doubt.least, _mm256_set1_epi16(INT16_MIN));
-    return _mm256_movemask_epi8(overflow | _mm256_castps_si256(doubt.nan)) != 0;
+    return _mm256_movemask_epi8(_mm256_cmpeq_epi16(doubt.least, _mm256_set1_epi16(INT16_MIN)) |
+                                _mm256_cmpeq_epi8(doubt.most, BYTES(0xFF))) != 0;
+}
+
+SA_INLINE void doubt_full_bytes(__m256i bytes, doubts *doubt)
+{
+    doubt->most = _mm256_max_epu8(doubt->most, bytes);
 }
 
 SA_INLINE void doubt_nans(block x, doubts *doubt)
 {
-    doubt->nan =
-        _mm256_or_ps(doubt->nan, _mm256_or_ps(_mm256_cmp_ps(x.v[0], x.v[1], _CMP_UNORD_Q),
-                                              _mm256_cmp_ps(x.v[2], x.v[3], _CMP_UNORD_Q)));
+    doubt_full_bytes(_mm256_castps_si256(_mm256_cmp_ps(x.v[0], x.v[1], _CMP_UNORD_Q)), doubt);
+    doubt_full_bytes(_mm256_castps_si256(_mm256_cmp_ps(x.v[2], x.v[3], _CMP_UNORD_Q)), doubt);
+}
+
+// Looks for the codes of NaN and of the infinities.
+SA_INLINE void doubt_codes(sa_number from, __m256i codes, doubts *doubt)
+{
+    if (from == SA_HIF8) {
+        doubt_full_bytes(codes ^ BYTES(~SA_HIF8_NAN), doubt);
+        codes ^= BYTES(0x7F ^ SA_HIF8_INFINITY);
+    }
+    doubt_full_bytes(codes | BYTES(from == SA_E5M2 ? 0x83 : 0x80), doubt);
+}
+
+SA_INLINE floats product_plus(floats a, floats b, floats c)
+{
+    return _mm256_fmadd_ps(a, b, c);
 }
 
 SA_INLINE floats product_minus(floats a, floats b, floats c)
@@ -90,26 +109,25 @@ SA_INLINE floats widen_i4(const uint8_t *src)
 
 // Sign extension leaves a copy of the sign in FLOAT16's top exponent bit. Only a NaN carries into
 // that bit, so the exclusive or sets it for a NaN and clears it for the rest.
-SA_INLINE __m256i e4m3_as_f16(const uint8_t *src)
+SA_INLINE floats widen_e4m3(const uint8_t *src, int i, bool may_be_nan)
 {
-    __m256i bits = _mm256_slli_epi16(_mm256_cvtepi8_epi16(load_16(src)), 7);
-    return bits ^ (_mm256_add_epi16(bits, _mm256_set1_epi16(0x80)) & _mm256_set1_epi16(0x4000));
+    const __m256i top = _mm256_set1_epi16(0x4000);
+    __m256i bits = _mm256_slli_epi16(_mm256_cvtepi8_epi16(load_16(src + i / 2 * 16)), 7);
+    if (may_be_nan)
+        bits ^= _mm256_add_epi16(bits, _mm256_set1_epi16(0x80)) & top;
+    else
+        bits &= ~top;
+    return _mm256_cvtph_ps(i % 2 ? _mm256_extracti128_si256(bits, 1)
+                                 : _mm256_castsi256_si128(bits));
 }
 
-SA_INLINE floats widen_e4m3(const uint8_t *src, int i)
-{
-    __m256i halves = e4m3_as_f16(src + i / 2 * 16);
-    __m128i half = i % 2 ? _mm256_extracti128_si256(halves, 1) : _mm256_castsi256_si128(halves);
-    return _mm256_cvtph_ps(half) * 256;
-}
-
-SA_INLINE block widen_hif8(const uint8_t *src)
+SA_INLINE block widen_hif8(const uint8_t *src, bool may_be_nan)
 {
     const __m256i zero = _mm256_setzero_si256();
     __m256i halves[2];
     decode_hif8(
         _mm256_permutevar8x32_epi32(load_32(src), _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7)),
-        halves);
+        may_be_nan, halves);
     block x;
     SA_EACH_VECTOR (i)
         x.v[i] = _mm256_castsi256_ps(i % 2 ? _mm256_unpackhi_epi16(zero, halves[i / 2])
@@ -117,7 +135,7 @@ SA_INLINE block widen_hif8(const uint8_t *src)
     return x;
 }
 
-SA_INLINE floats widen(sa_number from, const uint8_t *src, int i)
+SA_INLINE floats widen(sa_number from, const uint8_t *src, int i, bool may_be_nan)
 {
     switch (from) {
     case SA_F32:
@@ -135,19 +153,21 @@ SA_INLINE floats widen(sa_number from, const uint8_t *src, int i)
     case SA_I4:
         return widen_i4(src + 4 * i);
     case SA_E4M3:
-        return widen_e4m3(src, i);
+        return widen_e4m3(src, i, may_be_nan);
     default:
         return _mm256_cvtph_ps(_mm_unpacklo_epi8(_mm_setzero_si128(), load_8(src + 8 * i)));
     }
 }
 
-SA_INLINE block load_block(sa_number from, const uint8_t *src)
+SA_INLINE block load_block(sa_number from, const uint8_t *src, doubts *doubt)
 {
+    if (doubt->tame && from >= SA_E4M3)
+        doubt_codes(from, load_32(src), doubt);
     if (from == SA_HIF8)
-        return widen_hif8(src);
+        return widen_hif8(src, !doubt->tame);
     block x;
     SA_EACH_VECTOR (i)
-        x.v[i] = widen(from, src, i);
+        x.v[i] = widen(from, src, i, !doubt->tame);
     return x;
 }
 
@@ -159,15 +179,12 @@ SA_INLINE void store_16(uint8_t *dst, __m128i bytes, bool stream)
         _mm_storeu_si128((__m128i_u *)dst, bytes);
 }
 
-// Streaming in halves serves rows that are only 16-byte aligned.
 SA_INLINE void store_32(uint8_t *dst, __m256i bytes, bool stream)
 {
-    if (stream) {
-        store_16(dst, _mm256_castsi256_si128(bytes), true);
-        store_16(dst + 16, _mm256_extracti128_si256(bytes, 1), true);
-    } else {
+    if (stream)
+        _mm256_stream_si256((__m256i *)dst, bytes);
+    else
         _mm256_storeu_si256((__m256i_u *)dst, bytes);
-    }
 }
 
 // Packing works within 128-bit halves; this puts the bytes of four packed vectors in order.
@@ -195,13 +212,12 @@ SA_INLINE __m128i narrow_to_i4(block x, doubts *doubt)
 SA_INLINE __m256i narrow_to_i32(floats x, doubts *doubt)
 {
     __m256i words = _mm256_cvtps_epi32(x);
-    __m256i overflow = _mm256_cmpeq_epi32(words, _mm256_set1_epi32(INT32_MIN));
-    doubt->nan = _mm256_or_ps(doubt->nan, _mm256_castsi256_ps(overflow));
+    doubt_full_bytes(_mm256_cmpeq_epi32(words, _mm256_set1_epi32(INT32_MIN)), doubt);
     return words;
 }
 
 // See sa_float8_rounder.
-SA_INLINE __m256i narrow_to_float8(block x, sa_float8 format)
+SA_INLINE __m256i narrow_to_float8(block x, sa_float8 format, doubts *doubt)
 {
     const int spare_bits = 7 - (int)format.mantissa_bits;
     __m256i bits[4], codes[4];
@@ -217,33 +233,40 @@ SA_INLINE __m256i narrow_to_float8(block x, sa_float8 format)
     }
     __m256i low = _mm256_srli_epi16(_mm256_packs_epi32(codes[0], codes[1]), spare_bits);
     __m256i high = _mm256_srli_epi16(_mm256_packs_epi32(codes[2], codes[3]), spare_bits);
-    __m256i magnitudes = _mm256_min_epu8(_mm256_packus_epi16(low, high), BYTES(format.largest));
+    __m256i magnitudes = _mm256_packus_epi16(low, high);
+    doubt_full_bytes(magnitudes, doubt); // A NaN with a 16-bit type's payload comes out as 0xFF.
+    magnitudes = _mm256_min_epu8(magnitudes, BYTES(format.largest));
     __m256i signs = _mm256_packs_epi16(_mm256_packs_epi32(bits[0], bits[1]),
                                        _mm256_packs_epi32(bits[2], bits[3]));
     return order_packed(magnitudes | (signs & BYTES(0x80)));
 }
 
-SA_INLINE __m256i narrow_to_hif8(block x, bool hybrid)
+SA_INLINE __m256i narrow_to_hif8(block x, bool hybrid, doubts *doubt)
 {
     __m256i bits[4];
     SA_EACH_VECTOR (i)
         bits[i] = _mm256_castps_si256(x.v[i]);
     const __m256i transpose = TABLE(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
-    return order_packed(_mm256_shuffle_epi8(encode_hif8_interleaved(bits, hybrid), transpose));
+    __m256i too_large, codes = encode_hif8_interleaved(bits, hybrid, &too_large);
+    doubt_full_bytes(too_large, doubt);
+    return order_packed(_mm256_shuffle_epi8(codes, transpose));
 }
 
-SA_INLINE __m256i round_to_bf16(floats x)
+// Rounds half up, and then clears the last bit after a tie, which leaves a low half of 0.
+SA_INLINE __m256i narrow_to_bf16(floats first, floats second)
 {
-    __m256i bits = _mm256_castps_si256(x);
-    __m256i odd = _mm256_srli_epi32(bits, 16) & _mm256_set1_epi32(1);
-    __m256i sum = _mm256_add_epi32(_mm256_add_epi32(bits, _mm256_set1_epi32(0x7FFF)), odd);
-    return _mm256_srli_epi32(sum, 16);
+    const __m256i half = _mm256_set1_epi32(0x8000);
+    const __m256i split = TABLE(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+    __m256i a = _mm256_shuffle_epi8(_mm256_add_epi32(_mm256_castps_si256(first), half), split);
+    __m256i b = _mm256_shuffle_epi8(_mm256_add_epi32(_mm256_castps_si256(second), half), split);
+    __m256i keep = _mm256_adds_epu16(_mm256_unpacklo_epi64(a, b), _mm256_set1_epi16(-2));
+    return _mm256_permute4x64_epi64(_mm256_unpackhi_epi64(a, b) & keep, 0xD8);
 }
 
-SA_INLINE __m256i narrow_to_bf16(floats low, floats high)
+SA_INLINE __m256i narrow_to_f16(floats first, floats second)
 {
-    return _mm256_permute4x64_epi64(_mm256_packus_epi32(round_to_bf16(low), round_to_bf16(high)),
-                                    0xD8);
+    return _mm256_set_m128i(_mm256_cvtps_ph(second, _MM_FROUND_TO_NEAREST_INT),
+                            _mm256_cvtps_ph(first, _MM_FROUND_TO_NEAREST_INT));
 }
 
 SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, bool stream, doubts *doubt)
@@ -265,26 +288,27 @@ SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, bool stream, do
             store_32(dst + 32 * i, _mm256_castps_si256(x.v[i]), stream);
         break;
     case SA_F16:
-        SA_EACH_VECTOR (i)
-            store_16(dst + 16 * i, _mm256_cvtps_ph(x.v[i], _MM_FROUND_TO_NEAREST_INT), stream);
+        store_32(dst, narrow_to_f16(x.v[0], x.v[1]), stream);
+        store_32(dst + 32, narrow_to_f16(x.v[2], x.v[3]), stream);
         break;
     case SA_BF16:
         store_32(dst, narrow_to_bf16(x.v[0], x.v[1]), stream);
         store_32(dst + 32, narrow_to_bf16(x.v[2], x.v[3]), stream);
         break;
     case SA_E4M3:
-        store_32(dst, narrow_to_float8(x, SA_FLOAT8_E4M3), stream);
+        store_32(dst, narrow_to_float8(x, SA_FLOAT8_E4M3, doubt), stream);
         break;
     case SA_E5M2:
-        store_32(dst, narrow_to_float8(x, SA_FLOAT8_E5M2), stream);
+        store_32(dst, narrow_to_float8(x, SA_FLOAT8_E5M2, doubt), stream);
         break;
     case SA_HIF8:
-        store_32(dst, narrow_to_hif8(x, how.rounding == SA_HYBRID), stream);
-        break;
+        store_32(dst, narrow_to_hif8(x, how.rounding == SA_HYBRID, doubt), stream);
+        return;
     }
-    doubt_nans(x, doubt);
+    if (!doubt->tame)
+        doubt_nans(x, doubt);
 }
 
 #include "kernels/quant_loop.h"
 
-const sa_quant_kernels sa_quant_avx2 = {choose, invert};
+const sa_quant_kernels sa_quant_avx2 = {choose, prepare};

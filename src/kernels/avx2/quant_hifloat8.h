@@ -71,22 +71,23 @@ SA_INLINE __m256i code_of_power(__m256i exponent)
     return _mm256_max_epi8(normal, _mm256_min_epi8(_mm256_add_epi8(exponent, BYTES(23)), BYTES(7)));
 }
 
-// Byte 4 * i + k of the result belongs to lane i of x[k].
-SA_INLINE __m256i encode_hif8_interleaved(const __m256i x[4], bool hybrid)
+// Byte 4 * i + k of the result belongs to lane i of x[k]. It is wrong from 32768 on, and for NaN;
+// `too_large` has 0xFF there.
+SA_INLINE __m256i encode_hif8_interleaved(const __m256i x[4], bool hybrid, __m256i *too_large)
 {
     __m256i even = interleave_words(x[0], x[2], 16), odd = interleave_words(x[1], x[3], 16);
     __m256i high = merge_bytes(_mm256_srli_epi16(even, 8), odd);
     __m256i low = merge_bytes(even, _mm256_slli_epi16(odd, 8));
     __m256i field = _mm256_sub_epi8(_mm256_add_epi8(high, high), _mm256_cmpgt_epi8(BYTES(0), low));
-    __m256i exponent = _mm256_sub_epi8(_mm256_min_epu8(field, BYTES(127 + 15)), BYTES(127));
+    __m256i exponent = _mm256_sub_epi8(field, BYTES(127));
+    *too_large = _mm256_adds_epu8(field, BYTES(0xFF - (127 + 15)));
     __m256i index = table_index(exponent);
 
     __m256i increment =
         hybrid
             ? hybrid_increment(x, exponent)
             : _mm256_xor_si256(_mm256_shuffle_epi8(BY_WIDTH(0x48, 0x50, 0x60), index), BYTES(0x40));
-    __m256i mantissa = _mm256_andnot_si256(_mm256_cmpeq_epi8(exponent, BYTES(15)),
-                                           _mm256_add_epi8(low & BYTES(0x7F), increment));
+    __m256i mantissa = _mm256_add_epi8(low & BYTES(0x7F), increment);
     __m256i carry = _mm256_cmpgt_epi8(BYTES(0), mantissa);
     if (!hybrid)
         carry |= _mm256_cmpeq_epi8(exponent, BYTES(-23));
@@ -94,9 +95,10 @@ SA_INLINE __m256i encode_hif8_interleaved(const __m256i x[4], bool hybrid)
     return code | _mm256_sign_epi8(high & BYTES(0x80), code); // Zero has no sign.
 }
 
-// Gives the BF16 of the low and the high 8 codes of each 128-bit half; NaN for an infinity too.
+// Gives the BF16 of the low and the high 8 codes of each 128-bit half. If `may_be_nan`, it
+// gives NaN for a NaN or an infinity.
 // Eight codes in a row are evenly spaced BF16 patterns, once `flip` has put their binades in order.
-SA_INLINE void decode_hif8(__m256i codes, __m256i out[2])
+SA_INLINE void decode_hif8(__m256i codes, bool may_be_nan, __m256i out[2])
 {
     __m256i group = _mm256_srli_epi16(codes, 3) & BYTES(15);
     __m256i first = _mm256_shuffle_epi8(
@@ -109,12 +111,14 @@ SA_INLINE void decode_hif8(__m256i codes, __m256i out[2])
 
     __m256i zero = _mm256_cmpeq_epi8(codes, BYTES(0));
     first = _mm256_blendv_epi8(first, BYTES(-127), zero);
-    __m256i special = _mm256_cmpeq_epi8(codes, BYTES(SA_HIF8_NAN)) |
-                      _mm256_cmpeq_epi8(codes & BYTES(0x7F), BYTES(SA_HIF8_INFINITY));
-    // Exponent 127 and three half binades make a NaN.
-    first = _mm256_blendv_epi8(first, BYTES(127), special);
-    steps = _mm256_blendv_epi8(steps, BYTES(3), special);
-    step = _mm256_blendv_epi8(step, BYTES(64), special);
+    if (may_be_nan) {
+        __m256i special = _mm256_cmpeq_epi8(codes, BYTES(SA_HIF8_NAN)) |
+                          _mm256_cmpeq_epi8(codes & BYTES(0x7F), BYTES(SA_HIF8_INFINITY));
+        // Exponent 127 and three half binades make a NaN.
+        first = _mm256_blendv_epi8(first, BYTES(127), special);
+        steps = _mm256_blendv_epi8(steps, BYTES(3), special);
+        step = _mm256_blendv_epi8(step, BYTES(64), special);
+    }
 
     __m256i sign_and_bias = (codes & BYTES(0x80)) | BYTES(0x3F);
     out[0] = _mm256_add_epi16(_mm256_maddubs_epi16(_mm256_unpacklo_epi8(step, BYTES(128)),

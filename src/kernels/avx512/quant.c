@@ -13,6 +13,7 @@ typedef struct block {
 // In doubt when a 16-bit lane holds INT16_MIN, which is what x86 makes of a float that no integer
 // can hold, or when a bit of `sure` is clear.
 typedef struct doubts {
+    bool tame;
     __m512i least;
     __mmask16 sure;
 } doubts;
@@ -23,9 +24,9 @@ typedef struct doubts {
 // vpternlog's truth table for (a & b) | c.
 enum { AND_OR = 0xEA };
 
-SA_INLINE doubts no_doubts(void)
+SA_INLINE doubts no_doubts(bool tame)
 {
-    return (doubts){_mm512_setzero_si512(), 0xFFFF};
+    return (doubts){tame, _mm512_setzero_si512(), 0xFFFF};
 }
 
 SA_INLINE bool in_doubt(doubts doubt)
@@ -38,6 +39,11 @@ SA_INLINE void doubt_nans(block x, doubts *doubt)
 {
     doubt->sure = _mm512_mask_cmp_ps_mask(doubt->sure, x.v[0], x.v[1], _CMP_ORD_Q);
     doubt->sure = _mm512_mask_cmp_ps_mask(doubt->sure, x.v[2], x.v[3], _CMP_ORD_Q);
+}
+
+SA_INLINE floats product_plus(floats a, floats b, floats c)
+{
+    return _mm512_fmadd_ps(a, b, c);
 }
 
 SA_INLINE floats product_minus(floats a, floats b, floats c)
@@ -115,7 +121,7 @@ SA_INLINE floats widen_e4m3(const uint8_t *src)
 {
     __m256i bits = _mm256_slli_epi16(_mm256_cvtepi8_epi16(load_16(src)), 7);
     bits ^= _mm256_add_epi16(bits, _mm256_set1_epi16(0x80)) & _mm256_set1_epi16(0x4000);
-    return _mm512_cvtph_ps(bits) * 256;
+    return _mm512_cvtph_ps(bits);
 }
 
 SA_INLINE block widen_hif8(const uint8_t *src)
@@ -160,8 +166,9 @@ SA_INLINE floats widen(sa_number from, const uint8_t *src)
     }
 }
 
-SA_INLINE block load_block(sa_number from, const uint8_t *src)
+SA_INLINE block load_block(sa_number from, const uint8_t *src, doubts *doubt)
 {
+    (void)doubt;
     if (from == SA_HIF8)
         return widen_hif8(src);
     block x;
@@ -357,4 +364,4 @@ SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, bool stream, do
 
 #include "kernels/quant_loop.h"
 
-const sa_quant_kernels sa_quant_avx512 = {choose, invert};
+const sa_quant_kernels sa_quant_avx512 = {choose, prepare};

@@ -11,17 +11,24 @@ typedef struct block {
     floats v[4];
 } block;
 
-// The maximum of all that was stored, which is NaN if any of it was.
-typedef floats doubts;
+typedef struct doubts {
+    bool tame;
+    floats most; // The maximum of all that was stored, which is NaN if any of it was.
+} doubts;
 
-SA_INLINE doubts no_doubts(void)
+SA_INLINE doubts no_doubts(bool tame)
 {
-    return vdupq_n_f32(0);
+    return (doubts){tame, vdupq_n_f32(0)};
 }
 
 SA_INLINE bool in_doubt(doubts doubt)
 {
-    return vminvq_u32(vceqq_f32(doubt, doubt)) == 0;
+    return vminvq_u32(vceqq_f32(doubt.most, doubt.most)) == 0;
+}
+
+SA_INLINE floats product_plus(floats a, floats b, floats c)
+{
+    return vfmaq_f32(c, a, b);
 }
 
 SA_INLINE floats product_minus(floats a, floats b, floats c)
@@ -103,10 +110,7 @@ SA_INLINE block widen_e4m3(uint8x16_t codes)
 {
     uint8x16_t magnitude = codes & 0x7F, nan = vceqq_u8(magnitude, vdupq_n_u8(0x7F));
     uint16x8x2_t halves = join_bytes(codes << 7, (codes & 0x80) | magnitude >> 1 | nan);
-    block x = widen_f16(halves.val[0], halves.val[1]);
-    SA_EACH_VECTOR (i)
-        x.v[i] *= 256;
-    return x;
+    return widen_f16(halves.val[0], halves.val[1]);
 }
 
 SA_INLINE uint8x16_t look_up_128(const uint8_t table[128], uint8x16_t index)
@@ -123,8 +127,9 @@ SA_INLINE block widen_hif8(uint8x16_t codes)
     return widen_bf16(halves.val[0], halves.val[1]);
 }
 
-SA_INLINE block load_block(sa_number from, const uint8_t *src)
+SA_INLINE block load_block(sa_number from, const uint8_t *src, doubts *doubt)
 {
+    (void)doubt;
     block x;
     switch (from) {
     case SA_F32:
@@ -271,7 +276,8 @@ SA_INLINE uint8x16_t narrow_to_bf16(floats low, floats high)
 SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, bool stream, doubts *doubt)
 {
     (void)stream;
-    *doubt = vmaxq_f32(*doubt, vmaxq_f32(vmaxq_f32(x.v[0], x.v[1]), vmaxq_f32(x.v[2], x.v[3])));
+    doubt->most =
+        vmaxq_f32(doubt->most, vmaxq_f32(vmaxq_f32(x.v[0], x.v[1]), vmaxq_f32(x.v[2], x.v[3])));
     switch (how.to) {
     case SA_F32:
         SA_EACH_VECTOR (i)
@@ -312,4 +318,4 @@ SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, bool stream, do
 
 #include "kernels/quant_loop.h"
 
-const sa_quant_kernels sa_quant_neon = {choose, invert};
+const sa_quant_kernels sa_quant_neon = {choose, prepare};
