@@ -9,10 +9,11 @@ comma := ,
 BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),dev)
 NEED := scripts/need.sh
 VENV := .deps/venv/bin
-BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev
+BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev python3-dev
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
 	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 
+.PHONY: python perplexity test-torch
 .PHONY: all tools demo dev test test-threads test-neon test-avx512 bench speed-page lint format install clean
 .PHONY: check-engine check-minilm fuzz
 
@@ -31,6 +32,16 @@ demo: tools
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
 	@examples/demo.sh build/release build/demo
 
+# The Python package alone, in build/dev/python.
+python: tools
+	@$(NEED) debian libcmocka-dev
+	@$(CONFIGURE) -B build/dev -DSOFTACL_DEVELOPER=ON >/dev/null
+	@cmake --build build/dev -j $(JOBS) --target softacl_python atc
+
+perplexity: python
+	@$(NEED) python perplexity
+	@PYTHONPATH=build/dev/python:examples $(VENV)/python -m kv_perplexity $(ARGS)
+
 dev: tools
 	@$(NEED) debian libcmocka-dev zsh
 	$(CONFIGURE) -B $(BUILD) -DSOFTACL_DEVELOPER=ON -DSOFTACL_SANITIZE=$(SANITIZE)
@@ -40,6 +51,13 @@ test: dev
 	@$(NEED) python test demo
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 	scripts/pytest.sh $(BUILD) -n $(JOBS)
+
+# The Python package with PyTorch, and the perplexity example against transformers.
+test-torch: python
+	@$(NEED) conda torch python=3.11 pytorch-cpu=2.10 numpy pip
+	@$(NEED) conda_python torch
+	SOFTACL_BUILD="$(CURDIR)/build/dev" PYTHONPATH="$(CURDIR)/build/dev/python:$(CURDIR)/examples" \
+		.deps/conda/torch/bin/python -m pytest tests/torch $(ARGS)
 
 # ThreadSanitizer on the tests that need no ONNX Runtime. It cannot cope with the wide address
 # randomisation of recent kernels, so that is turned off.
@@ -101,7 +119,7 @@ speed-page:
 
 lint: dev
 	@$(NEED) debian clang-format clang-tidy libyuv-dev libopencv-imgproc-dev
-	@$(NEED) python test demo bench charts lint
+	@$(NEED) python test demo bench charts perplexity lint
 	scripts/lint.sh $(BUILD) $(FILES)
 
 format:

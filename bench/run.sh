@@ -17,12 +17,8 @@ given() {
 
 # PyPI's PyTorch brings gigabytes of CUDA, and Debian's OpenCV is old, so conda-forge has both.
 need_conda_peers() {
-    $need conda bench python=3.11 pytorch-cpu=2.10 'libopencv=4.13=headless*' pip || return 1
-    wanted=$(cat requirements/common.txt requirements/bench.txt)
-    [ "$wanted" != "$(cat $conda/bench.stamp 2>/dev/null)" ] || return 0
-    echo "softacl: installing requirements/bench.txt into $conda" >&2
-    $conda/bin/python -m pip install --quiet --disable-pip-version-check \
-        --root-user-action=ignore -r requirements/bench.txt && echo "$wanted" >$conda/bench.stamp
+    $need conda bench python=3.11 pytorch-cpu=2.10 'libopencv=4.13=headless*' pip &&
+        $need conda_python bench
 }
 
 need_classifier() {

@@ -10,6 +10,7 @@ TITLES = {
     "scatter": "Quantise and scatter",
     "scatter-peers": "Quantise and scatter: each peer's time ÷ ours",
     "dequant": "Dequantise",
+    "python": "From Python, on NumPy arrays",
     "image": "AIPP",
     "whole": "Whole paths",
     "threads": "Two threads",

@@ -3,6 +3,7 @@
 #   need.sh debian PACKAGE...   system packages; NAME:arm64 for the cross build
 #   need.sh python NAME...      requirements/NAME.txt, into .deps/venv
 #   need.sh conda NAME SPEC...  conda-forge packages, into .deps/conda/NAME
+#   need.sh conda_python NAME   requirements/NAME.txt, into .deps/conda/NAME
 #   need.sh engine              ONNX Runtime, into .deps/engine
 set -eu
 cd "$(dirname "$0")/.."
@@ -47,15 +48,23 @@ need_venv() {
 }
 
 # The stamp holds the requirements as they were installed, so a change installs them again.
+install_requirements() {
+    wanted=$(cat requirements/common.txt "requirements/$2.txt")
+    [ "$wanted" != "$(cat "$1/$2.stamp" 2>/dev/null)" ] || return 0
+    say "installing requirements/$2.txt into $1"
+    "$1/bin/python" -m pip install --quiet --disable-pip-version-check -r "requirements/$2.txt"
+    echo "$wanted" >"$1/$2.stamp"
+}
+
 need_python() {
     need_venv
     for name; do
-        wanted=$(cat requirements/common.txt "requirements/$name.txt")
-        [ "$wanted" != "$(cat ".deps/venv/$name.stamp" 2>/dev/null)" ] || continue
-        say "installing requirements/$name.txt into .deps/venv"
-        $python -m pip install --quiet --disable-pip-version-check -r "requirements/$name.txt"
-        echo "$wanted" >".deps/venv/$name.stamp"
+        install_requirements .deps/venv "$name"
     done
+}
+
+need_conda_python() {
+    install_requirements ".deps/conda/$1" "$1"
 }
 
 need_conda() {

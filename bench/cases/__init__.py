@@ -2,11 +2,18 @@
 
 from collections.abc import Iterator
 
-from bench.cases import classifier, dequant, image, jpeg, scatter
+from bench.cases import classifier, dequant, image, jpeg, python, scatter
 from bench.device import Device
 from bench.trial import Trial
 
-GROUPS = (scatter.trials, dequant.trials, image.trials, jpeg.trials, classifier.trials)
+GROUPS = (
+    scatter.trials,
+    dequant.trials,
+    python.trials,
+    image.trials,
+    jpeg.trials,
+    classifier.trials,
+)
 
 
 def all_trials(device: Device) -> Iterator[Trial]:

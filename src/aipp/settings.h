@@ -60,8 +60,8 @@ SA_PRIVATE sa_aipp_xy sa_aipp_output_size(const sa_aipp_common *common, const sa
 SA_PRIVATE size_t sa_aipp_source_bytes(const sa_aipp_common *common);
 // H, W and C of one source image: as a picture, and as its bytes lie in memory. They differ for
 // YUV420SP only, and are what aclmdlGetInputDims and aclmdlGetInputDimsV2 report after N.
-void sa_aipp_source_dims(const sa_aipp_common *common, int64_t out_picture[3],
-                         int64_t out_stored[3]);
+SA_PRIVATE void sa_aipp_source_dims(const sa_aipp_common *common, int64_t out_picture[3],
+                                    int64_t out_stored[3]);
 
 // The enumerator without "ACL_", or NULL for a value that is not a format.
 SA_PRIVATE const char *sa_aipp_format_name(int32_t format);

@@ -23,8 +23,8 @@ typedef struct sa_call {
 
 bool sa_call_enter(const char *name, const void *site);
 // Makes every later sa_call_enter fail. Runs in the child after a fork.
-void sa_call_refuse_all(void);
-bool sa_call_refused(void);
+SA_PRIVATE void sa_call_refuse_all(void);
+SA_PRIVATE bool sa_call_refused(void);
 
 sa_call sa_call_current(void);
 // Makes `call` current and returns the one before it, for work done on behalf of another call.

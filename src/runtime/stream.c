@@ -61,8 +61,19 @@ bool sa_stream_await(sa_stream *stream, sa_ticket ticket, int64_t deadline)
     return reached;
 }
 
+static SA_HOT_THREAD_LOCAL aclError *direct_status;
+
+void sa_task_run_directly(aclError *out_status)
+{
+    direct_status = out_status;
+}
+
 static aclError submit(sa_task *task, aclrtStream handle, bool wait)
 {
+    if (direct_status) {
+        *direct_status = sa_task_run_now(task);
+        return ACL_SUCCESS;
+    }
     sa_stream *stream = NULL;
     aclError status = sa_stream_find_own(handle, &stream);
     if (status != ACL_SUCCESS) {

@@ -1,0 +1,72 @@
+from typing import Any, Literal, TypeAlias
+
+from numpy.typing import NDArray
+
+# An array, and the aclDataType of its elements.
+_Operand: TypeAlias = tuple[NDArray[Any], int]
+_Shape: TypeAlias = tuple[int, ...]
+# The name, the type, the AIPP, and the shape in each gear.
+_Port: TypeAlias = tuple[bytes, int, Literal["static", "dynamic"] | None, list[_Shape]]
+
+VERSION: str
+FLOAT: int
+FLOAT16: int
+BF16: int
+DOUBLE: int
+BOOL: int
+INT8: int
+INT16: int
+INT32: int
+INT64: int
+UINT8: int
+UINT16: int
+UINT32: int
+UINT64: int
+FLOAT8_E4M3FN: int
+FLOAT8_E5M2: int
+HIFLOAT8: int
+YUV420SP_U8: int
+XRGB8888_U8: int
+RGB888_U8: int
+YUV400_U8: int
+JPEG: int
+BT601: int
+BT709: int
+BT709_FULL: int
+
+def quant_scatter(
+    cache: _Operand,
+    indices: _Operand,
+    updates: _Operand,
+    scale: _Operand,
+    zero_point: _Operand | None,
+    axis: int,
+    round_mode: str,
+    /,
+) -> None: ...
+def scatter(cache: _Operand, indices: _Operand, updates: _Operand, axis: int, /) -> None: ...
+def quantize(
+    out: _Operand, x: _Operand, scale: _Operand, zero_point: _Operand | None, axis: int, /
+) -> None: ...
+def dequantize(out: _Operand, x: _Operand, scale: _Operand, offset: _Operand | None, /) -> None: ...
+
+# Takes the setters' arguments, for the batch and for each image. Gives the checked settings, and
+# the height and width that they produce.
+def aipp_settings(
+    batch: tuple[Any, ...], images: list[tuple[Any, ...]], /
+) -> tuple[object, int, int]: ...
+def aipp(out: _Operand, images: _Operand, settings: object, /) -> None: ...
+
+# The matrix to RGB, the matrix to YUV, and the biases.
+def colour_standard(standard: int, /) -> tuple[list[int], list[int], list[int]]: ...
+def load(path_or_content: bytes, is_path: bool, /) -> int: ...
+def unload(model: int, /) -> None: ...
+
+# The graph's inputs, its outputs, the gears, and the sizes of the AIPP parameter inputs.
+def describe(model: int, /) -> tuple[list[_Port], list[_Port], list[_Shape], list[int]]: ...
+
+# `operands` are all the inputs and then the outputs. `settings` has an item for each input. An
+# output that is given as None comes back as its shape and its bytes.
+def execute(
+    model: int, operands: tuple[_Operand | None, ...], settings: tuple[object, ...], /
+) -> list[tuple[_Shape, bytearray] | None]: ...
