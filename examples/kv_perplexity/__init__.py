@@ -1,0 +1,1 @@
+"""What each format of KV cache costs a language model. `make perplexity` runs it."""
