@@ -1,5 +1,6 @@
 #include "frame.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static const cli_format formats[] = {
@@ -90,32 +91,55 @@ aclError cli_count_frames(const cli_input *input, const sa_aipp_common *common, 
     return ACL_SUCCESS;
 }
 
-// Y, U or V in 256ths.
-static int32_t component(const sa_standard *standard, int k, const uint8_t *rgb)
+typedef struct encoder {
+    double weights[3][3];
+    const int32_t *bias;
+} encoder;
+
+// It inverts the matrix that AIPP will apply. The standard's own matrix for this direction is
+// rounded apart from that one, and the pair would shift the colours.
+static encoder encoder_for(const sa_standard *standard)
 {
-    const int32_t *row = standard->to_yuv[k];
-    return row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2] + 256 * standard->bias[k];
+    const int32_t(*m)[3] = standard->to_rgb;
+    encoder self = {.bias = standard->bias};
+    double determinant = 0;
+    for (int i = 0; i < 3; i++) {
+        for (int j = 0; j < 3; j++)
+            self.weights[i][j] = m[(j + 1) % 3][(i + 1) % 3] * m[(j + 2) % 3][(i + 2) % 3] -
+                                 m[(j + 1) % 3][(i + 2) % 3] * m[(j + 2) % 3][(i + 1) % 3];
+        determinant += m[0][i] * self.weights[i][0];
+    }
+    for (int i = 0; i < 9; i++)
+        self.weights[i / 3][i % 3] *= 256 / determinant;
+    return self;
 }
 
-static uint8_t rounded(int32_t sum, int32_t divisor)
+// Y, U or V.
+static double component(const encoder *self, int k, const uint8_t *rgb)
 {
-    return (uint8_t)sa_min((size_t)((sum + divisor / 2) / divisor), UINT8_MAX);
+    const double *row = self->weights[k];
+    return row[0] * rgb[0] + row[1] * rgb[1] + row[2] * rgb[2] + self->bias[k];
+}
+
+static uint8_t to_byte(double value)
+{
+    return (uint8_t)lround(fmin(fmax(value, 0), UINT8_MAX));
 }
 
 static void encode_yuv(const uint8_t *rgb, sa_aipp_xy size, const cli_framing *framing,
                        uint8_t *out)
 {
-    const sa_standard *standard = sa_aipp_standard(framing->standard);
+    encoder self = encoder_for(sa_aipp_standard(framing->standard));
     size_t width = (size_t)size.w, area = width * (size_t)size.h;
     for (size_t i = 0; i < area; i++)
-        out[i] = rounded(component(standard, 0, rgb + 3 * i), 256);
+        out[i] = to_byte(component(&self, 0, rgb + 3 * i));
     for (size_t i = 0; i < area / 2 && framing->format.format == ACL_YUV420SP_U8; i++) {
         const uint8_t *corner = rgb + 3 * (i / width * 2 * width + i % width / 2 * 2);
-        int32_t sum = 0;
+        double sum = 0;
         for (size_t n = 0; n < 4; n++)
-            sum += component(standard, i % 2 == framing->format.swapped ? 1 : 2,
+            sum += component(&self, i % 2 == framing->format.swapped ? 1 : 2,
                              corner + 3 * (n / 2 * width + n % 2));
-        out[area + i] = rounded(sum, 4 * 256);
+        out[area + i] = to_byte(sum / 4);
     }
 }
 

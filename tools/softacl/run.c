@@ -137,13 +137,22 @@ static aclError load_and_run(cli_call *call, cli_session *session, const cli_pat
     return status;
 }
 
+static aclError place_blocks(cli_session *session)
+{
+    SA_TRY(cli_find_targets(&session->config, session->signature, session->config_targets));
+    for (size_t i = 0; i < session->config.count; i++) {
+        const sa_port *port = &session->signature->input_ports[session->config_targets[i]];
+        if (port->role == SA_ROLE_STATIC_IMAGE)
+            return CLI_FAIL("block %zu is for %s, which has static AIPP built in", i, port->label);
+    }
+    return ACL_SUCCESS;
+}
+
 // An option that would have no effect is refused, not passed over.
 static aclError read_preprocessing(const cli_call *call, cli_session *session)
 {
-    static const cli_option own[] = {CLI_MEAN,  CLI_STD,    CLI_IMAGENET, CLI_RANGE,
-                                     CLI_ORDER, CLI_SOURCE, CLI_AIPP,     CLI_END};
     const sa_signature *signature = session->signature;
-    cli_option given = cli_first_given(call, own);
+    cli_option given = cli_preprocessing_option(call);
     size_t built_in = 0;
     for (size_t i = 0; i < signature->input_count; i++)
         built_in += signature->input_ports[i].role == SA_ROLE_STATIC_IMAGE;
@@ -161,8 +170,7 @@ static aclError read_preprocessing(const cli_call *call, cli_session *session)
         return CLI_NO_MEMORY();
     sa_capture capture;
     sa_capture_begin(&capture);
-    return cli_about(path, &capture,
-                     cli_find_targets(&session->config, signature, session->config_targets));
+    return cli_about(path, &capture, place_blocks(session));
 }
 
 static aclError prepare(const cli_call *call, cli_session *session, cli_paths *paths)
@@ -210,7 +218,7 @@ const cli_command cli_run = {
         (const cli_usage[]){
             {CLI_LABELS, "FILE", "the names of the classes, one on each line"},
             {CLI_TOP, "N", "how many of the best classes to show; default 5"},
-            {CLI_SOFTMAX, NULL, "shows their scores as probabilities"},
+            {CLI_SOFTMAX, NULL, "shows their scores as probabilities, unless they are already"},
             {CLI_OUTPUT, "DIR",
              "writes the outputs as DIR/INPUT.0.npy and so on; a single\n"
              "output may go to a name that ends in .npy"},

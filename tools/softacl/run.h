@@ -74,4 +74,7 @@ aclError cli_feed_shape_image(const cli_session *session, size_t index, size_t g
                               cli_feed *feed);
 aclError cli_feed_make_image(cli_session *session, size_t index, cli_feed *feed);
 
+// The first one given of the options that only pictures and frames heed; --aipp comes last.
+cli_option cli_preprocessing_option(const cli_call *call);
+
 double cli_element(aclDataType type, const uint8_t *data, size_t index);

@@ -129,6 +129,28 @@ static size_t choose_gear(const cli_session *session, cli_job *job)
     return best;
 }
 
+cli_option cli_preprocessing_option(const cli_call *call)
+{
+    static const cli_option options[] = {CLI_MEAN,  CLI_STD,    CLI_IMAGENET, CLI_RANGE,
+                                         CLI_ORDER, CLI_SOURCE, CLI_AIPP,     CLI_END};
+    return cli_first_given(call, options);
+}
+
+static aclError make_images(cli_session *session, cli_job *job)
+{
+    size_t images = 0;
+    for (size_t i = 0; i < session->signature->input_count; i++) {
+        images += job->feeds[i].is_image;
+        if (job->feeds[i].is_image)
+            SA_TRY(cli_feed_make_image(session, i, &job->feeds[i]));
+    }
+    cli_option unused = cli_preprocessing_option(session->call);
+    if (images == 0 && unused != CLI_END)
+        cli_note("note: %.400s goes to the model as it is; --%s is for pictures and frames",
+                 job->paths[0], cli_option_name(unused));
+    return ACL_SUCCESS;
+}
+
 aclError cli_job_feed(cli_session *session, cli_job *job)
 {
     static const cli_option frame_options[] = {CLI_AIPP, CLI_SOURCE, CLI_FORMAT, CLI_END};
@@ -144,8 +166,5 @@ aclError cli_job_feed(cli_session *session, cli_job *job)
     }
     job->gear = choose_gear(session, job);
     SA_TRY(shape_all(session, job, job->gear));
-    for (size_t i = 0; i < signature->input_count; i++)
-        if (job->feeds[i].is_image)
-            SA_TRY(cli_feed_make_image(session, i, &job->feeds[i]));
-    return ACL_SUCCESS;
+    return make_images(session, job);
 }

@@ -48,9 +48,9 @@ aclError cli_job_check_labels(const cli_session *session, const cli_job *job)
                                              : "");
 }
 
-static double score_at(const table *self, size_t row, size_t class)
+static double score_at(const table *self, size_t row, size_t column)
 {
-    return cli_element(self->result->type, self->result->data, row * self->classes + class);
+    return cli_element(self->result->type, self->result->data, row * self->classes + column);
 }
 
 // Higher scores come first, NaN last, and equal ones in the order of their classes.
@@ -64,15 +64,24 @@ static bool precedes(const table *self, size_t row, size_t a, size_t b)
 
 typedef struct ranking {
     size_t left; // How many more to give.
-    size_t class;
+    size_t column;
     double score;
     double peak, total; // For the softmax; the total is 0 without it.
 } ranking;
 
+// Many models end in a softmax, and a second one would flatten their scores.
+static bool holds_probabilities(const table *self, size_t row)
+{
+    double sum = 0;
+    for (size_t i = 0; i < self->classes; i++)
+        sum += score_at(self, row, i) >= 0 ? score_at(self, row, i) : INFINITY;
+    return fabs(sum - 1) < 0.01;
+}
+
 static ranking start_ranking(const cli_session *session, const table *self, size_t row)
 {
     ranking start = {sa_min((size_t)session->top, self->classes), SIZE_MAX, .peak = -INFINITY};
-    if (!cli_value(session->call, CLI_SOFTMAX))
+    if (!cli_value(session->call, CLI_SOFTMAX) || holds_probabilities(self, row))
         return start;
     for (size_t i = 0; i < self->classes; i++)
         start.peak = fmax(start.peak, score_at(self, row, i));
@@ -87,12 +96,12 @@ static bool next_best(const table *self, size_t row, ranking *at)
         return false;
     size_t best = SIZE_MAX;
     for (size_t i = 0; i < self->classes; i++)
-        if ((at->class == SIZE_MAX || precedes(self, row, at->class, i)) &&
+        if ((at->column == SIZE_MAX || precedes(self, row, at->column, i)) &&
             (best == SIZE_MAX || precedes(self, row, i, best)))
             best = i;
     double score = score_at(self, row, best);
     at->left--;
-    at->class = best;
+    at->column = best;
     at->score = at->total != 0 ? exp(score - at->peak) / at->total : score;
     return true;
 }
@@ -138,8 +147,8 @@ static void print_output(const cli_session *session, const cli_job *job, size_t 
         if (scores.rows > 1)
             cli_say("    row %zu", row);
         for (ranking at = start_ranking(session, &scores, row); next_best(&scores, row, &at);)
-            cli_say("    %10.4f  class %-*zu%s", at.score, scores.labels ? 6 : 0, at.class,
-                    scores.labels ? scores.labels[at.class] : "");
+            cli_say("    %10.4f  class %-*zu%s", at.score, scores.labels ? 6 : 0, at.column,
+                    scores.labels ? scores.labels[at.column] : "");
     }
     if (result->compared)
         cli_say("    largest error %.6g, cosine %.6f", result->largest_error, result->cosine);
@@ -167,9 +176,9 @@ static void put_best(const cli_session *session, const table *scores)
         cli_json_array(NULL);
         for (ranking at = start_ranking(session, scores, row); next_best(scores, row, &at);) {
             cli_json_object(NULL);
-            cli_json_integer("class", (int64_t)at.class);
+            cli_json_integer("class", (int64_t)at.column);
             cli_json_number("score", at.score);
-            cli_json_string("label", scores->labels ? scores->labels[at.class] : NULL);
+            cli_json_string("label", scores->labels ? scores->labels[at.column] : NULL);
             cli_json_end();
         }
         cli_json_end();

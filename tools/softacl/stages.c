@@ -1,5 +1,6 @@
 #include "stages.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -116,11 +117,12 @@ static void describe_normalisation(cli_stages *stages, const sa_aipp_image *imag
                                    int count)
 {
     double offset[3] = {0}, divisor[3] = {0};
-    bool changes = false;
+    bool changes = false, unit_range = true;
     for (int k = 0; k < count; k++) {
         offset[k] = image->mean[k] + (type == ACL_INT8 ? 0 : (double)image->min[k]);
         divisor[k] = 1 / (double)image->var_reci[k];
         changes |= offset[k] != 0 || divisor[k] != 1;
+        unit_range &= offset[k] == 0 && fabs(divisor[k] - UINT8_MAX) < 0.01;
     }
     if (type == ACL_INT8)
         cli_stages_add(stages, "normalise", "pixel - %s, held within INT8",
@@ -128,6 +130,8 @@ static void describe_normalisation(cli_stages *stages, const sa_aipp_image *imag
     else if (!changes || type == ACL_UINT8)
         cli_stages_add(stages, "normalise", "%s, so values run from 0 to 255",
                        changes ? "is ignored for a UINT8 model" : "does nothing");
+    else if (unit_range)
+        cli_stages_add(stages, "normalise", "pixel / 255");
     else
         cli_stages_add(stages, "normalise", "(pixel / 255 - %s) / %s",
                        list_of(offset, count, 1.0 / UINT8_MAX).text,
