@@ -1,10 +1,14 @@
 #include "dvpp/jpeg_reader.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/arith.h"
 #include "base/error.h"
 #include "dvpp/exif.h"
+
+// For the coefficients of a file of several scans. The chip's largest picture takes 384 MiB.
+enum { MAX_WORKING_BYTES = 512 << 20 };
 
 #define REFUSE(what, ...)                                                                   \
     SA_FAIL(ACL_ERROR_UNSUPPORTED_JPEG,                                                     \
@@ -54,7 +58,8 @@ static boolean read_app1(j_decompress_ptr jpeg)
     size_t length = source->bytes_in_buffer < 2 ? 2 : sa_max(segment[0] << 8 | segment[1], 2);
     if (length > source->bytes_in_buffer)
         ERREXIT(jpeg, JWRN_JPEG_EOF);
-    sa_exif_orientation(segment + 2, length - 2, &((sa_jpeg_reader *)jpeg)->info.orientation);
+    if (jpeg->input_scan_number == 0) // What the header said must hold while the scans are read.
+        sa_exif_orientation(segment + 2, length - 2, &((sa_jpeg_reader *)jpeg)->info.orientation);
     source->skip_input_data(jpeg, (long)length);
     return TRUE;
 }
@@ -75,6 +80,12 @@ static aclError explain_failure(sa_jpeg_reader *reader)
     switch (manager->msg_code) {
     case JERR_OUT_OF_MEMORY:
         return SA_FAIL(ACL_ERROR_BAD_ALLOC, "there is no memory to decode the JPEG");
+    case JERR_NO_BACKING_STORE:
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the JPEG is %ux%u in several scans, which takes more than %d MiB, the "
+                       "limit. Save it as a baseline JPEG",
+                       reader->jpeg.image_width, reader->jpeg.image_height,
+                       MAX_WORKING_BYTES >> 20);
     case JERR_BAD_PRECISION:
         return REFUSE("has %d-bit samples", reader->jpeg.data_precision, "");
     case JERR_SOF_UNSUPPORTED:
@@ -171,11 +182,31 @@ static aclError check_signature(const uint8_t *file, size_t size)
         size, starts_with(file, size, "\x89PNG", 4) ? ". They are a PNG: use the PNG calls" : "");
 }
 
+// libjpeg would allocate for the whole picture before it found a scan too short.
+void sa_jpeg_require_data(sa_jpeg_reader *reader)
+{
+    // A block of 8x8 takes at least a bit with Huffman codes. Arithmetic ones have no floor, but
+    // only a blank picture comes near a sixteenth of that.
+    size_t pixels_per_byte = CHAR_BIT * DCTSIZE2 * (reader->jpeg.arith_code ? 16 : 1);
+    size_t pixels = (size_t)reader->jpeg.image_width * reader->jpeg.image_height;
+    if (pixels / pixels_per_byte > reader->size)
+        ERREXIT(&reader->jpeg, JWRN_JPEG_EOF);
+}
+
+// libjpeg gives no warning of this, and makes the missing components grey.
+void sa_jpeg_require_components(sa_jpeg_reader *reader)
+{
+    for (int c = 0; c < reader->jpeg.num_components; c++)
+        if (!reader->jpeg.comp_info[c].quant_table) // Its first scan sets that.
+            ERREXIT(&reader->jpeg, JWRN_JPEG_EOF);
+}
+
 static aclError read_guarded(sa_jpeg_reader *reader, sa_jpeg_work *work, void *context)
 {
     if (setjmp(reader->errors.escape))
         return explain_failure(reader);
     jpeg_create_decompress(&reader->jpeg);
+    reader->jpeg.mem->max_memory_to_use = MAX_WORKING_BYTES; // Or it would be JPEGMEM's value.
     jpeg_mem_src(&reader->jpeg, reader->file, reader->size);
     jpeg_set_marker_processor(&reader->jpeg, JPEG_APP0 + 1, read_app1);
     jpeg_read_header(&reader->jpeg, TRUE);

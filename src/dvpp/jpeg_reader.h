@@ -20,3 +20,8 @@ typedef aclError sa_jpeg_work(sa_jpeg_reader *reader, void *context);
 aclError sa_jpeg_read(const uint8_t *file, size_t size, sa_jpeg_work *work, void *context);
 // The same for any file that libjpeg can decode.
 aclError sa_jpeg_read_any(const uint8_t *file, size_t size, sa_jpeg_work *work, void *context);
+
+// For `work`. Both leave it, with the message of a truncated file: if the file is too short for its
+// picture, and if the scans that libjpeg has started lack a component.
+void sa_jpeg_require_data(sa_jpeg_reader *reader);
+void sa_jpeg_require_components(sa_jpeg_reader *reader);

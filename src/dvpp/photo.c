@@ -2,13 +2,13 @@
 
 #include <string.h>
 
+#include "base/arith.h"
 #include "base/error.h"
 #include "base/resource.h"
 #include "dvpp/jpeg_reader.h"
 
-// The most pixels that a byte can stand for: a bit for each block of 8x8 in a Huffman-coded JPEG,
-// and in a PNG 1032 bytes of 1-bit pixels.
-enum { JPEG_PIXELS_PER_BYTE = 8 * 64, PNG_PIXELS_PER_BYTE = 8 * 1032 };
+// Deflate makes at most 1032 bytes of one, and a pixel takes at least a bit.
+enum { PNG_PIXELS_PER_BYTE = 8 * 1032 };
 
 static bool is_jpeg(const uint8_t *file, size_t size)
 {
@@ -20,18 +20,20 @@ bool sa_photo_recognise(const uint8_t *file, size_t size)
     return is_jpeg(file, size) || (size >= 8 && memcmp(file, "\x89PNG\r\n\x1A\n", 8) == 0);
 }
 
-static aclError allocate(uint32_t width, uint32_t height, size_t file_size, size_t pixels_per_byte,
-                         sa_image *image)
+// The limit on a side is that of JPEG. libpng holds two rows, of up to 8 bytes a pixel.
+static aclError check_size(uint32_t width, uint32_t height)
+{
+    if ((size_t)width * height > SA_PHOTO_MAX_PIXELS || sa_max(width, height) > JPEG_MAX_DIMENSION)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the picture is %ux%u; the limit is %d pixels, and %ld on a side. Resize it "
+                       "first",
+                       width, height, SA_PHOTO_MAX_PIXELS, JPEG_MAX_DIMENSION);
+    return ACL_SUCCESS;
+}
+
+static aclError allocate(uint32_t width, uint32_t height, sa_image *image)
 {
     size_t pixels = (size_t)width * height;
-    if (pixels > SA_PHOTO_MAX_PIXELS)
-        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
-                       "the picture is %ux%u; the limit is %d pixels. Resize it first", width,
-                       height, SA_PHOTO_MAX_PIXELS);
-    if (pixels / pixels_per_byte > file_size)
-        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
-                       "the file is truncated: %zu bytes cannot hold a picture of %ux%u", file_size,
-                       width, height);
     *image = (sa_image){sa_layout_of(PIXEL_FORMAT_RGB_888),
                         sa_malloc(3 * pixels),
                         width,
@@ -96,13 +98,15 @@ static aclError decode_jpeg(sa_jpeg_reader *reader, void *context)
     j_decompress_ptr jpeg = &reader->jpeg;
     uint32_t sides[] = {jpeg->image_width, jpeg->image_height};
     bool turned = is_transposed(reader->info.orientation);
-    SA_TRY(allocate(sides[turned], sides[!turned], reader->size,
-                    jpeg->arith_code ? PNG_PIXELS_PER_BYTE : JPEG_PIXELS_PER_BYTE, image));
+    SA_TRY(check_size(sides[0], sides[1]));
+    sa_jpeg_require_data(reader);
     jpeg->out_color_space = jpeg->num_components == 4 ? JCS_CMYK : JCS_RGB;
     jpeg->buffered_image = jpeg_has_multiple_scans(jpeg);
     jpeg_start_decompress(jpeg);
     if (jpeg->buffered_image)
         SA_TRY(read_scans(jpeg));
+    sa_jpeg_require_components(reader);
+    SA_TRY(allocate(sides[turned], sides[!turned], image));
     size_t step = (size_t)jpeg->output_components;
     JSAMPARRAY row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, sides[0] * step, 1);
     placement to = place(image, reader->info.orientation);
@@ -122,7 +126,12 @@ static aclError decode_png(const uint8_t *file, size_t size, sa_image *image)
 {
     sa_file_info info;
     SA_TRY(sa_png_read_any(file, size, NULL, &info));
-    SA_TRY(allocate(info.width, info.height, size, PNG_PIXELS_PER_BYTE, image));
+    SA_TRY(check_size(info.width, info.height));
+    if ((size_t)info.width * info.height / PNG_PIXELS_PER_BYTE > size)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the PNG is truncated: %zu bytes cannot hold a picture of %ux%u", size,
+                       info.width, info.height);
+    SA_TRY(allocate(info.width, info.height, image));
     return sa_png_read_any(file, size, image, &info);
 }
 

@@ -27,11 +27,18 @@ static void escape(png_structp png, png_const_charp text)
     png_longjmp(png, 1);
 }
 
-// Damage to the pixels is an error, found by a CRC or by zlib. Warnings concern the rest.
-static void ignore_warning(png_structp png, png_const_charp text)
+static bool is_reading(png_structp png, const char name[4])
 {
-    (void)png;
-    (void)text;
+    return png_get_io_chunk_type(png) == png_get_uint_32((png_const_bytep)name);
+}
+
+// Most damage is an error. But libpng only warns when zlib's checksum fails after the last row,
+// and when it drops the transparency for its CRC. Its warnings have no codes, so words must do.
+static void judge_warning(png_structp png, png_const_charp text)
+{
+    if ((is_reading(png, "IDAT") && (strstr(text, "data check") || strstr(text, "ADLER32"))) ||
+        (is_reading(png, "tRNS") && strstr(text, "CRC")))
+        escape(png, text);
 }
 
 static png_voidp allocate(png_structp png, png_alloc_size_t size)
@@ -135,7 +142,7 @@ static aclError read_file(reader *self, const sa_image *image)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "the %zu bytes of data are not a PNG, which starts with 89 50 4E 47",
                        self->size);
-    self->png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, self, escape, ignore_warning, self,
+    self->png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, self, escape, judge_warning, self,
                                          allocate, deallocate);
     self->header = png_create_info_struct(self->png);
     aclError status = self->header ? read_guarded(self, image) : explain_failure(self);

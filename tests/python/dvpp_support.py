@@ -1,6 +1,8 @@
 """DVPP objects as the tests use them, and the pixel formats written out independently."""
 
 import io
+import struct
+import zlib
 
 import cv2
 import numpy as np
@@ -66,6 +68,10 @@ def saved(pixels, kind="JPEG", mode=None, **options):
     image = Image.fromarray(pixels)
     image.convert(mode or image.mode).save(file, kind, **options)
     return file.getvalue()
+
+
+def png_chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
 def jpeg(width, height, sampling="420", restart=0):

@@ -13,15 +13,11 @@ from PIL import Image
 PIXELS = d.noise(21, 37, 4)
 
 
-def chunk(kind, data):
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-
 def rgb_png(width, height, rows, bits=8, interlaced=0):
     header = struct.pack(">IIBBBBB", width, height, bits, 2, 0, 0, interlaced)
     data = zlib.compress(b"".join(b"\0" + row.tobytes() for row in rows))
     chunks = [(b"IHDR", header), (b"gAMA", b"\0\1\0\0"), (b"IDAT", data), (b"IEND", b"")]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(chunk(*each) for each in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(d.png_chunk(*each) for each in chunks)
 
 
 ADAM7 = zip("0402010", "0040201", "8844221", "8884422", strict=True)
