@@ -27,6 +27,8 @@ static int64_t stated_dim(sa_bytes dim)
     for (sa_wire wire = {.rest = dim}; sa_wire_next(&wire);)
         if (wire.tag == ONNX_DIM_VALUE)
             value = (int64_t)wire.number;
+        else if (wire.tag == ONNX_DIM_PARAM) // The two are a oneof, so the later one holds.
+            value = -1;
     return value;
 }
 

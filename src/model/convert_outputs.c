@@ -7,6 +7,9 @@
 #include "model/conversion.h"
 #include "model/onnx.h"
 
+// Each output's name repeats that of its node, so a small file could ask for gigabytes.
+enum { MAX_NODE_NAME = 1 << 13 };
+
 // A node's name in two parts, for "%.*s%s". One without a name is <op_type>_<position>.
 typedef struct node_name {
     sa_bytes stem;
@@ -78,6 +81,9 @@ static aclError add_output(sa_conversion *self, uint32_t index, size_t stated_ra
     node_name name = {.stem = value->name};
     if (value->producer != SA_NONE)
         name = name_of(&self->graph.nodes[value->producer]);
+    if (name.stem.size > MAX_NODE_NAME)
+        return SA_INVALID("the node of output %zu has a name of %zu bytes; the limit is %d",
+                          position, name.stem.size, MAX_NODE_NAME);
     char *node = sa_signature_printf(signature, "%.*s%s:%u", SA_BYTES_TEXT(name.stem), name.suffix,
                                      value->position);
     if (!node)

@@ -10,7 +10,7 @@
 #include "model/engine.h"
 #include "model/onnx.h"
 
-enum { MAX_TRIAL_BYTES = 1 << 30 };
+enum { MAX_TRIAL_BYTES = 1 << 28 };
 
 typedef struct settler {
     sa_conversion *conversion;

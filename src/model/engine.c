@@ -167,6 +167,8 @@ static aclError configure(OrtSessionOptions *options, sa_purpose purpose)
                                                                     : SA_ORT_ENABLE_BASIC));
     TRY_TO_LOAD(
         ort.AddSessionConfigEntry(options, "session.disable_prepacking", speed ? "0" : "1"));
+    // Otherwise it takes any model with "ORTM" at its fifth byte for one of its own format.
+    TRY_TO_LOAD(ort.AddSessionConfigEntry(options, "session.load_model_format", "ONNX"));
     TRY_TO_LOAD(ort.SetIntraOpNumThreads(options, speed ? (int)sa_settings_get()->threads : 1));
     // Otherwise its threads spin after each run, and take cores from the program's next stage.
     TRY_TO_LOAD(ort.AddSessionConfigEntry(options, "session.force_spinning_stop", "1"));

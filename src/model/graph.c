@@ -50,16 +50,8 @@ static bool make_room_for_value(sa_graph *graph)
     return true;
 }
 
-static aclError too_large(void)
-{
-    return SA_INVALID("the graph is too large: the limits are %d nodes and %d uses of tensors",
-                      SA_MAX_NODES, SA_MAX_LINKS);
-}
-
 static aclError intern(sa_graph *graph, sa_bytes name, sa_value **out_value)
 {
-    if (graph->value_count == SA_MAX_LINKS)
-        return too_large();
     if (!make_room_for_value(graph))
         return no_memory();
     uint32_t *slot = slot_of(graph, name);
@@ -75,8 +67,6 @@ static aclError add_link(sa_graph *graph, sa_link link, sa_bytes name)
 {
     if (name.size == 0) // An optional input or output that is left out.
         return ACL_SUCCESS;
-    if (graph->link_count == SA_MAX_LINKS)
-        return too_large();
     sa_link *links =
         sa_grow(graph->links, &graph->link_capacity, graph->link_count + 1, sizeof *links);
     if (!links)
@@ -96,8 +86,6 @@ static aclError add_link(sa_graph *graph, sa_link link, sa_bytes name)
 
 static aclError add_node(sa_graph *graph, sa_bytes message, uint32_t parent, uint32_t position)
 {
-    if (graph->node_count == SA_MAX_NODES)
-        return too_large();
     sa_node *nodes =
         sa_grow(graph->nodes, &graph->node_capacity, graph->node_count + 1, sizeof *nodes);
     if (!nodes)

@@ -4,7 +4,6 @@
 #include "acl/acl_base.h"
 #include "model/wire.h"
 
-enum { SA_MAX_NODES = 1 << 20, SA_MAX_LINKS = 1 << 23 };
 #define SA_NONE UINT32_MAX
 
 typedef struct sa_value {
@@ -43,7 +42,7 @@ typedef struct sa_graph {
     size_t slot_count;
 } sa_graph;
 
-// `model` is a result of sa_onnx_gather. Free the graph even after a failure.
+// `model` is a result of sa_onnx_gather, and so within the limits. Free the graph even after a failure.
 aclError sa_graph_read(sa_bytes model, sa_graph *out_graph);
 void sa_graph_free(sa_graph *graph);
 

@@ -31,7 +31,10 @@ static aclError serve_om(const request *self, sa_bytes image)
 {
     sa_signature *signature;
     SA_TRY(sa_om_read(image, &signature));
-    aclError status = deliver(self, image, signature);
+    // A right CRC does not prove that atc wrote it, and the engine would open any file it names.
+    aclError status = sa_onnx_check(image, NULL);
+    if (status == ACL_SUCCESS)
+        status = deliver(self, image, signature);
     sa_release(signature);
     return status;
 }

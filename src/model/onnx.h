@@ -6,6 +6,7 @@
 
 // Protobuf's own limit on a message.
 #define SA_MAX_MODEL_BYTES ((size_t)INT32_MAX)
+enum { SA_MAX_NODES = 1 << 20, SA_MAX_TENSOR_USES = 1 << 23 };
 
 enum {
     ONNX_MODEL_IR_VERSION = SA_NUMBER_TAG(1),
@@ -23,9 +24,12 @@ enum {
     ONNX_ENTRY_KEY = SA_BYTES_TAG(1),
     ONNX_ENTRY_VALUE = SA_BYTES_TAG(2),
 
+    ONNX_FUNCTION_NAME = SA_BYTES_TAG(1),
     ONNX_FUNCTION_NODE = SA_BYTES_TAG(7),
+    ONNX_FUNCTION_DOMAIN = SA_BYTES_TAG(10),
     ONNX_FUNCTION_ATTRIBUTE = SA_BYTES_TAG(11),
     ONNX_FUNCTION_VALUE_INFO = SA_BYTES_TAG(12),
+    ONNX_FUNCTION_OVERLOAD = SA_BYTES_TAG(13),
 
     ONNX_GRAPH_NODE = SA_BYTES_TAG(1),
     ONNX_GRAPH_INITIALIZER = SA_BYTES_TAG(5),
@@ -40,6 +44,7 @@ enum {
     ONNX_NODE_OP_TYPE = SA_BYTES_TAG(4),
     ONNX_NODE_ATTRIBUTE = SA_BYTES_TAG(5),
     ONNX_NODE_DOMAIN = SA_BYTES_TAG(7),
+    ONNX_NODE_OVERLOAD = SA_BYTES_TAG(8),
 
     ONNX_ATTRIBUTE_NAME = SA_BYTES_TAG(1),
     ONNX_ATTRIBUTE_INT = SA_NUMBER_TAG(3),
@@ -80,6 +85,14 @@ int sa_onnx_type_from_acl(aclDataType type);
     "has an unsupported type; it must be a tensor of booleans, of integers of 8 to 64 bits, or " \
     "of float16, bfloat16, float or double"
 
+// The bits that an element of any type takes in raw data; 0 for strings and unknown types.
+unsigned sa_onnx_type_bits(uint64_t type);
+
+static inline bool sa_onnx_domain_is_standard(sa_bytes domain)
+{
+    return domain.size == 0 || sa_bytes_are(domain, "ai.onnx");
+}
+
 // The tensor type of a ValueInfoProto. Its data is NULL for any other type, or none.
 static inline sa_bytes sa_onnx_tensor_type(sa_bytes value_info)
 {
@@ -93,3 +106,5 @@ aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out);
 
 // Makes the checks of sa_onnx_gather, but copies nothing.
 aclError sa_onnx_check(sa_bytes model, const char *path);
+// One of them: that the model's own functions expand to a graph within the limits.
+aclError sa_onnx_check_functions(sa_bytes model);

@@ -73,6 +73,7 @@ typedef struct copier {
     const char *path;
     sa_buffer *out;
     size_t total; // The model's bytes, and the external ones so far.
+    size_t nodes, uses;
 } copier;
 
 static aclError malformed(void)
@@ -85,6 +86,25 @@ static aclError check_total(const copier *self)
     if (self->total > SA_MAX_MODEL_BYTES)
         return SA_DAMAGED("the model has at least %zu bytes, weights included; the limit is 2 GiB",
                           self->total);
+    return ACL_SUCCESS;
+}
+
+static bool names_a_tensor(kind parent, uint32_t tag)
+{
+    if (parent == NODE || parent == IF_NODE)
+        return tag == ONNX_NODE_INPUT || tag == ONNX_NODE_OUTPUT;
+    return (parent == GRAPH || parent == BRANCH) &&
+           (tag == ONNX_GRAPH_INPUT || tag == ONNX_GRAPH_OUTPUT || tag == ONNX_GRAPH_INITIALIZER ||
+            tag == ONNX_GRAPH_SPARSE_INITIALIZER);
+}
+
+static aclError count_field(copier *self, kind parent, uint32_t tag, kind child)
+{
+    self->nodes += child == NODE;
+    self->uses += names_a_tensor(parent, tag);
+    if (self->nodes > SA_MAX_NODES || self->uses > SA_MAX_TENSOR_USES)
+        return SA_DAMAGED("the graph is too large: the limits are %d nodes and %d uses of tensors",
+                          SA_MAX_NODES, SA_MAX_TENSOR_USES);
     return ACL_SUCCESS;
 }
 
@@ -117,6 +137,7 @@ static aclError copy_message(copier *self, sa_bytes message, kind parent, unsign
     sa_wire wire = {.rest = message};
     while (sa_wire_next(&wire)) {
         kind child = kind_of_field(parent, wire.tag);
+        SA_TRY(count_field(self, parent, wire.tag, child));
         if (child == COPIED) {
             sa_wire_put_field(self->out, &wire);
         } else if (child != DROPPED) {
@@ -139,16 +160,17 @@ static bool has_essentials(sa_bytes model)
 aclError sa_onnx_check(sa_bytes model, const char *path)
 {
     sa_buffer nowhere = {.failed = true};
-    copier self = {path, &nowhere, model.size};
+    copier self = {path, &nowhere, .total = model.size};
     SA_TRY(check_total(&self));
-    return has_essentials(model) ? copy_message(&self, model, MODEL, 0) : malformed();
+    SA_TRY(has_essentials(model) ? copy_message(&self, model, MODEL, 0) : malformed());
+    return sa_onnx_check_functions(model);
 }
 
 aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out)
 {
     // A small model can name huge weights, so add them up before any is read.
     SA_TRY(sa_onnx_check(model, path));
-    copier self = {path, out, model.size};
+    copier self = {path, out, .total = model.size};
     SA_TRY(copy_message(&self, model, MODEL, 0));
     return out->failed ? SA_NO_MEMORY_FOR("a copy of the model") : ACL_SUCCESS;
 }

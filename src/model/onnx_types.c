@@ -19,3 +19,11 @@ int sa_onnx_type_from_acl(aclDataType type)
             return (int)i;
     return 0;
 }
+
+unsigned sa_onnx_type_bits(uint64_t type)
+{
+    // From 17 on come four 8-bit floats, three 4-bit types, E8M0, and two 2-bit integers.
+    static const uint8_t bits[] = {0,  32,  8,  8, 16, 16, 32, 64, 0, 8, 16, 64, 32, 64,
+                                   64, 128, 16, 8, 8,  8,  8,  4,  4, 4, 8,  2,  2};
+    return type < SA_COUNT(bits) ? bits[type] : 0;
+}

@@ -166,10 +166,8 @@ static void put_graph(const rewriter *self)
 
 static bool imports_standard_operators(const sa_wire *field)
 {
-    if (field->tag != ONNX_MODEL_OPSET)
-        return false;
-    sa_bytes domain = sa_wire_find(field->content, ONNX_OPSET_DOMAIN);
-    return domain.size == 0 || sa_bytes_are(domain, "ai.onnx");
+    return field->tag == ONNX_MODEL_OPSET &&
+           sa_onnx_domain_is_standard(sa_wire_find(field->content, ONNX_OPSET_DOMAIN));
 }
 
 static void put_model(const rewriter *self)

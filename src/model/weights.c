@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/arith.h"
-#include "base/dtype.h"
 #include "base/file.h"
 #include "model/onnx.h"
 #include "model/status.h"
@@ -25,19 +24,23 @@ typedef struct place {
 // What the tensor's type and dims take, or -1 if they do not say.
 static int64_t implied_length(sa_bytes tensor)
 {
-    size_t size = sa_dtype_size(sa_onnx_type_to_acl(sa_wire_find_number(tensor, ONNX_TENSOR_TYPE)));
-    if (size == 0 || sa_wire_find(tensor, ONNX_TENSOR_PACKED_DIMS).data)
+    size_t bits = sa_onnx_type_bits(sa_wire_find_number(tensor, ONNX_TENSOR_TYPE));
+    if (bits == 0)
         return -1;
-    for (sa_wire wire = {.rest = tensor}; sa_wire_next(&wire);)
-        if (wire.tag == ONNX_TENSOR_DIM && !sa_size_mul(size, wire.number, &size))
-            return INT64_MAX;
-    return (int64_t)sa_min(size, INT64_MAX);
+    bool fits = true;
+    for (sa_wire wire = {.rest = tensor}; sa_wire_next(&wire);) {
+        if (wire.tag == ONNX_TENSOR_DIM)
+            fits &= sa_size_mul(bits, wire.number, &bits);
+        for (uint64_t dim;
+             wire.tag == ONNX_TENSOR_PACKED_DIMS && sa_wire_read_varint(&wire.content, &dim);)
+            fits &= sa_size_mul(bits, dim, &bits);
+    }
+    return fits ? (int64_t)(bits / CHAR_BIT + (bits % CHAR_BIT != 0)) : INT64_MAX;
 }
 
 static aclError read_place(sa_bytes tensor, place *at)
 {
     at->name = sa_wire_find(tensor, ONNX_TENSOR_NAME);
-    at->length = implied_length(tensor);
     for (sa_wire wire = {.rest = tensor}; sa_wire_next(&wire);) {
         if (wire.tag != ONNX_TENSOR_EXTERNAL_DATA)
             continue;
@@ -50,6 +53,8 @@ static aclError read_place(sa_bytes tensor, place *at)
             return SA_DAMAGED("the weights \"%.*s\" have the %.*s \"%.*s\"; it must be a number",
                               SA_BYTES_TEXT(at->name), SA_BYTES_TEXT(key), SA_BYTES_TEXT(value));
     }
+    if (at->length == 0) // As in the onnx package, that is the same as none.
+        at->length = implied_length(tensor);
     return ACL_SUCCESS;
 }
 

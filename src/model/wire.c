@@ -47,7 +47,7 @@ static bool skip(sa_bytes *rest, uint64_t count)
     return true;
 }
 
-static bool read_varint(sa_bytes *rest, uint64_t *out_number)
+bool sa_wire_read_varint(sa_bytes *rest, uint64_t *out_number)
 {
     *out_number = 0;
     for (size_t i = 0; i < 10 && i < rest->size; i++) {
@@ -61,18 +61,18 @@ static bool read_varint(sa_bytes *rest, uint64_t *out_number)
 static bool read_field(sa_wire *wire)
 {
     uint64_t tag, length;
-    if (!read_varint(&wire->rest, &tag) || tag >> 3 == 0 || tag > UINT32_MAX)
+    if (!sa_wire_read_varint(&wire->rest, &tag) || tag >> 3 == 0 || tag > UINT32_MAX)
         return false;
     wire->tag = (uint32_t)tag;
     switch (tag & 7) {
     case VARINT:
-        return read_varint(&wire->rest, &wire->number);
+        return sa_wire_read_varint(&wire->rest, &wire->number);
     case FIXED64:
         return skip(&wire->rest, 8);
     case FIXED32:
         return skip(&wire->rest, 4);
     case DELIMITED:
-        if (!read_varint(&wire->rest, &length))
+        if (!sa_wire_read_varint(&wire->rest, &length))
             return false;
         wire->content = (sa_bytes){wire->rest.data, length};
         return skip(&wire->rest, length);

@@ -39,6 +39,8 @@ typedef struct sa_wire {
 } sa_wire;
 
 bool sa_wire_next(sa_wire *wire);
+// Takes a number off `rest`, as of a packed list.
+bool sa_wire_read_varint(sa_bytes *rest, uint64_t *out_number);
 
 // The value of a single field, which is its last occurrence. If absent, the content's data is
 // NULL and the number is 0.

@@ -1,0 +1,156 @@
+// ONNX Runtime expands a model's own functions with no limit: a recursive one overflows its stack,
+// and thirty that each call the next twice never finish. So the expansion is measured first.
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arith.h"
+#include "base/resource.h"
+#include "model/onnx.h"
+#include "model/status.h"
+
+enum { MAX_NESTING = 100, KEY_PARTS = 3 };
+
+typedef struct expansion {
+    size_t nodes, nesting; // Calls and subgraphs nest alike.
+} expansion;
+
+typedef struct function {
+    sa_bytes key[KEY_PARTS]; // Domain, name and overload.
+    sa_bytes body;
+    enum { UNSEEN, ENTERED, MEASURED } state;
+    expansion size;
+} function;
+
+typedef struct function_table {
+    function *items; // Sorted by key.
+    size_t count;
+} function_table;
+
+static function keyed(sa_bytes message, uint32_t domain_tag, uint32_t name_tag,
+                      uint32_t overload_tag)
+{
+    sa_bytes domain = sa_wire_find(message, domain_tag);
+    return (function){.key = {sa_onnx_domain_is_standard(domain) ? (sa_bytes){0} : domain,
+                              sa_wire_find(message, name_tag), sa_wire_find(message, overload_tag)},
+                      .body = message};
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    const sa_bytes *a = ((const function *)first)->key, *b = ((const function *)second)->key;
+    for (size_t i = 0; i < KEY_PARTS; i++) {
+        if (a[i].size != b[i].size)
+            return a[i].size < b[i].size ? -1 : 1;
+        if (!sa_bytes_equal(a[i], b[i]))
+            return memcmp(a[i].data, b[i].data, a[i].size);
+    }
+    return 0;
+}
+
+// Adds a part that lies one level further in.
+static aclError include(expansion *whole, expansion part)
+{
+    whole->nodes += part.nodes;
+    whole->nesting = sa_max(whole->nesting, part.nesting + 1);
+    if (whole->nodes > SA_MAX_NODES)
+        return SA_DAMAGED("with its functions expanded, the graph is too large: the limit is %d "
+                          "nodes",
+                          SA_MAX_NODES);
+    return ACL_SUCCESS;
+}
+
+static aclError check_nesting(size_t nesting)
+{
+    if (nesting > MAX_NESTING)
+        return SA_DAMAGED("the model's function calls and subgraphs are nested more than %d deep",
+                          MAX_NESTING);
+    return ACL_SUCCESS;
+}
+
+static aclError measure_nodes(const function_table *table, sa_bytes message, uint32_t node_tag,
+                              size_t depth, expansion *out_size);
+
+static aclError measure_subgraphs(const function_table *table, sa_bytes owner,
+                                  uint32_t attribute_tag, size_t depth, expansion *whole)
+{
+    for (sa_wire attribute = {.rest = owner}; sa_wire_next(&attribute);) {
+        sa_wire field = {.rest = attribute.content};
+        while (attribute.tag == attribute_tag && sa_wire_next(&field)) {
+            if (field.tag != ONNX_ATTRIBUTE_GRAPH && field.tag != ONNX_ATTRIBUTE_GRAPHS)
+                continue;
+            expansion part;
+            SA_TRY(measure_nodes(table, field.content, ONNX_GRAPH_NODE, depth + 1, &part));
+            SA_TRY(include(whole, part));
+        }
+    }
+    return ACL_SUCCESS;
+}
+
+static aclError measure_function(const function_table *table, function *self, size_t depth)
+{
+    if (self->state == ENTERED)
+        return SA_DAMAGED("the model's function \"%.*s\" calls itself, which ONNX does not allow",
+                          SA_BYTES_TEXT(self->key[1]));
+    if (self->state == UNSEEN) {
+        self->state = ENTERED;
+        SA_TRY(measure_nodes(table, self->body, ONNX_FUNCTION_NODE, depth, &self->size));
+        SA_TRY(measure_subgraphs(table, self->body, ONNX_FUNCTION_ATTRIBUTE, depth, &self->size));
+        self->state = MEASURED;
+    }
+    return check_nesting(depth + self->size.nesting);
+}
+
+static aclError measure_nodes(const function_table *table, sa_bytes message, uint32_t node_tag,
+                              size_t depth, expansion *out_size)
+{
+    SA_TRY(check_nesting(depth));
+    *out_size = (expansion){.nodes = sa_wire_count(message, node_tag)};
+    for (sa_wire node = {.rest = message}; sa_wire_next(&node);) {
+        if (node.tag != node_tag)
+            continue;
+        SA_TRY(measure_subgraphs(table, node.content, ONNX_NODE_ATTRIBUTE, depth, out_size));
+        function call =
+            keyed(node.content, ONNX_NODE_DOMAIN, ONNX_NODE_OP_TYPE, ONNX_NODE_OVERLOAD);
+        function *called = bsearch(&call, table->items, table->count, sizeof call, compare_keys);
+        if (called) {
+            SA_TRY(measure_function(table, called, depth + 1));
+            SA_TRY(include(out_size, called->size));
+        }
+    }
+    return ACL_SUCCESS;
+}
+
+// Either of two definitions could be the one that the engine takes.
+static aclError check_unique(const function_table *table)
+{
+    for (const function *item = table->items + 1; item < table->items + table->count; item++)
+        if (compare_keys(item - 1, item) == 0 && !sa_bytes_equal(item[-1].body, item->body))
+            return SA_DAMAGED("the model has two different functions \"%.*s\" in the domain "
+                              "\"%.*s\"; each must have a name or an overload of its own",
+                              SA_BYTES_TEXT(item->key[1]), SA_BYTES_TEXT(item->key[0]));
+    return ACL_SUCCESS;
+}
+
+aclError sa_onnx_check_functions(sa_bytes model)
+{
+    size_t count = sa_wire_count(model, ONNX_MODEL_FUNCTION);
+    if (count == 0)
+        return ACL_SUCCESS;
+    if (count > SA_MAX_NODES)
+        return SA_DAMAGED("the model has %zu functions; the limit is %d", count, SA_MAX_NODES);
+    function_table table = {.items = sa_calloc(count, sizeof(function))};
+    if (!table.items)
+        return SA_NO_MEMORY_FOR("the model's functions");
+    for (sa_wire wire = {.rest = model}; sa_wire_next(&wire);)
+        if (wire.tag == ONNX_MODEL_FUNCTION)
+            table.items[table.count++] = keyed(wire.content, ONNX_FUNCTION_DOMAIN,
+                                               ONNX_FUNCTION_NAME, ONNX_FUNCTION_OVERLOAD);
+    qsort(table.items, count, sizeof(function), compare_keys);
+    aclError status = check_unique(&table);
+    if (status == ACL_SUCCESS)
+        status = measure_nodes(&table, sa_wire_find(model, ONNX_MODEL_GRAPH), ONNX_GRAPH_NODE, 0,
+                               &(expansion){0});
+    sa_free(table.items);
+    return status;
+}

@@ -1,0 +1,203 @@
+"""Models at and past the limits, and valid encodings that the onnx package does not write."""
+
+import os
+import subprocess
+import zlib
+
+import numpy as np
+import onnx
+import pytest
+from acl import fails, ffi, lib, ok
+from models import ATC, Model, convert, identity, make_model, node, tensor
+from onnx import helper
+
+HEAD = b"\x08\x08\x42\x02\x10\x11"  # IR version 8, and operator set 17.
+
+
+def header(number, length):
+    """What precedes a string or a message."""
+    digits = [length >> shift & 0x7F | 0x80 for shift in range(0, 28, 7)]
+    return bytes([number << 3 | 2, *digits, 0])
+
+
+def field(number, content):
+    return header(number, len(content)) + content
+
+
+def calling(count, calls=1, last="Neg"):
+    """Each of `count` functions calls the next one `calls` times."""
+    source = make_model([node("f0", "x", "y", domain="l")], [tensor("x", [1])], [tensor("y", [1])])
+    source.opset_import.add(domain="l", version=1)
+    for i in range(count):
+        name = f"f{i + 1}" if i + 1 < count else last
+        domain = "" if name == "Neg" else "l"
+        body = [node(name, f"v{k}", f"v{k + 1}", domain=domain) for k in range(calls)]
+        ends = ["v0"], [f"v{calls}"]
+        source.functions.append(
+            helper.make_function("l", f"f{i}", *ends, body, source.opset_import)
+        )
+    return source
+
+
+def calling_itself_from_a_branch():
+    source = calling(1, last="f0")
+    body = source.functions[0].node
+    branch = helper.make_graph([body[0]], "branch", [], [tensor("v1")])
+    body[0].CopyFrom(node("If", "v0", "v1", then_branch=branch, else_branch=branch))
+    return source
+
+
+def with_two_definitions():
+    source = calling(1)
+    source.functions.extend(calling(1, last="f0").functions)
+    return source
+
+
+def with_deep_type():
+    """A sequence of sequences of..., in a field that only the engine reads."""
+    depth = 100_000
+    nested = b"".join(header(1 if i % 2 else 4, 6 * (depth - 1 - i)) for i in range(depth))
+    extra = field(5, field(1, b"type") + field(14, nested))
+    graph = identity([1]).graph
+    first = graph.node.pop().SerializeToString()
+    return HEAD + field(7, field(1, first + extra) + graph.SerializeToString())
+
+
+def with_weights_that_claim(count):
+    source = make_model([node("Add", "x w", "y")], [tensor("x", [1])], ["y"], w=np.float32([1]))
+    source.graph.initializer[0].dims[0] = count
+    return source
+
+
+def summed(count):
+    names = [f"x{i}" for i in range(count)]
+    return make_model([node("Sum", " ".join(names), "y")], [tensor(x, [1]) for x in names], ["y"])
+
+
+def split(count, name=""):
+    outputs = [f"y{i}" for i in range(count)]
+    nodes = [node("Split", "x", " ".join(outputs), name=name)]
+    return make_model(nodes, [tensor("x", [count])], outputs)
+
+
+def deepened(rank):
+    """The output has one dim more than the input."""
+    return make_model([node("Unsqueeze", "x a", "y")], [tensor("x", [1] * rank)], ["y"], a=[0])
+
+
+PAST_THE_LIMITS = {
+    "4097 inputs; the limit is 4096": lambda: summed(4097),
+    "4097 outputs; it must have from 1 to 4096": lambda: split(4097),
+    'input "x0" has rank 129; the limit is 128': lambda: identity([1] * 129),
+    "an output has rank 129; the limit is 128": lambda: deepened(128),
+    "name of 8193 bytes; the limit is 8192": lambda: split(4096, "n" * 8193),
+    "1048576 nodes and": lambda: HEAD + field(7, b"\x0a\0" * (2**20 + 1)),
+    "8388608 uses": lambda: HEAD + field(7, field(1, b"\x0a\1x" * (2**23 + 1))),
+    "1048577 functions": lambda: HEAD + field(7, b"") + b"\xca\1\0" * (2**20 + 1),
+    '"f0" calls itself': lambda: calling(3, last="f0"),
+    "calls itself": calling_itself_from_a_branch,
+    'two different functions "f0"': with_two_definitions,
+    "nested more than 100 deep": lambda: calling(101),
+    "with its functions expanded": lambda: calling(30, calls=2),
+    "finds the model damaged": with_deep_type,
+    "ONNX Runtime refuses": lambda: with_weights_that_claim(2**29),
+    "no memory can hold": lambda: identity([2**31] * 3),
+}
+
+
+def atc_in_1_gib(folder, source):
+    data = source if isinstance(source, bytes) else source.SerializeToString()
+    (folder / "m.onnx").write_bytes(data)
+    # AddressSanitizer needs terabytes of addresses.
+    limit = "" if "ASAN_OPTIONS" in os.environ else "ulimit -v 1048576 && "
+    command = ["sh", "-c", limit + 'exec "$0" --model=m.onnx --framework=5 --output=m', ATC]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+
+
+@pytest.mark.parametrize("reason", PAST_THE_LIMITS)
+def test_past_a_limit(tmp_path, reason):
+    process = atc_in_1_gib(tmp_path, PAST_THE_LIMITS[reason]())
+    assert process.returncode == 255 and reason in process.stderr
+
+
+def test_at_the_limits(tmp_path):
+    for source in [
+        summed(4096),
+        deepened(127),
+        identity([1] * 128),
+        split(4096),
+        split(2, "n" * 8192),
+    ]:
+        convert(tmp_path, source)
+    with Model(convert(tmp_path, calling(100))) as model:
+        assert model.run(np.float32([3]))[0].tolist() == [-3]
+
+
+def test_inputs_too_large_for_a_trial_leave_the_output_unsized(tmp_path):
+    nodes = [node("ReduceMax", "x", "m"), node("Cast", "m", "c", to=onnx.TensorProto.INT64)]
+    nodes += [node("Sub", "c c", "zero"), node("Add", "zero two", "n"), node("Expand", "m n", "y")]
+    for count, size in [(4, "8 bytes"), (2**26 + 1, "size known at run time")]:
+        source = make_model(nodes, [tensor("x", [count])], ["y"], two=[2])
+        assert size in atc_in_1_gib(tmp_path, source).stdout.partition("output 0")[2]
+
+
+def test_a_file_above_the_limit_is_not_read(tmp_path):
+    (tmp_path / "m").touch()
+    os.truncate(tmp_path / "m", 2**31)
+    fails(lib.aclmdlLoadFromFile(bytes(tmp_path / "m"), ffi.new("uint32_t *")), 145006, "2 GiB")
+
+
+def test_a_model_is_not_taken_for_the_engines_own_format(tmp_path):
+    source = identity([1])
+    source.doc_string = "ORTM, and more words"
+    assert source.SerializeToString()[4:8] == b"ORTM"
+    convert(tmp_path, source)
+
+
+def test_the_later_of_a_dims_value_and_name_holds(tmp_path):
+    source = identity([1])
+    source.graph.input[0].type.tensor_type.shape.dim[0].denotation = "N"
+    (tmp_path / "m").write_bytes(source.SerializeToString().replace(b"\x1a\1N", b"\x12\1N"))
+    assert onnx.load(tmp_path / "m").graph.input[0].type.tensor_type.shape.dim[0].dim_param == "N"
+    with Model(tmp_path / "m") as model:
+        assert model.run(np.float32([1, 2]))[0].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("element", "data", "dims", "entries"),
+    [
+        ("FLOAT", np.float32([1, 2, 3]).tobytes(), b"\x0a\2\1\3", {}),  # The dims are packed.
+        ("FLOAT", np.float32([1, 2, 3]).tobytes(), b"\x08\1\x08\3", {"length": "0"}),
+        ("FLOAT8E4M3FN", b"\x38\x40\x44", b"\x08\1\x08\3", {}),
+        ("INT4", b"\x21\x03", b"\x08\1\x08\3", {}),
+    ],
+    ids=["packed", "length 0", "float8", "int4"],
+)
+def test_the_length_of_external_weights_follows_from_any_shape_and_type(
+    tmp_path, element, data, dims, entries
+):
+    nodes = [node("Cast", "w", "c", to=onnx.TensorProto.FLOAT), node("Add", "x c", "y")]
+    source = make_model(nodes, [tensor("x", [1])], ["y"])
+    source.opset_import[0].version, source.ir_version = 21, 10
+    weights = source.graph.initializer.add(name="w", dims=[1, 3])
+    weights.data_type = onnx.TensorProto.DataType.Value(element)
+    weights.data_location = "EXTERNAL"
+    for key, value in {"location": "w", **entries}.items():
+        weights.external_data.add(key=key, value=value)
+    (tmp_path / "w").write_bytes(data + bytes(16))
+    (tmp_path / "m").write_bytes(source.SerializeToString().replace(b"\x08\1\x08\3", dims))
+    with Model(tmp_path / "m") as model:
+        assert model.run(np.float32([0]))[0].tolist() == [[1, 2, 3]]
+
+
+def test_a_om_file_with_a_right_crc_is_checked_all_the_same(tmp_path):
+    image, id = convert(tmp_path, calling(2)).read_bytes(), ffi.new("uint32_t *")
+    at = image.index(b"crc ") + 4
+
+    def load(data):
+        data = data[:at] + b"%08x" % zlib.crc32(data[:at] + data[at + 8 :]) + data[at + 8 :]
+        return lib.aclmdlLoadFromMem(data, len(data), id)
+
+    ok(load(image))
+    ok(lib.aclmdlUnload(id[0]))
+    fails(load(image.replace(b"\x22\2f1", b"\x22\2f0")), 145006, "calls itself")
