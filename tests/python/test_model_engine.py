@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from acl import BUILD, DeviceMemory, fails, ffi, in_new_process, lib, ok, open_device
-from models import Model, convert, identity, load, make_model, new_stream, node, tensor
+from models import ATC, Model, convert, identity, load, make_model, new_stream, node, tensor
 from programs import PROGRAMS, SANITIZERS, build, run, succeed
 
 SQUARE = make_model([node("MatMul", "x x", "y")], [tensor("x", [384, 384])], ["y"])
@@ -57,26 +57,28 @@ def test_a_program_keeps_its_own_onnx_runtime(scenario):
     assert scenario("own", RECIPROCAL).stdout == "our own\n"
 
 
-def load_without_an_engine(reason):
+def convert_under(folder, **variables):
+    (folder / "model.onnx").write_bytes(RECIPROCAL.SerializeToString())
+    return run(
+        ATC, "--model=model.onnx", "--framework=5", "--output=model", cwd=folder, **variables
+    )
+
+
+def load_without_an_engine():
     data = RECIPROCAL.SerializeToString()
     status = lib.aclmdlLoadFromMem(data, len(data), ffi.new("uint32_t *"))
-    fails(status, 545001, reason, "SOFTACL_ONNXRUNTIME")
+    fails(status, 545001, "models need ONNX Runtime", "/no/engine.so", "SOFTACL_ONNXRUNTIME")
 
 
-def test_a_missing_engine_is_explained():
-    in_new_process(load_without_an_engine, "/no/engine.so", SOFTACL_ONNXRUNTIME="/no/engine.so")
-    in_new_process(load_without_an_engine, "is not ONNX Runtime", SOFTACL_ONNXRUNTIME="libm.so.6")
+def test_a_missing_engine_is_explained(tmp_path):
+    in_new_process(load_without_an_engine, SOFTACL_ONNXRUNTIME="/no/engine.so")
+    assert "is not ONNX Runtime" in convert_under(tmp_path, SOFTACL_ONNXRUNTIME="libm.so.6").stderr
 
 
 def test_the_engine_is_found_beside_the_real_library(tmp_path):
     (tmp_path / "libsoftacl.so.1").symlink_to(BUILD / "lib64/libsoftacl.so.1")
-    (tmp_path / "model.onnx").write_bytes(RECIPROCAL.SerializeToString())
-    command = [BUILD / "bin/atc", "--model=model.onnx", "--framework=5", "--output=model"]
-    process = run(
-        *command,
-        cwd=tmp_path,
-        LD_PRELOAD="./libsoftacl.so.1",
-        ASAN_OPTIONS="verify_asan_link_order=0",
+    process = convert_under(
+        tmp_path, LD_PRELOAD="./libsoftacl.so.1", ASAN_OPTIONS="verify_asan_link_order=0"
     )
     assert (process.returncode, process.stderr) == (0, "")
 
