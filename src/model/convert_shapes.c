@@ -193,25 +193,24 @@ static aclError settle_all(settler *self)
     return ACL_SUCCESS;
 }
 
-aclError sa_convert_settle_shapes(sa_conversion *conversion)
+aclError sa_convert_settle_shapes(sa_conversion *self)
 {
-    size_t inputs = conversion->signature->input_count,
-           outputs = conversion->signature->output_count;
-    settler self = {.conversion = conversion,
-                    .signature = conversion->signature,
-                    .data_shaped = sa_graph_data_shaped(&conversion->graph),
+    size_t inputs = self->signature->input_count, outputs = self->signature->output_count;
+    settler work = {.conversion = self,
+                    .signature = self->signature,
+                    .data_shaped = sa_graph_data_shaped(&self->graph),
                     .inputs = sa_calloc(inputs + 2 * outputs, sizeof(sa_engine_tensor)),
                     .open = sa_calloc(outputs, sizeof(size_t))};
     aclError status;
-    if (self.data_shaped && self.inputs && self.open) {
-        self.on_zeros = self.inputs + inputs;
-        self.on_ones = self.on_zeros + outputs;
-        status = settle_all(&self);
+    if (work.data_shaped && work.inputs && work.open) {
+        work.on_zeros = work.inputs + inputs;
+        work.on_ones = work.on_zeros + outputs;
+        status = settle_all(&work);
     } else {
         status = SA_NO_MEMORY_FOR("the outputs' shapes");
     }
-    sa_free(self.data_shaped);
-    sa_free(self.inputs);
-    sa_free(self.open);
+    sa_free(work.data_shaped);
+    sa_free(work.inputs);
+    sa_free(work.open);
     return status;
 }

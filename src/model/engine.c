@@ -159,9 +159,20 @@ static void join_worker(OrtCustomThreadHandle handle)
     sa_free(self);
 }
 
-static aclError configure(OrtSessionOptions *options, sa_purpose purpose)
+// Merging equal constants helps later fusions, but takes time by the square of their number.
+static bool shares_constants(sa_bytes model, sa_purpose purpose)
+{
+    enum { MAX_NODES = 8192 };
+    return purpose == SA_FOR_SPEED &&
+           sa_wire_count(sa_wire_find(model, ONNX_MODEL_GRAPH), ONNX_GRAPH_NODE) <= MAX_NODES;
+}
+
+static aclError configure(OrtSessionOptions *options, sa_bytes model, sa_purpose purpose)
 {
     bool speed = purpose == SA_FOR_SPEED;
+    if (!shares_constants(model, purpose))
+        TRY_TO_LOAD(ort.AddSessionConfigEntry(options, "optimization.disable_specified_optimizers",
+                                              "ConstantSharing"));
     TRY_TO_LOAD(ort.SetSessionLogSeverityLevel(options, SA_ORT_LOGGING_LEVEL_FATAL));
     TRY_TO_LOAD(ort.SetSessionGraphOptimizationLevel(options, speed ? SA_ORT_ENABLE_ALL
                                                                     : SA_ORT_ENABLE_BASIC));
@@ -195,7 +206,7 @@ static aclError open_session(sa_bytes model, sa_purpose purpose, sa_session **ou
     OrtSessionOptions *options;
     OrtSession *session = NULL;
     TRY_TO_LOAD(ort.CreateSessionOptions(&options));
-    aclError status = configure(options, purpose);
+    aclError status = configure(options, model, purpose);
     if (status == ACL_SUCCESS)
         status = create_session(model, options, &session);
     ort.ReleaseSessionOptions(options);

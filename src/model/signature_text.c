@@ -96,7 +96,8 @@ static void write_string(sa_buffer *out, const char *text)
 
 static int hex_at(archive *self, sa_bytes word, size_t index)
 {
-    const char *digit = index < word.size ? memchr(hex_digits, word.data[index], 16) : NULL;
+    // A word has no zero byte, which strchr would find.
+    const char *digit = index < word.size ? strchr(hex_digits, word.data[index]) : NULL;
     require(self, digit != NULL);
     return digit ? (int)(digit - hex_digits) : 0;
 }
