@@ -10,7 +10,7 @@ typedef struct sa_described {
 } sa_described;
 
 // After success, release the signature.
-SA_PRIVATE aclError sa_desc_read(const aclmdlDesc *desc, sa_described *out_described);
+SA_PRIVATE aclError sa_desc_read(const aclmdlDesc *handle, sa_described *out_described);
 
 // Fills all of `out_dims`. A name that is too long is cut.
 void sa_fill_dims(aclmdlIODims *out_dims, const char *name, const int64_t *dims, size_t rank);
