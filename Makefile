@@ -14,7 +14,7 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
 	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 
 .PHONY: python perplexity test-torch
-.PHONY: all tools demo dev test test-threads test-neon test-avx512 bench speed-page lint format install clean
+.PHONY: all tools demo dev test test-checked test-threads test-neon test-avx512 bench speed-page lint format install clean
 .PHONY: check-engine check-minilm fuzz
 
 all: tools
@@ -58,6 +58,18 @@ test-torch: python
 	@$(NEED) conda_python torch
 	SOFTACL_BUILD="$(CURDIR)/build/dev" PYTHONPATH="$(CURDIR)/build/dev/python:$(CURDIR)/examples" \
 		.deps/conda/torch/bin/python -m pytest tests/torch $(ARGS)
+
+# The same tests in checked mode, where any finding fails a test unless that is marked as making
+# the mistake on purpose. Tests that give their own programs an environment of their own are left out.
+UNCHECKED := mistakes install examples environment lifetime growth interface bench
+CHECKED_PYTEST = scripts/pytest.sh $(BUILD) -n $(JOBS) \
+	$(foreach name,$(UNCHECKED),--ignore tests/python/test_$(name).py)
+test-checked: dev
+	@$(NEED) python test demo
+	SOFTACL_CHECK=warn ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure \
+		-E 'kernels|division|fuzz|faults|sequences'
+	SOFTACL_CHECK=warn $(CHECKED_PYTEST)
+	SOFTACL_CHECK=warn SOFTACL_RUN_MODE=device $(CHECKED_PYTEST) -m 'not misuse'
 
 # ThreadSanitizer on the tests that need no ONNX Runtime. It cannot cope with the wide address
 # randomisation of recent kernels, so that is turned off.

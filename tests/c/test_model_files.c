@@ -21,6 +21,7 @@ static sa_bytes read_model(const char *name)
 static void a_whole_life_leaves_nothing_behind(void **state)
 {
     (void)state;
+    allow_findings();
     float x[] = {0, 5, 0, 7};
     int64_t length = 4, found[2];
     uint32_t id;

@@ -132,6 +132,7 @@ static void a_failed_launch_spends_it_too(void **state)
 static void a_view_must_lie_in_a_live_device_block(void **state)
 {
     (void)state;
+    allow_findings();
     step self = new_step(1, 0, 6, 2);
     aclOpExecutor *executor = prepare(&self);
     assert_ok(aclSetAclOpExecutorRepeatable(executor));
@@ -206,6 +207,7 @@ static void a_separate_output_comes_after_the_inputs(void **state)
 static void a_launch_has_the_addresses_and_reads_the_data_later(void **state)
 {
     (void)state;
+    allow_findings();
     step self = new_step(1, 0, 6, 2);
     aclrtStream stream = new_stream();
     aclOpExecutor *executor = prepare(&self);

@@ -106,6 +106,8 @@ def in_new_process(function, *arguments, **environment):
     """
     name = function.__name__
     code = f"from {function.__module__} import {name}; {name}(*{arguments!r})"
+    if "SOFTACL_CHECK" in environment:  # Its findings are then the test's own business.
+        environment["SOFTACL_CHECK_REPORT"] = ""
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), **environment}
     process = subprocess.run(
         [sys.executable, "-c", code], env=environment, capture_output=True, text=True, timeout=240

@@ -84,6 +84,7 @@ def test_settings_left_unset_or_at_odds(model):
     assert_refused(model.id, marked(), 1, params, INVALID, message)
 
 
+@pytest.mark.misuse("use-after-free")
 def test_bad_arguments(model):
     params, bad = make_params(both()), make_params([GOOD])
     fails(lib.aclmdlSetInputAIPP(0, NULL, 1, params), INVALID, "dataset must not be NULL")

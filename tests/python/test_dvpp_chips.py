@@ -140,7 +140,8 @@ def run_cases(chip):
 
 @pytest.mark.parametrize("chip", sorted(ALWAYS))
 def test_profile(chip):
-    log = in_new_process(run_cases, chip, SOFTACL_SOC=chip, ASCEND_GLOBAL_LOG_LEVEL="2").stderr
+    settings = {"SOFTACL_SOC": chip, "SOFTACL_CHECK": "0", "ASCEND_GLOBAL_LOG_LEVEL": "2"}
+    log = in_new_process(run_cases, chip, **settings).stderr
     for text, (_, words, chips) in zip(log.split("\f")[:-1], CASES, strict=True):
         if chip in chips:
             kind = "wrong-allocator" if chips == ALWAYS else "chip-limit"

@@ -190,6 +190,7 @@ def test_mutated_files_write_nothing_outside():
     assert statuses == {0, d.TASK_FAILED}
 
 
+@pytest.mark.misuse("host-access", "wrong-allocator")
 def test_other_files_and_missing_arguments():
     png, size = d.saved(d.scene(40, 40), "PNG"), ffi.new("uint32_t *")
     fails(lib.acldvppJpegGetImageInfo(png, len(png), NULL, NULL, NULL), d.INVALID, "are a PNG")

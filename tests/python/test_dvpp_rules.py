@@ -46,6 +46,7 @@ def test_every_call_refuses_null():
         ("JpegeConfig", "Level"),
     ],
 )
+@pytest.mark.misuse("use-after-free")
 def test_objects_start_at_zero_store_and_die(kind, fields):
     handle, names = getattr(lib, f"acldvppCreate{kind}")(), fields.split()
     getters = [getattr(lib, f"acldvppGet{kind}{name}") for name in names]
@@ -76,6 +77,7 @@ def test_setters_with_limits():
     assert [lib.acldvppGetBorderConfigValue(border, i) for i in range(5)] == [0, 0, 1.5, 0, 0]
 
 
+@pytest.mark.misuse("use-after-free")
 def test_a_batch_owns_its_members():
     batch = lib.acldvppCreateBatchPicDesc(2)
     member = lib.acldvppGetPicDesc(batch, 1)
@@ -115,6 +117,7 @@ def test_a_thread_without_a_context():
         pool.submit(work).result()
 
 
+@pytest.mark.misuse("use-after-free")
 def test_memory():
     address = ffi.new("void **")
     fails(lib.acldvppMalloc(address, 0), d.INVALID, "size is 0")
@@ -152,6 +155,7 @@ HOST = ffi.new("char[]", 10000)
     ],
 )
 @pytest.mark.parametrize("argument", ["inputDesc", "outputDesc"])
+@pytest.mark.misuse("host-access", "wrong-allocator")
 def test_bad_pictures(argument, fields, code, words):
     pictures = {
         name: d.Picture(1, 64, 32, 64, 32, seed=len(name)) for name in ("inputDesc", "outputDesc")

@@ -35,6 +35,7 @@ def enqueue(model, inputs, outputs, stream=NULL):
 
 
 @pytest.mark.parametrize(("input_at", "output_at"), [(0, 32), (1, 35), (0, 0), (4, 0), (2, 9)])
+@pytest.mark.misuse("overlap")
 def test_any_alignment_and_overlap_and_nothing_else_is_written(gather, input_at, output_at):
     before = np.full(64, 0xA5, np.uint8)
     before[input_at : input_at + 16] = PICKS.view(np.uint8)
@@ -45,6 +46,7 @@ def test_any_alignment_and_overlap_and_nothing_else_is_written(gather, input_at,
     assert outputs.described_shape(0) is None
 
 
+@pytest.mark.misuse("host-access")
 def test_host_memory_is_accepted_and_no_context_is_needed(gather):
     result = np.zeros(4, np.float32)
     inputs, outputs = Dataset(), Dataset()
@@ -73,6 +75,7 @@ def test_a_model_with_many_tensors():
 
 
 @pytest.mark.parametrize("call", [execute, enqueue])
+@pytest.mark.misuse("use-after-free")
 def test_checks_that_both_calls_make(gather, call):
     good, outputs = Dataset([PICKS]), Dataset([16])
     missing = type("Missing", (), {"handle": NULL, "id": 0})

@@ -165,6 +165,7 @@ def test_a_run_takes_its_gear_from_the_buffer(batch):
     assert outputs.read(0, (2, 2), np.float32).tolist() == (x @ WEIGHTS).tolist()
 
 
+@pytest.mark.misuse("use-after-free")
 def test_current_dims_before_any_gear_and_without_a_model(tmp_path):
     """Squeeze drops a batch of 1, so even the rank differs between the gears."""
     source = make_model([node("Squeeze", "x", "y")], [tensor("x", ["n", 3])], ["y"])

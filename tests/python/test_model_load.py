@@ -89,6 +89,7 @@ def test_bad_arguments(tmp_path, om):
         fails(load(id), 145000, "weightSize is 0", "1024")
 
 
+@pytest.mark.misuse("use-after-free")
 def test_unloading(tmp_path, om):
     with Model(saved(tmp_path, om)) as model:
         pass

@@ -19,6 +19,7 @@ from test_quant_scatter import PARTNERS, V2
 
 
 @pytest.mark.parametrize(("dtype", "mode"), CACHES[:4], ids=str)
+@pytest.mark.misuse("overlap")
 def test_quantize_then_scatter_equals_the_fused_operator(dtype, mode):
     rng = np.random.default_rng(1)
     for _ in range(20):

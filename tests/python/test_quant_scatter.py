@@ -60,6 +60,7 @@ def check_random(rng, update_shape, axis):
 
 
 @pytest.mark.parametrize("rank", range(3, 9))
+@pytest.mark.misuse("overlap")
 def test_random_shapes_strides_and_bit_patterns(rank):
     rng = np.random.default_rng(rank)
     for axis in [*range(1, rank - 1), *range(1 - rank, -1)]:
