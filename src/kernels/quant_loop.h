@@ -13,7 +13,6 @@
 //   round_floats          rounds down, up or towards zero
 //   product_plus          a * b + c, rounded once; likewise product_minus and minus_product
 //   reciprocal_vectors    how many of a block's four divisions go by way of the reciprocal
-//   STREAM_ALIGNMENT      what streaming stores need
 //
 // Special values thus cost the hot loop only their detection: `mend_row` gives them to the scalar
 // kernel afterwards.
@@ -163,7 +162,7 @@ SA_INLINE void prefetch_block(sa_number number, const uint8_t *block_start, size
 // need mending. The last block of a row may overlap the one before it. Each turn finishes a block
 // and begins the next, since a processor cannot look far enough ahead to hide a block's latency.
 SA_INLINE bool convert_group(sa_recipe how, bool tame, const sa_columns *columns, sa_rows rows,
-                             size_t row, size_t end)
+                             sa_stores stores, size_t row, size_t end)
 {
     const uintptr_t last_block = (uintptr_t)columns + (rows.width - BLOCK) * sizeof(float);
     doubts doubt = no_doubts(tame);
@@ -181,18 +180,26 @@ SA_INLINE bool convert_group(sa_recipe how, bool tame, const sa_columns *columns
             } else if (++row < end) {
                 at = start_of_row(columns, &rows, row);
             } else {
-                store_block(how, dst, x, rows.stream, &doubt);
+                store_block(how, dst, x, stores, &doubt);
                 return in_doubt(doubt);
             }
         }
         // Otherwise gcc keeps a register for each address that the two paths above have in common.
         __asm__("" : "+r"(at.src), "+r"(at.columns));
         block next = begin_block(how, at, &doubt);
-        store_block(how, dst, x, rows.stream, &doubt);
-        if (!rows.stream)
+        store_block(how, dst, x, stores, &doubt);
+        if (stores == SA_CACHED)
             prefetch_block(how.to, dst, rows.rows_ahead * rows.dst_step);
         x = next;
     }
+}
+
+SA_INLINE sa_stores stores_for(sa_number to, const sa_rows *rows)
+{
+    uintptr_t edges = (uintptr_t)rows->dst | rows->dst_step | sa_number_bytes(to, rows->width);
+    if (!rows->stream || edges % 16 != 0)
+        return SA_CACHED;
+    return edges % sizeof(floats) == 0 ? SA_STREAMED : SA_STREAMED_BY_16;
 }
 
 SA_INLINE void convert_rows(sa_recipe how, bool tame, const sa_recipe *recipe,
@@ -200,12 +207,11 @@ SA_INLINE void convert_rows(sa_recipe how, bool tame, const sa_recipe *recipe,
 {
     // A group is long enough to be worth its start, and is still in the cache when it is mended.
     const size_t group_rows = (size_t)8192 >> (63 - __builtin_clzll(rows->width));
-    sa_rows copy = *rows; // Stores could alias the original.
-    copy.stream = rows->stream && rows->width % BLOCK == 0 &&
-                  ((uintptr_t)rows->dst | rows->dst_step) % STREAM_ALIGNMENT == 0;
+    const sa_rows copy = *rows; // Stores could alias the original.
+    const sa_stores stores = stores_for(how.to, rows);
     for (size_t first = 0; first < copy.count; first += group_rows) {
         size_t end = sa_min(first + group_rows, copy.count);
-        if (convert_group(how, tame, columns, copy, first, end))
+        if (convert_group(how, tame, columns, copy, stores, first, end))
             for (size_t row = first; row < end; row++)
                 mend_row(recipe, columns, rows, row);
     }
@@ -235,13 +241,14 @@ static void convert_any(const sa_recipe *recipe, const sa_columns *columns, cons
 SA_INLINE void convert_as(sa_recipe how, const sa_recipe *recipe, const sa_columns *columns,
                           const sa_rows *rows)
 {
-    if (rows->width >= BLOCK && columns->tame)
+    if (rows->width >= BLOCK && (how.formula == SA_UNCHANGED || columns->tame))
         convert_rows(how, true, recipe, columns, rows);
     else
         convert_any(recipe, columns, rows);
 }
 
-// The recipes that fill and read a KV cache get a loop of their own, with no branch on the recipe.
+// The recipes that fill and read a KV cache, or widen its scales and zero points, get a loop of
+// their own, with no branch on the recipe.
 #define CACHE_RECIPES(X, half)         \
     X(half, DIVIDE_ADD, I8, NEAREST)   \
     X(half, DIVIDE_ADD, E4M3, NEAREST) \
@@ -253,6 +260,11 @@ SA_INLINE void convert_as(sa_recipe how, const sa_recipe *recipe, const sa_colum
     X(E5M2, ADD_SCALE, half, NEAREST)  \
     X(HIF8, ADD_SCALE, half, NEAREST)
 
+#define OWN_LOOPS(X)                \
+    X(F32, UNCHANGED, F32, NEAREST) \
+    X(I32, UNCHANGED, F32, NEAREST) \
+    X(BF16, UNCHANGED, F32, NEAREST) CACHE_RECIPES(X, F16) CACHE_RECIPES(X, BF16)
+
 #define DEFINE_KERNEL(from, formula, to, rounding)                                                \
     static void from##_to_##to##_##rounding(const sa_recipe *recipe, const sa_columns *columns,   \
                                             const sa_rows *rows)                                  \
@@ -260,20 +272,19 @@ SA_INLINE void convert_as(sa_recipe how, const sa_recipe *recipe, const sa_colum
         convert_as((sa_recipe){SA_##from, SA_##formula, SA_##to, SA_##rounding}, recipe, columns, \
                    rows);                                                                         \
     }
-CACHE_RECIPES(DEFINE_KERNEL, F16)
-CACHE_RECIPES(DEFINE_KERNEL, BF16)
+OWN_LOOPS(DEFINE_KERNEL)
 
 #define LIST_KERNEL(from, formula, to, rounding) \
     {{SA_##from, SA_##formula, SA_##to, SA_##rounding}, from##_to_##to##_##rounding},
 static const struct {
     sa_recipe recipe;
     sa_quant_kernel *kernel;
-} cache_kernels[] = {CACHE_RECIPES(LIST_KERNEL, F16) CACHE_RECIPES(LIST_KERNEL, BF16)};
+} own_loops[] = {OWN_LOOPS(LIST_KERNEL)};
 
 static sa_quant_kernel *choose(const sa_recipe *recipe)
 {
-    for (size_t i = 0; i < SA_COUNT(cache_kernels); i++)
-        if (memcmp(recipe, &cache_kernels[i].recipe, sizeof *recipe) == 0)
-            return cache_kernels[i].kernel;
+    for (size_t i = 0; i < SA_COUNT(own_loops); i++)
+        if (memcmp(recipe, &own_loops[i].recipe, sizeof *recipe) == 0)
+            return own_loops[i].kernel;
     return convert_any;
 }

@@ -8,3 +8,9 @@
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared here.
 #define SA_EACH_VECTOR(i) _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++)
+
+typedef enum sa_stores {
+    SA_CACHED,
+    SA_STREAMED,       // Each block is aligned for the level's widest streaming store.
+    SA_STREAMED_BY_16, // Each is aligned to 16 bytes.
+} sa_stores;

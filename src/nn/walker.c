@@ -3,7 +3,7 @@
 #include "base/arith.h"
 
 // Far enough ahead to hide the latency of memory.
-enum { PREFETCH_BYTES = 2048 };
+enum { PREFETCH_BYTES = 4096 };
 
 // Whether the innermost loop is a contiguous row that is worth a kernel's while, and that starts
 // at column 0 on every turn.
@@ -59,24 +59,34 @@ void sa_walk_init(sa_walk *walk, const sa_conversion *conversion, const size_t *
         walk->count *= dims[i];
 }
 
-static void run_direct(sa_walk *walk, uint8_t *dst, const uint8_t *src)
+static void run_rows(sa_walk *walk, uint8_t *dst, const uint8_t *src)
 {
     const sa_conversion *conversion = walk->conversion;
     sa_rows *rows = &walk->rows;
+    rows->dst = dst;
+    rows->src = src;
+    conversion->kernel(&conversion->recipe, conversion->columns, rows);
+    if (walk->rest > 0) {
+        sa_rows rest = *rows;
+        rest.dst += rows->count * rows->dst_step;
+        rest.src += rows->count * rows->src_step;
+        rest.count = 1;
+        rest.width = walk->rest;
+        conversion->kernel(&conversion->recipe, conversion->columns, &rest);
+    }
+}
+
+static void run_direct(sa_walk *walk, uint8_t *dst, const uint8_t *src)
+{
+    // A decode step comes here once for each sequence, so even clearing a position shows.
+    if (walk->nest.depth == 2 && (walk->level == 2 || walk->nest.loops[1].count == 1)) {
+        run_rows(walk, dst, src);
+        return;
+    }
     sa_odometer position = {0};
-    do {
-        rows->dst = dst + position.offsets[0];
-        rows->src = src + position.offsets[1];
-        conversion->kernel(&conversion->recipe, conversion->columns, rows);
-        if (walk->rest > 0) {
-            sa_rows rest = *rows;
-            rest.dst += rows->count * rows->dst_step;
-            rest.src += rows->count * rows->src_step;
-            rest.count = 1;
-            rest.width = walk->rest;
-            conversion->kernel(&conversion->recipe, conversion->columns, &rest);
-        }
-    } while (sa_nest_advance(&walk->nest, walk->level, &position));
+    do
+        run_rows(walk, dst + position.offsets[0], src + position.offsets[1]);
+    while (sa_nest_advance(&walk->nest, walk->level, &position));
 }
 
 __attribute__((noinline)) static void run_buffered(const sa_walk *walk, uint8_t *dst, uint8_t *src)

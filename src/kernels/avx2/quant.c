@@ -4,7 +4,7 @@
 #include "kernels/avx2/quant_hifloat8.h"
 #include "kernels/quant_vector.h"
 
-enum { LANES = 8, BLOCK = 4 * LANES, STREAM_ALIGNMENT = 32 };
+enum { LANES = 8, BLOCK = 4 * LANES };
 
 typedef __m256 floats;
 typedef struct block {
@@ -171,20 +171,24 @@ SA_INLINE block load_block(sa_number from, const uint8_t *src, doubts *doubt)
     return x;
 }
 
-SA_INLINE void store_16(uint8_t *dst, __m128i bytes, bool stream)
+SA_INLINE void store_16(uint8_t *dst, __m128i bytes, sa_stores stores)
 {
-    if (stream)
-        _mm_stream_si128((__m128i *)dst, bytes);
-    else
+    if (stores == SA_CACHED)
         _mm_storeu_si128((__m128i_u *)dst, bytes);
+    else
+        _mm_stream_si128((__m128i *)dst, bytes);
 }
 
-SA_INLINE void store_32(uint8_t *dst, __m256i bytes, bool stream)
+SA_INLINE void store_32(uint8_t *dst, __m256i bytes, sa_stores stores)
 {
-    if (stream)
+    if (__builtin_expect(stores == SA_STREAMED, 1)) {
         _mm256_stream_si256((__m256i *)dst, bytes);
-    else
+    } else if (stores == SA_STREAMED_BY_16) {
+        store_16(dst, _mm256_castsi256_si128(bytes), stores);
+        store_16(dst + 16, _mm256_extracti128_si256(bytes, 1), stores);
+    } else {
         _mm256_storeu_si256((__m256i_u *)dst, bytes);
+    }
 }
 
 // Packing works within 128-bit halves; this puts the bytes of four packed vectors in order.
@@ -269,40 +273,40 @@ SA_INLINE __m256i narrow_to_f16(floats first, floats second)
                             _mm256_cvtps_ph(first, _MM_FROUND_TO_NEAREST_INT));
 }
 
-SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, bool stream, doubts *doubt)
+SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, sa_stores stores, doubts *doubt)
 {
     switch (how.to) {
     case SA_I32:
         SA_EACH_VECTOR (i)
-            store_32(dst + 32 * i, narrow_to_i32(x.v[i], doubt), stream);
+            store_32(dst + 32 * i, narrow_to_i32(x.v[i], doubt), stores);
         return;
     case SA_I8:
     case SA_U8:
-        store_32(dst, narrow_to_bytes(x, how.to == SA_I8, doubt), stream);
+        store_32(dst, narrow_to_bytes(x, how.to == SA_I8, doubt), stores);
         return;
     case SA_I4:
-        store_16(dst, narrow_to_i4(x, doubt), stream);
+        store_16(dst, narrow_to_i4(x, doubt), stores);
         return;
     case SA_F32:
         SA_EACH_VECTOR (i)
-            store_32(dst + 32 * i, _mm256_castps_si256(x.v[i]), stream);
+            store_32(dst + 32 * i, _mm256_castps_si256(x.v[i]), stores);
         break;
     case SA_F16:
-        store_32(dst, narrow_to_f16(x.v[0], x.v[1]), stream);
-        store_32(dst + 32, narrow_to_f16(x.v[2], x.v[3]), stream);
+        store_32(dst, narrow_to_f16(x.v[0], x.v[1]), stores);
+        store_32(dst + 32, narrow_to_f16(x.v[2], x.v[3]), stores);
         break;
     case SA_BF16:
-        store_32(dst, narrow_to_bf16(x.v[0], x.v[1]), stream);
-        store_32(dst + 32, narrow_to_bf16(x.v[2], x.v[3]), stream);
+        store_32(dst, narrow_to_bf16(x.v[0], x.v[1]), stores);
+        store_32(dst + 32, narrow_to_bf16(x.v[2], x.v[3]), stores);
         break;
     case SA_E4M3:
-        store_32(dst, narrow_to_float8(x, SA_FLOAT8_E4M3, doubt), stream);
+        store_32(dst, narrow_to_float8(x, SA_FLOAT8_E4M3, doubt), stores);
         break;
     case SA_E5M2:
-        store_32(dst, narrow_to_float8(x, SA_FLOAT8_E5M2, doubt), stream);
+        store_32(dst, narrow_to_float8(x, SA_FLOAT8_E5M2, doubt), stores);
         break;
     case SA_HIF8:
-        store_32(dst, narrow_to_hif8(x, how.rounding == SA_HYBRID, doubt), stream);
+        store_32(dst, narrow_to_hif8(x, how.rounding == SA_HYBRID, doubt), stores);
         return;
     }
     if (!doubt->tame)

@@ -3,7 +3,7 @@
 
 #include "kernels/quant_vector.h"
 
-enum { LANES = 16, BLOCK = 4 * LANES, STREAM_ALIGNMENT = 16 };
+enum { LANES = 16, BLOCK = 4 * LANES };
 
 typedef __m512 floats;
 typedef struct block {
@@ -177,9 +177,9 @@ SA_INLINE block load_block(sa_number from, const uint8_t *src, doubts *doubt)
     return x;
 }
 
-SA_INLINE void store_32(uint8_t *dst, __m256i bytes, bool stream)
+SA_INLINE void store_32(uint8_t *dst, __m256i bytes, sa_stores stores)
 {
-    if (stream) {
+    if (stores != SA_CACHED) {
         _mm_stream_si128((__m128i *)dst, _mm256_castsi256_si128(bytes));
         _mm_stream_si128((__m128i *)dst + 1, _mm256_extracti128_si256(bytes, 1));
     } else {
@@ -187,15 +187,15 @@ SA_INLINE void store_32(uint8_t *dst, __m256i bytes, bool stream)
     }
 }
 
-SA_INLINE void store_64(uint8_t *dst, __m512i bytes, bool stream)
+SA_INLINE void store_64(uint8_t *dst, __m512i bytes, sa_stores stores)
 {
-    if (!stream) {
+    if (stores == SA_CACHED) {
         _mm512_storeu_si512(dst, bytes);
-    } else if ((uintptr_t)dst % 64 == 0) {
+    } else if (stores == SA_STREAMED) {
         _mm512_stream_si512((__m512i *)dst, bytes);
     } else {
-        store_32(dst, _mm512_castsi512_si256(bytes), true);
-        store_32(dst + 32, _mm512_extracti64x4_epi64(bytes, 1), true);
+        store_32(dst, _mm512_castsi512_si256(bytes), stores);
+        store_32(dst + 32, _mm512_extracti64x4_epi64(bytes, 1), stores);
     }
 }
 
@@ -323,40 +323,40 @@ SA_INLINE __m512i narrow_to_f16(floats low, floats high)
     return _mm512_inserti64x4(halves, _mm512_cvtps_ph(high, _MM_FROUND_TO_NEAREST_INT), 1);
 }
 
-SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, bool stream, doubts *doubt)
+SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, sa_stores stores, doubts *doubt)
 {
     switch (how.to) {
     case SA_I32:
         SA_EACH_VECTOR (i)
-            store_64(dst + 64 * i, narrow_to_i32(x.v[i], doubt), stream);
+            store_64(dst + 64 * i, narrow_to_i32(x.v[i], doubt), stores);
         return;
     case SA_I8:
     case SA_U8:
-        store_64(dst, narrow_to_bytes(x, how.to == SA_I8, doubt), stream);
+        store_64(dst, narrow_to_bytes(x, how.to == SA_I8, doubt), stores);
         return;
     case SA_I4:
-        store_32(dst, narrow_to_i4(x, doubt), stream);
+        store_32(dst, narrow_to_i4(x, doubt), stores);
         return;
     case SA_F32:
         SA_EACH_VECTOR (i)
-            store_64(dst + 64 * i, _mm512_castps_si512(x.v[i]), stream);
+            store_64(dst + 64 * i, _mm512_castps_si512(x.v[i]), stores);
         break;
     case SA_F16:
-        store_64(dst, narrow_to_f16(x.v[0], x.v[1]), stream);
-        store_64(dst + 64, narrow_to_f16(x.v[2], x.v[3]), stream);
+        store_64(dst, narrow_to_f16(x.v[0], x.v[1]), stores);
+        store_64(dst + 64, narrow_to_f16(x.v[2], x.v[3]), stores);
         break;
     case SA_BF16:
-        store_64(dst, narrow_to_bf16(x.v[0], x.v[1]), stream);
-        store_64(dst + 64, narrow_to_bf16(x.v[2], x.v[3]), stream);
+        store_64(dst, narrow_to_bf16(x.v[0], x.v[1]), stores);
+        store_64(dst + 64, narrow_to_bf16(x.v[2], x.v[3]), stores);
         break;
     case SA_E4M3:
-        store_64(dst, narrow_to_float8(x, SA_FLOAT8_E4M3), stream);
+        store_64(dst, narrow_to_float8(x, SA_FLOAT8_E4M3), stores);
         break;
     case SA_E5M2:
-        store_64(dst, narrow_to_float8(x, SA_FLOAT8_E5M2), stream);
+        store_64(dst, narrow_to_float8(x, SA_FLOAT8_E5M2), stores);
         break;
     case SA_HIF8:
-        store_64(dst, narrow_to_hif8(x, how.rounding == SA_HYBRID), stream);
+        store_64(dst, narrow_to_hif8(x, how.rounding == SA_HYBRID), stores);
         break;
     }
     doubt_nans(x, doubt);

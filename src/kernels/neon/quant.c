@@ -3,8 +3,7 @@
 
 #include "kernels/quant_vector.h"
 
-// Arm cores notice by themselves when whole lines are written, so there are no streaming stores.
-enum { LANES = 4, BLOCK = 4 * LANES, STREAM_ALIGNMENT = 1 };
+enum { LANES = 4, BLOCK = 4 * LANES };
 
 typedef float32x4_t floats;
 typedef struct block {
@@ -273,9 +272,9 @@ SA_INLINE uint8x16_t narrow_to_bf16(floats low, floats high)
     return vreinterpretq_u8_u16(vcombine_u16(round_to_bf16(low), round_to_bf16(high)));
 }
 
-SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, bool stream, doubts *doubt)
+SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, sa_stores stores, doubts *doubt)
 {
-    (void)stream;
+    (void)stores; // Arm cores notice by themselves when whole lines are written.
     doubt->most =
         vmaxq_f32(doubt->most, vmaxq_f32(vmaxq_f32(x.v[0], x.v[1]), vmaxq_f32(x.v[2], x.v[3])));
     switch (how.to) {
