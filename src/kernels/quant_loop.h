@@ -81,7 +81,7 @@ static void prepare(sa_columns *columns, sa_formula formula, size_t width)
     columns->tame = tame;
 }
 
-// The first half of the work on a block: up to the division, if there is one.
+// The first half of the work on a block. It includes the formula if that divides, which is slow.
 SA_INLINE block begin_block(sa_recipe how, place at, doubts *doubt)
 {
     block x = load_block(how.from, at.src, doubt);
@@ -93,6 +93,7 @@ SA_INLINE block begin_block(sa_recipe how, place at, doubts *doubt)
                 divide_by_reciprocal(x.v[i], COLUMNS(at, scale, i), COLUMNS(at, reciprocal, i));
         else
             x.v[i] /= COLUMNS(at, scale, i);
+        x.v[i] += COLUMNS(at, offset, i);
     }
     return x;
 }
@@ -103,12 +104,10 @@ SA_INLINE floats finish_vector(sa_recipe how, floats x, place at, int i)
     floats value = x;
     if (how.from == SA_E4M3)
         value *= gain;
-    if (how.formula == SA_UNCHANGED)
+    if (how.formula == SA_UNCHANGED || how.formula == SA_DIVIDE_ADD)
         return value;
     floats scale = COLUMNS(at, scale, i), offset = COLUMNS(at, offset, i);
     switch (how.formula) {
-    case SA_DIVIDE_ADD:
-        return value + offset;
     case SA_SCALE_ADD:
         return value * scale + offset;
     case SA_SCALE_TWICE_ADD:
@@ -151,7 +150,7 @@ __attribute__((noinline)) static void mend_row(const sa_recipe *recipe, const sa
     }
 }
 
-// That may be past the end of the tensor.
+// What lies `ahead` may be past the end of the tensor.
 SA_INLINE void prefetch_block(sa_number number, const uint8_t *block_start, size_t ahead)
 {
     for (size_t line = 0; line < sa_number_bytes(number, BLOCK); line += 64)

@@ -29,15 +29,18 @@ SA_INLINE __m256i merge_bytes(__m256i even, __m256i odd)
     return _mm256_blendv_epi8(even, odd, _mm256_set1_epi16((short)0xFF00));
 }
 
-// Whether hybrid rounding goes up, in 16-bit lanes. `factor` shifts the kept bits out.
-SA_INLINE __m256i reaches_threshold(__m256i even, __m256i odd, __m256i factor)
+// Whether hybrid rounding goes up, in 16-bit lanes. `factor` shifts the kept bits out. At the
+// exponent -23, the hidden bit is dropped too.
+SA_INLINE __m256i reaches_threshold(__m256i even, __m256i odd, __m256i factor, bool any_least)
 {
     __m256i mantissa = interleave_words(even, odd, 7);
     __m256i threshold = _mm256_slli_epi16(interleave_words(even, odd, 0), 2);
-    __m256i field = interleave_words(even, odd, 16) & _mm256_set1_epi16(0x7F80);
-    __m256i hidden_bit_dropped = _mm256_cmpeq_epi16(field, _mm256_set1_epi16((127 - 23) << 7));
-    __m256i dropped = _mm256_blendv_epi8(_mm256_mullo_epi16(mantissa, factor),
-                                         _mm256_avg_epu16(mantissa, BYTES(-1)), hidden_bit_dropped);
+    __m256i dropped = _mm256_mullo_epi16(mantissa, factor);
+    if (__builtin_expect(any_least, 0)) {
+        __m256i field = interleave_words(even, odd, 16) & _mm256_set1_epi16(0x7F80);
+        dropped = _mm256_blendv_epi8(dropped, _mm256_avg_epu16(mantissa, BYTES(-1)),
+                                     _mm256_cmpeq_epi16(field, _mm256_set1_epi16((127 - 23) << 7)));
+    }
     return _mm256_cmpeq_epi16(_mm256_max_epu16(dropped, threshold), dropped);
 }
 
@@ -46,8 +49,10 @@ SA_INLINE __m256i hybrid_increment(const __m256i x[4], __m256i exponent)
 {
     __m256i index = table_index(exponent);
     __m256i factor = _mm256_add_epi8(_mm256_shuffle_epi8(BY_WIDTH(0, 3, 1), index), BYTES(1));
-    __m256i up = merge_bytes(reaches_threshold(x[0], x[2], factor & _mm256_set1_epi16(0xFF)),
-                             reaches_threshold(x[1], x[3], _mm256_srli_epi16(factor, 8)));
+    bool any_least = _mm256_movemask_epi8(_mm256_cmpeq_epi8(exponent, BYTES(-23))) != 0;
+    __m256i up =
+        merge_bytes(reaches_threshold(x[0], x[2], factor & _mm256_set1_epi16(0xFF), any_least),
+                    reaches_threshold(x[1], x[3], _mm256_srli_epi16(factor, 8), any_least));
     // Three-bit mantissas always get half a step, and so round to nearest.
     up |= _mm256_cmpgt_epi8(BYTES(4), _mm256_abs_epi8(exponent));
     __m256i step = _mm256_shuffle_epi8(BY_WIDTH(0x08 - 0x80, 0x20 - 0x80, 0x40 - 0x80), index);
