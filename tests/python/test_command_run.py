@@ -63,7 +63,7 @@ def test_settings_come_from_options_or_a_config(tmp_path, aipp):
     pixels = noise(8, 8)
     picture = save_picture(tmp_path / "a.png", pixels)
     pixels.tofile("frame.bin")
-    options = "--source 8 --imagenet --order bgr".split()
+    options = ["--source", "8", "--imagenet", "--order", "bgr"]
     softacl("config", "--size", "6", *options, "-o", "aipp.cfg")
     expected = as_tensor((pixels[1:7, 1:7] / 255 - MEAN) / STD)[:, ::-1].repeat(2, 0)
     for words in [
@@ -74,6 +74,14 @@ def test_settings_come_from_options_or_a_config(tmp_path, aipp):
         assert_within_fp16(output(model, *words, SOFTACL_CHECK="1"), expected)
     assert "supplied as bgr" in softacl("run", model, picture, "--aipp", "aipp.cfg").stderr
     assert "from 0 to 1" in softacl("run", model, picture).stderr
+
+
+def test_what_dynamic_aipp_cannot_do(tmp_path):
+    words = "run", convert(tmp_path, identity([1, 3, 48, 48]), DYNAMIC), "a.png"
+    save_picture(tmp_path / "a.png", noise(8, 8))
+    assert "--format and --source" in refusal(*words, status=1)
+    softacl(*words, "--format", "nv12")
+    assert "pads with 0 only" in refusal(*words, "--source", "16", "--fit", "crop")
 
 
 @pytest.mark.parametrize("aipp", [STATIC, DYNAMIC])

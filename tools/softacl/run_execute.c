@@ -83,24 +83,40 @@ static aclError set_image(aclmdlAIPP *params, const sa_aipp_image *image, size_t
     return aclmdlSetAIPPPixelVarReci(params, scale[0], scale[1], scale[2], scale[3], at);
 }
 
-static aclError set_aipp(const cli_session *session, const sa_input *input,
+static aclError try_aipp(const cli_session *session, const sa_input *input,
                          const sa_aipp_settings *settings, aclmdlDataset *inputs)
 {
-    const sa_aipp_common *common = &settings->common;
-    if ((settings->every.padding && common->padding_value != 0) || common->cpadding_value != 0)
-        return CLI_MISUSE("the model has dynamic AIPP, which pads with 0 only; take the padding "
-                          "values out of the config, or leave --source out");
     size_t batch = (size_t)input->ranges[0].high;
     aclmdlAIPP *params = aclmdlCreateAIPP(batch);
     if (!params)
         return CLI_NO_MEMORY();
-    aclError status = set_common(params, common);
+    aclError status = set_common(params, &settings->common);
     for (size_t i = 0; i < batch && status == ACL_SUCCESS; i++)
         status = set_image(params, &settings->every, i);
     if (status == ACL_SUCCESS)
         status = aclmdlSetInputAIPP(session->model_id, inputs, input->aipp->parameter_port, params);
     aclmdlDestroyAIPP(params);
     return status;
+}
+
+static aclError set_aipp(const cli_session *session, const sa_input *input,
+                         const sa_aipp_settings *settings, aclmdlDataset *inputs)
+{
+    const sa_aipp_common *common = &settings->common;
+    bool from_config = cli_value(session->call, CLI_AIPP);
+    if ((settings->every.padding && common->padding_value != 0) || common->cpadding_value != 0)
+        return CLI_MISUSE("the model has dynamic AIPP, which pads with 0 only; %s",
+                          from_config ? "take the padding values out of the config"
+                                      : "leave --source out, and pictures are padded before AIPP");
+    sa_capture capture;
+    sa_capture_begin(&capture);
+    aclError status = try_aipp(session, input, settings, inputs);
+    sa_capture_end(&capture);
+    if (status == ACL_SUCCESS)
+        return status;
+    bool by_options = status == ACL_ERROR_INVALID_PARAM && !from_config;
+    return SA_FAIL(status, "dynamic AIPP: %s%s", capture.message,
+                   by_options ? ". Choose other frames with --format and --source" : "");
 }
 
 static aclError set_shape(const sa_input *input, const cli_feed *feed, aclmdlDataset *inputs,
