@@ -36,7 +36,8 @@ typedef struct sa_aipp_config {
 } sa_aipp_config;
 
 // Appends a line to `warnings`, unless that is NULL, for each kind of spelling that it tolerates
-// and the vendor's tool may not. After a failure there is nothing to free.
+// and the vendor's tool may not, and for a file with no block. After a failure there is nothing to
+// free.
 SA_PRIVATE aclError sa_aipp_config_parse(const void *bytes, size_t size, sa_buffer *warnings,
                                          sa_aipp_config *out_config);
 SA_PRIVATE void sa_aipp_config_free(sa_aipp_config *config);

@@ -138,6 +138,8 @@ static aclError read_file(sa_aipp_text *text, sa_aipp_config *config)
         ops[config->count] = (sa_aipp_op){0};
         SA_TRY(read_block(text, &ops[config->count++]));
     }
+    if (config->count == 0 && text->warnings)
+        sa_buffer_printf(text->warnings, "the file has no aipp_op block, so it attaches no AIPP\n");
     return ACL_SUCCESS;
 }
 

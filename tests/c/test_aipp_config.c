@@ -28,7 +28,7 @@ static sa_buffer rewritten(const void *bytes, size_t size, sa_buffer *warnings)
 static void assert_means(const char *bytes, size_t size, const char *want, const char *warning)
 {
     sa_buffer warnings = {0}, once = rewritten(bytes, size, &warnings);
-    sa_buffer twice = rewritten(once.data, once.size, &warnings);
+    sa_buffer twice = rewritten(once.data, once.size, once.size ? &warnings : NULL);
     assert_string_equal(sa_buffer_text(&once), want);
     assert_string_equal(sa_buffer_text(&twice), want);
     const char *lines = sa_buffer_text(&warnings);
@@ -44,8 +44,8 @@ static void assert_means(const char *bytes, size_t size, const char *want, const
 static void the_whole_grammar(void **state)
 {
     (void)state;
-    MEANS("", "", NULL);
-    MEANS(" # only \xB2\xE2\0 a comment\r", "", "CR alone");
+    MEANS("", "", "no aipp_op block");
+    MEANS(" # only \xB2\xE2\0 a comment", "", "no aipp_op block");
     MEANS("aipp_op:<aipp_mode:1,input_format:3;>;aipp_op{aipp_mode:static#x\ninput_format\r\n:"
           "\tRGB888_U8},",
           WRITTEN("") WRITTEN(""), NULL);
@@ -239,7 +239,8 @@ static void damaged_files(void **state)
             continue;
         }
         sa_buffer once = rewritten(bytes, size, NULL);
-        assert_means(sa_buffer_text(&once), once.size, sa_buffer_text(&once), NULL);
+        assert_means(sa_buffer_text(&once), once.size, sa_buffer_text(&once),
+                     once.size ? NULL : "no aipp_op");
         sa_buffer_free(&once);
     }
 }
