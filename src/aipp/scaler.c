@@ -83,7 +83,8 @@ void sa_scaler_set_widths(sa_scaler *scaler, size_t from, size_t to)
     scaler->to = to;
     scaler->strip = next;
     scaler->strip_stride = strip_stride(scaler->layout, to);
-    scaler->strip_rows = sa_min(sa_max(STRIP_BYTES / scaler->strip_stride, 1), MOST_STRIP_ROWS);
+    scaler->strip_rows =
+        sa_max(STRIP_BYTES / sa_max(scaler->strip_stride, STRIP_BYTES / MOST_STRIP_ROWS), 1);
 }
 
 static sa_row_pair rows_at(const uint8_t *plane, size_t stride, sa_tap tap)

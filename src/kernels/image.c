@@ -93,7 +93,7 @@ void sa_image_convert_scalar(const sa_image_recipe *recipe, const sa_image_rows 
     const sa_image_recipe r = *recipe; // Copies, which the stores cannot alias.
     const sa_image_rows work = *rows;
     const size_t size = sa_element_size(r.element);
-    uint32_t tables[3][256];
+    uint32_t tables[3][256] = {{0}};
     for (unsigned k = 0; k < r.channels; k++) {
         for (int32_t value = 0; value < 256; value++)
             tables[k][value] = normalise(r.element, &r.channel[k], value);

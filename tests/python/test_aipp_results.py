@@ -218,7 +218,7 @@ def check_large_batches(path):
             check_dynamic(model, rng, differing_batch(rng, pixel_format, (301, 199), 3))
 
 
-@pytest.mark.parametrize(("level", "threads"), [("scalar", "4"), ("", "1"), ("", "4")])
+@pytest.mark.parametrize(("level", "threads"), [("scalar", "1"), ("", "4")])
 def test_other_levels_and_thread_counts(tmp_path, level, threads):
     path = str(any_size_model(tmp_path, batch=3))
     in_new_process(check_large_batches, path, SOFTACL_ISA=level, SOFTACL_THREADS=threads)

@@ -23,8 +23,8 @@ typedef struct constants {
     __m256i picks[2][3];
     __m256i first_bias, second_bias;
     __m256i pairs_pick; // For make_paired_levels.
-    __m128i byte_flip;
     channel_constants channel[3];
+    __m128i byte_flip;
     unsigned channels;
     sa_element element;
     size_t plane_stride;
