@@ -13,9 +13,9 @@ typedef struct block {
 // In doubt when a 16-bit lane holds INT16_MIN, which is what x86 makes of a float that no integer
 // can hold, or when a bit of `sure` is clear.
 typedef struct doubts {
-    bool tame;
     __m512i least;
     __mmask16 sure;
+    bool tame;
 } doubts;
 
 #define BYTES(value) _mm512_set1_epi8((char)(value))
@@ -26,7 +26,7 @@ enum { AND_OR = 0xEA };
 
 SA_INLINE doubts no_doubts(bool tame)
 {
-    return (doubts){tame, _mm512_setzero_si512(), 0xFFFF};
+    return (doubts){_mm512_setzero_si512(), 0xFFFF, tame};
 }
 
 SA_INLINE bool in_doubt(doubts doubt)
