@@ -82,6 +82,7 @@ static void bad_tensors_are_refused(void **state)
 static void tensor_getters_check_their_arguments(void **state)
 {
     (void)state;
+    allow_findings();
     aclTensor *tensor = create(DIMS(2), 1, NULL, 0);
     list_getter *getters[] = {aclGetViewShape, aclGetViewStrides, aclGetStorageShape};
     int64_t *values, offset;
@@ -131,6 +132,7 @@ static void arrays_know_their_size(void **state)
 static void a_list_destroys_its_tensors(void **state)
 {
     (void)state;
+    allow_findings();
     aclTensor *first = create(NULL, 0, NULL, 0), *second = create(NULL, 0, NULL, 0);
     const aclTensor *members[] = {first, NULL, second, first};
     aclTensorList *list = aclCreateTensorList(members, 4);
@@ -146,6 +148,7 @@ static void a_list_destroys_its_tensors(void **state)
 static void a_list_destroys_its_scalars(void **state)
 {
     (void)state;
+    allow_findings();
     double value = 1;
     assert_refused(aclCreateScalar(NULL, ACL_DOUBLE), "value must not be NULL");
     assert_refused(aclCreateScalar(&value, ACL_STRING), "dataType is 13 (STRING)");

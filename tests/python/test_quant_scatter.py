@@ -130,6 +130,7 @@ def small_example(indices, dtype=I64):
         ([[1, 1], [1, 1]], [[[9, 9], [9, 9], [9, 9]], [[9, 9], [-5, 127], [9, 9]]]),
     ],
 )
+@pytest.mark.misuse("overlap")
 def test_worked_examples(indices, expected):
     arguments = small_example(indices)
     run(V2, *arguments)

@@ -35,6 +35,7 @@ def check_random(rng, update_shape, axis):
 
 
 @pytest.mark.parametrize("rank", range(2, 9))
+@pytest.mark.misuse("overlap")
 def test_random_shapes_strides_and_axes(rank):
     rng = np.random.default_rng(rank)
     for axis in [*range(1, rank), *range(1 - rank, 0)]:
