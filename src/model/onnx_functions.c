@@ -42,8 +42,9 @@ static int compare_keys(const void *first, const void *second)
     for (size_t i = 0; i < KEY_PARTS; i++) {
         if (a[i].size != b[i].size)
             return a[i].size < b[i].size ? -1 : 1;
-        if (!sa_bytes_equal(a[i], b[i]))
-            return memcmp(a[i].data, b[i].data, a[i].size);
+        int order = a[i].size ? memcmp(a[i].data, b[i].data, a[i].size) : 0;
+        if (order != 0)
+            return order;
     }
     return 0;
 }

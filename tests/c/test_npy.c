@@ -49,6 +49,15 @@ static void damage_is_named(void **state)
     }
 }
 
+static void the_header_has_a_limit(void **state)
+{
+    (void)state;
+    static char file[12 + SA_NPY_MAX_HEADER + 1] = "\x93NUMPY\2\0\0\0\1\0";
+    sa_npy array;
+    assert_fails(sa_npy_parse(file, sizeof file, &array), ACL_ERROR_INVALID_PARAM,
+                 "has 65536 bytes; the limit is 65535");
+}
+
 // Each copy has exactly its size, so that a sanitizer sees a read past it.
 static void every_truncation_is_refused(void **state)
 {
@@ -72,6 +81,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(damage_is_named),
+        cmocka_unit_test(the_header_has_a_limit),
         cmocka_unit_test(every_truncation_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -99,7 +99,8 @@ g (float[2, 3] x, bool c) => (float[2, 3] y, int64[2, M] z, float[2, 3] x) {
   s = Shape(x)
   z = NonZero(y)
 }
-<domain: "local", opset_import: ["" : 17]> twice (a) => (b) { b = Add(a, a) }"""
+<domain: "local", opset_import: ["" : 17]> twice (a) => (b) { b = local.twine(a) }
+<domain: "local", opset_import: ["" : 17]> twine (a) => (b) { b = Add(a, a) }"""
 FLAGS = [
     "--input_shape=x:1,3,24,32;y:1,4 --insert_op_conf=static.cfg --output_type=FP16",
     "--input_shape=x:-1,3,24,32;y:-1,4 --dynamic_batch_size=1,2 --insert_op_conf=dynamic.cfg",

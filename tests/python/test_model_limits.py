@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 import pytest
 from acl import fails, ffi, lib, ok
-from models import ATC, Model, convert, identity, make_model, node, tensor
+from models import ATC, Model, convert, identity, make_model, node, refusal, tensor
 from onnx import helper
 
 HEAD = b"\x08\x08\x42\x02\x10\x11"  # IR version 8, and operator set 17.
@@ -131,6 +131,18 @@ def test_at_the_limits(tmp_path):
         convert(tmp_path, source)
     with Model(convert(tmp_path, calling(100))) as model:
         assert model.run(np.float32([3]))[0].tolist() == [-3]
+
+
+def test_the_dims_of_all_inputs_with_dims_gears_have_a_limit(tmp_path):
+    def flags(rank):
+        return {"input_shape": f"x0:-1{',1' * (rank - 1)};x1:1", "dynamic_dims": "1;2"}
+
+    assert "129 dims in all" in refusal(tmp_path, identity(None, [1]), **flags(128))
+    convert(tmp_path, identity(None, [1]), **flags(127))
+
+
+def test_a_config_file_above_the_limit(tmp_path):
+    assert "the limit is 1048576 bytes" in refusal(tmp_path, identity([1]), " " * (2**20 + 1))
 
 
 def test_inputs_too_large_for_a_trial_leave_the_output_unsized(tmp_path):
