@@ -13,7 +13,7 @@ BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev py
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
 	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 
-.PHONY: python perplexity test-torch
+.PHONY: python perplexity test-torch package test-packages
 .PHONY: all tools demo dev test test-checked test-threads test-neon test-avx512 bench speed-page lint format install clean
 .PHONY: check-engine check-minilm fuzz
 
@@ -143,6 +143,20 @@ format:
 
 install: all
 	cmake --install build/release --prefix "$(PREFIX)"
+
+package: all
+	@$(NEED) debian dpkg-dev
+	@$(NEED) python package
+	scripts/package.sh build/release
+
+# Installs each package outside the checkout, and runs programs against it. The library is built
+# three times with the same flags, so ccache does the repeats.
+test-packages:
+	@$(NEED) debian ccache git
+	@$(NEED) python test
+	CC="$(CC)" CMAKE_C_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR="$(CURDIR)" CCACHE_NOHASHDIR=1 \
+		$(MAKE) package
+	$(VENV)/python -m pytest tests/packages -n $(JOBS) $(ARGS)
 
 clean:
 	rm -rf build dist
