@@ -6,6 +6,7 @@ project(softacl VERSION ${softacl_version} LANGUAGES C
 set(SOFTACL_ONNXRUNTIME "" CACHE FILEPATH "The ONNX Runtime library to install beside softacl")
 set(SOFTACL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 option(SOFTACL_EXAMPLES "Build the examples" OFF)
+option(SOFTACL_COVERAGE "Count the lines and branches that run" OFF)
 option(SOFTACL_DEVELOPER "Build the tests, examples and benchmark; warnings are errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

@@ -13,9 +13,9 @@ BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev py
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
 	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 
-.PHONY: python perplexity test-torch package test-packages
-.PHONY: all tools demo dev test test-checked test-threads test-neon test-avx512 bench speed-page lint format install clean
-.PHONY: check-engine check-minilm fuzz
+.PHONY: all tools demo python perplexity dev test test-torch test-checked test-threads \
+	test-neon test-avx512 fuzz check-engine check-minilm bench speed-page coverage lint format \
+	install package test-packages clean
 
 all: tools
 	$(CONFIGURE) -B build/release
@@ -128,6 +128,19 @@ bench: tools
 speed-page:
 	@$(NEED) python charts
 	$(VENV)/python -m bench.page build/dev/bench/results.json
+
+# Kernels for other levels than this CPU's are covered by test-neon and test-avx512 instead.
+coverage: tools
+	@$(NEED) debian libcmocka-dev zsh
+	@$(NEED) python test demo coverage
+	$(CONFIGURE) -B build/coverage -DSOFTACL_DEVELOPER=ON -DSOFTACL_COVERAGE=ON
+	cmake --build build/coverage -j $(JOBS)
+	find build/coverage -name '*.gcda' -delete
+	ctest --test-dir build/coverage -j $(JOBS) --output-on-failure -E division
+	scripts/pytest.sh build/coverage -n $(JOBS)
+	$(VENV)/gcovr build/coverage --filter src/ -j $(JOBS) --print-summary \
+		$(if $(shell grep -m1 avx512vbmi /proc/cpuinfo),,--exclude src/kernels/avx512) \
+		--gcov-ignore-parse-errors all --txt build/coverage/report.txt
 
 lint: dev
 	@$(NEED) debian clang-format clang-tidy libyuv-dev libopencv-imgproc-dev

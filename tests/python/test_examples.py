@@ -31,6 +31,12 @@ def test_the_demo_runs_without_a_hub(inputs):
         assert words in output
 
 
+@pytest.mark.parametrize("mode", ["host", "device"])
+def test_the_examples_get_no_finding(inputs, mode):
+    checked = {"SOFTACL_CHECK": "1", "SOFTACL_RUN_MODE": mode}
+    assert succeed(EXAMPLES / "demo.sh", BUILD, inputs, **checked).stderr == ""
+
+
 def test_a_wrong_first_label_fails_the_demo(inputs, tmp_path):
     folder = shutil.copytree(inputs, tmp_path / "inputs")
     frame = bytearray((folder / "coffee.nv12").read_bytes())
