@@ -1,13 +1,12 @@
 # The toolkit's layout, made both in the build folder and by `cmake --install`.
 
-set(SOFTACL_ENGINE_NAME libonnxruntime.so.1)
+include(cmake/Engine.cmake)
 
 if(SOFTACL_ONNXRUNTIME)
   get_filename_component(engine "${SOFTACL_ONNXRUNTIME}" REALPATH)
   get_filename_component(engine_folder "${engine}" DIRECTORY)
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib64/softacl)
-  file(CREATE_LINK "${engine}" ${PROJECT_BINARY_DIR}/lib64/softacl/${SOFTACL_ENGINE_NAME} SYMBOLIC)
-  install(PROGRAMS "${engine}" DESTINATION lib64/softacl RENAME ${SOFTACL_ENGINE_NAME})
+  softacl_copy_engine("${engine}" engine)
+  install(PROGRAMS "${engine}" DESTINATION lib64/softacl)
   install(FILES "${engine_folder}/LICENSE" "${engine_folder}/ThirdPartyNotices.txt"
           DESTINATION share/doc/softacl/onnxruntime OPTIONAL)
 endif()

@@ -14,8 +14,8 @@ get_property(commands DIRECTORY tools PROPERTY BUILDSYSTEM_TARGETS)
 install(TARGETS ${commands} RUNTIME DESTINATION softacl/bin COMPONENT wheel)
 install(TARGETS softacl_python LIBRARY DESTINATION softacl COMPONENT wheel)
 install(TARGETS softacl LIBRARY DESTINATION softacl/lib64 COMPONENT wheel NAMELINK_SKIP)
-install(PROGRAMS "${engine}" DESTINATION softacl/lib64/softacl RENAME ${SOFTACL_ENGINE_NAME}
-        COMPONENT wheel)
+softacl_copy_engine("${engine}" engine)
+install(PROGRAMS "${engine}" DESTINATION softacl/lib64/softacl COMPONENT wheel)
 
 set(notices "${SKBUILD_METADATA_DIR}/licenses")
 install(FILES "${engine_package}/LICENSE" "${engine_package}/ThirdPartyNotices.txt"

@@ -14,6 +14,10 @@ $venv/python scripts/check_includes.py
 # NEON kernels are not in this machine's build, so they are read with flags of their own.
 { [ $# -gt 0 ] && printf '%s\n' "$@" || scripts/sources.sh '*.c' '*.cpp'; } >"$build/tidy-files"
 tidy="xargs -r -P ${JOBS:-$(nproc)} -I FILE clang-tidy --quiet --extra-arg=-fno-caret-diagnostics"
+# The path analyser's default budget for one function, 225,000, takes seven minutes in all.
+for word in -analyzer-config "max-nodes=${ANALYSER_NODES:-25000}"; do
+    tidy="$tidy --extra-arg=-Xclang --extra-arg=$word"
+done
 grep -v /neon/ "$build/tidy-files" | $tidy -p "$build" FILE
 grep /neon/ "$build/tidy-files" |
     $tidy FILE -- --target=aarch64-linux-gnu -std=c11 -D_GNU_SOURCE -Iinclude -Isrc

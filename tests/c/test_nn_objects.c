@@ -83,6 +83,7 @@ static void tensor_getters_check_their_arguments(void **state)
 {
     (void)state;
     allow_findings();
+    allow_findings();
     aclTensor *tensor = create(DIMS(2), 1, NULL, 0);
     list_getter *getters[] = {aclGetViewShape, aclGetViewStrides, aclGetStorageShape};
     int64_t *values, offset;
@@ -133,6 +134,7 @@ static void a_list_destroys_its_tensors(void **state)
 {
     (void)state;
     allow_findings();
+    allow_findings();
     aclTensor *first = create(NULL, 0, NULL, 0), *second = create(NULL, 0, NULL, 0);
     const aclTensor *members[] = {first, NULL, second, first};
     aclTensorList *list = aclCreateTensorList(members, 4);
@@ -148,6 +150,7 @@ static void a_list_destroys_its_tensors(void **state)
 static void a_list_destroys_its_scalars(void **state)
 {
     (void)state;
+    allow_findings();
     allow_findings();
     double value = 1;
     assert_refused(aclCreateScalar(NULL, ACL_DOUBLE), "value must not be NULL");

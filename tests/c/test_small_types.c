@@ -69,7 +69,8 @@ static void a_description_copies_its_shape_and_name(void **state)
     assert_string_equal(aclGetTensorDescName(desc), "");
     aclSetTensorDescName(desc, name);
     aclSetTensorDescName(desc, NULL);
-    dims[1] = name[0] = 0;
+    dims[1] = 0;
+    name[0] = '\0';
     assert_string_equal(aclGetTensorDescName(desc), "logits");
     assert_int_equal(aclGetTensorDescType(desc), ACL_FLOAT16);
     assert_int_equal(aclGetTensorDescFormat(desc), ACL_FORMAT_NC);

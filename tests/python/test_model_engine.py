@@ -57,6 +57,11 @@ def test_a_program_keeps_its_own_onnx_runtime(scenario):
     assert scenario("own", RECIPROCAL).stdout == "our own\n"
 
 
+def test_a_library_loaded_later_does_not_get_our_engine():
+    with load(RECIPROCAL), pytest.raises(OSError):
+        ctypes.CDLL("libonnxruntime.so.1", os.RTLD_NOLOAD)
+
+
 def convert_under(folder, **variables):
     (folder / "model.onnx").write_bytes(RECIPROCAL.SerializeToString())
     return run(
