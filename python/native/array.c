@@ -73,13 +73,10 @@ void py_array_close(py_array *self)
 
 void py_array_lend(py_array *self, py_call *call)
 {
-    if (self->extent == 0 || !py_call_next(call, "softaclLendMemory"))
-        return;
-    aclError status = softaclLendMemory(self->view.buf, self->extent);
-    self->lent = status == ACL_SUCCESS;
-    // An array over memory that softacl allocated needs no loan, and is refused one.
-    if (status != ACL_ERROR_INVALID_PARAM)
-        py_call_did(call, status);
+    // An array over memory that softacl allocated needs no loan, and would be refused one.
+    if (self->extent > 0 && call->status == ACL_SUCCESS &&
+        !sa_memory_overlaps(self->view.buf, self->extent))
+        self->lent = PY_DO(call, softaclLendMemory, self->view.buf, self->extent);
 }
 
 void py_array_give_back(py_array *self)

@@ -132,6 +132,8 @@ def plain_source(value: Any, name: str, code: int, like: Array = None) -> Operan
     if dtype.kind not in "iub":
         return np.asarray(value, dtype), code
     numbers = np.asarray(value)
+    if numbers.dtype == dtype:
+        return numbers, code
     with np.errstate(invalid="ignore"):
         converted = numbers.astype(dtype) if numbers.dtype.kind in "iubf" else None
     if converted is None or not np.array_equal(converted, numbers):

@@ -36,7 +36,7 @@ aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument)
 sa_block *sa_memory_find(const void *address, bool *out_freed);
 
 // Whether any of the bytes is in a block that we allocated, live or recently freed.
-bool sa_memory_overlaps(const void *address, size_t size);
+SA_PRIVATE bool sa_memory_overlaps(const void *address, size_t size);
 
 // What each device has in all: the host's physical memory.
 size_t sa_memory_total(void);

@@ -155,6 +155,18 @@ print(theirs.run(None, {{"x": [0, 1, 0, 1]}})[0], ours([1, 0, 1, 0]))
     assert run_python(script, tmp_path) == "[[1 3]] [[0 2]]\n"
 
 
+def test_an_array_over_device_memory_is_used_without_a_loan():
+    script = """
+import ctypes, numpy as np, softacl
+acl, address = ctypes.CDLL("libsoftacl.so.1"), ctypes.c_void_p()
+assert acl.aclrtSetDevice(0) == acl.aclrtMalloc(ctypes.byref(address), ctypes.c_size_t(2), 0) == 0
+out = np.frombuffer((ctypes.c_int8 * 2).from_address(address.value), np.int8)
+print(softacl.quantize(np.float32([2, 4]), 2.0, out=out))
+assert acl.aclrtFree(address) == acl.aclrtResetDevice(0) == 0
+"""
+    assert run_python(script, SOFTACL_RUN_MODE="device") == "[1 2]\n"
+
+
 def test_numpy_is_all_that_it_needs():
     absent = "import sys; sys.modules.update(dict.fromkeys(['ml_dtypes', 'en_dtypes', 'torch']))"
     script = """
