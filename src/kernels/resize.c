@@ -137,6 +137,37 @@ static bool plan_group(planner *p, const sa_tap *taps, size_t group)
     return blends != 0;
 }
 
+static bool picks_nothing(const uint8_t *picks)
+{
+    return picks[0] == SA_PICK_NONE && memcmp(picks, picks + 1, NARROW_WINDOW - 1) == 0;
+}
+
+static bool repeats_first_run(const sa_resize_plan *plan, size_t run)
+{
+    enum { GROUPS = RUN_BYTES / (NARROW_WINDOW / 2), BYTES = GROUPS * NARROW_WINDOW };
+    bool same = memcmp(plan->weights, plan->weights + run * BYTES, BYTES) == 0;
+    for (size_t first = 0; first < plan->layers * plan->groups && same; first += plan->groups) {
+        const uint8_t *picks = plan->picks + first * NARROW_WINDOW;
+        const uint32_t *offsets = plan->offsets + first;
+        same = memcmp(picks, picks + run * BYTES, BYTES) == 0;
+        for (size_t i = 0; i < GROUPS && same; i++)
+            same = offsets[run * GROUPS + i] == offsets[i] + run * plan->run_step ||
+                   picks_nothing(picks + i * NARROW_WINDOW);
+    }
+    return same;
+}
+
+static void find_repeats(sa_resize_plan *plan)
+{
+    size_t whole_runs = plan->shape.to * plan->shape.out_bytes / RUN_BYTES;
+    const uint32_t *second = plan->offsets + RUN_BYTES / (NARROW_WINDOW / 2);
+    if (plan->window != NARROW_WINDOW || whole_runs < 2 || *second < plan->offsets[0])
+        return;
+    plan->run_step = *second - plan->offsets[0];
+    while (plan->repeating_runs < whole_runs && repeats_first_run(plan, plan->repeating_runs))
+        plan->repeating_runs++;
+}
+
 void sa_resize_plan_init(sa_resize_plan *plan, const sa_resize_kernels *kernels,
                          const sa_resize_shape *shape, const sa_tap *taps, void *memory)
 {
@@ -156,4 +187,5 @@ void sa_resize_plan_init(sa_resize_plan *plan, const sa_resize_kernels *kernels,
     plan->weights = p.weights;
     plan->picks = p.picks;
     plan->offsets = p.offsets;
+    find_repeats(plan);
 }

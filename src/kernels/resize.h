@@ -39,6 +39,9 @@ typedef struct sa_resize_plan {
     const uint8_t *weights;  // [groups][window]: of each byte of the pairs. A pair's sum to 256.
     const uint8_t *picks;    // [layers][groups][window]: a place in the load, or SA_PICK_NONE.
     const uint32_t *offsets; // [layers][groups]: where each load starts.
+    // At a window of 16: this many whole runs are the first one, moved along by `run_step` source
+    // bytes each. Simple ratios repeat like that, and a kernel can then keep one run in registers.
+    size_t repeating_runs, run_step;
 } sa_resize_plan;
 
 enum { SA_PICK_NONE = 0x80 };

@@ -76,6 +76,17 @@ static void every_tail_at_many_ratios(void **state)
     }
 }
 
+static void simple_ratios_repeat_their_runs(void **state)
+{
+    (void)state;
+    for (size_t eighths = 2; eighths <= 40; eighths += 2) {
+        for (unsigned channels = 1; channels <= 4; channels++) {
+            size_t to = LONGEST_OUTPUT / 8 * 8 - 8 * below(4);
+            compare_bilinear(to * eighths / 8, to, channels, channels == 3 ? 4 : channels);
+        }
+    }
+}
+
 static void taps_in_any_order(void **state)
 {
     (void)state;
@@ -120,6 +131,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_row_worked_by_hand),
         cmocka_unit_test(every_tail_at_many_ratios),
+        cmocka_unit_test(simple_ratios_repeat_their_runs),
         cmocka_unit_test(taps_in_any_order),
         cmocka_unit_test(black_and_white),
     };

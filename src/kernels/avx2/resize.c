@@ -4,11 +4,11 @@
 
 #include "kernels/resize_loops.h"
 
-enum { WINDOW = 16 };
+enum { WINDOW = 16, RUN_GROUPS = 4, MOST_KEPT_LAYERS = 2 };
 
 SA_INLINE __m256i load(const uint8_t *bytes)
 {
-    return _mm256_loadu_si256((const __m256i *)bytes);
+    return _mm256_loadu_si256((const __m256i_u *)bytes);
 }
 
 // Each byte comes from one layer, and is 0 in the others. The result is XORed with `flip`.
@@ -60,11 +60,44 @@ SA_INLINE __m256i make_run(const sa_resize_plan *plan, unsigned layers, sa_row_p
     return _mm256_xor_si256(bytes, _mm256_set1_epi8(INT8_MIN));
 }
 
+// Makes the runs that repeat the first, from a copy of it that no store can alias, and returns how
+// many. Loading the plan would otherwise take more time than loading the pixels.
+SA_INLINE size_t make_repeating_runs(sa_resize_plan plan, unsigned layers, uint8_t *out,
+                                     sa_row_pair rows, sa_row_pair next)
+{
+    if (layers > MOST_KEPT_LAYERS || plan.repeating_runs < 2)
+        return 0;
+    __m256i weights[2] = {load(plan.weights), load(plan.weights + 32)}, picks[MOST_KEPT_LAYERS][2];
+    uint32_t offsets[MOST_KEPT_LAYERS * RUN_GROUPS];
+    for (size_t layer = 0; layer < layers; layer++) {
+        for (size_t half = 0; half < 2; half++)
+            picks[layer][half] = load(plan.picks + layer * plan.groups * WINDOW + 32 * half);
+        for (size_t i = 0; i < RUN_GROUPS; i++)
+            offsets[layer * RUN_GROUPS + i] = plan.offsets[layer * plan.groups + i];
+    }
+    plan.weights = (const uint8_t *)weights;
+    plan.picks = (const uint8_t *)picks;
+    plan.offsets = offsets;
+    plan.groups = RUN_GROUPS;
+    for (size_t run = 0, at = 0; run < plan.repeating_runs; run++, at += plan.run_step) {
+        for (size_t line = 0; line < 64 * layers; line += 64) {
+            __builtin_prefetch(next.upper + at + line);
+            if (!plan.copies)
+                __builtin_prefetch(next.lower + at + line);
+        }
+        sa_row_pair moved = {rows.upper + at, rows.lower + at, rows.vertical};
+        _mm256_storeu_si256((__m256i *)(out + 32 * run), make_run(&plan, layers, moved, 0));
+    }
+    return plan.repeating_runs;
+}
+
 SA_INLINE void make_row(sa_resize_plan plan, unsigned layers, uint8_t *out, sa_row_pair rows,
                         sa_row_pair next)
 {
     const size_t size = plan.shape.to * plan.shape.out_bytes;
-    for (size_t done = 0, group = 0; done < size; done += 32, group += 4) {
+    size_t runs = make_repeating_runs(plan, layers, out, rows, next);
+    for (size_t done = 32 * runs, group = RUN_GROUPS * runs; done < size;
+         done += 32, group += RUN_GROUPS) {
         prefetch_group(&plan, layers, next, group);
         prefetch_group(&plan, layers, next, group + 2);
         __m256i bytes = make_run(&plan, layers, rows, group);
