@@ -32,7 +32,7 @@ typedef struct job {
     size_t height, element_size, row_size, plane_size;
     size_t band_rows, bands;  // Of one image.
     uint32_t border, missing; // Fill patterns.
-    bool streaming;
+    bool streaming, writes_constants;
     uint8_t *states;
     size_t state_size;
 } job;
@@ -140,6 +140,8 @@ static void run_band(void *context, size_t item, unsigned worker)
         convert_rows(work, state,
                      band + top * work->row_size + (size_t)state->corner.w * work->element_size,
                      (size_t)((int64_t)top - picture_row), bottom - top);
+    if (!work->writes_constants)
+        return;
     for (size_t k = 0; k < work->tensor->channels; k++, band += work->plane_size) {
         if (k < state->recipe.channels)
             fill_border(work, state, band, rows, top, bottom);
@@ -194,11 +196,12 @@ static size_t traffic(const job *work)
                                   (size_t)read.w * (size_t)read.h * sa_pixel_size(work->layout));
 }
 
-aclError sa_aipp_run(const sa_aipp_settings *settings, const void *source,
-                     const sa_aipp_tensor *tensor)
+static aclError run(const sa_aipp_settings *settings, const void *source,
+                    const sa_aipp_tensor *tensor, bool writes_constants)
 {
     sa_isa isa = sa_settings_get()->isa;
     job work = describe(settings, source, tensor);
+    work.writes_constants = writes_constants;
     sa_image_kernels_init(&work.kernels, isa);
     unsigned workers = sa_pool_workers_for(traffic(&work));
     work.state_size = sizeof(worker_state) + largest_scaler(&work, isa);
@@ -214,4 +217,16 @@ aclError sa_aipp_run(const sa_aipp_settings *settings, const void *source,
     sa_pool_run(workers, tensor->batch * work.bands, run_band, &work);
     sa_free(work.states);
     return ACL_SUCCESS;
+}
+
+aclError sa_aipp_run(const sa_aipp_settings *settings, const void *source,
+                     const sa_aipp_tensor *tensor)
+{
+    return run(settings, source, tensor, true);
+}
+
+aclError sa_aipp_run_again(const sa_aipp_settings *settings, const void *source,
+                           const sa_aipp_tensor *tensor)
+{
+    return run(settings, source, tensor, false);
 }

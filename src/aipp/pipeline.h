@@ -16,3 +16,8 @@ typedef struct sa_aipp_tensor {
 // failure is ACL_ERROR_GE_MEMORY_ALLOCATION, with a message and nothing written.
 SA_PRIVATE aclError sa_aipp_run(const sa_aipp_settings *settings, const void *source,
                                 const sa_aipp_tensor *tensor);
+
+// The same, for a tensor that still holds a result of these settings. Its border and its missing
+// channels are right already, and in a letterbox they are a third or more of it.
+aclError sa_aipp_run_again(const sa_aipp_settings *settings, const void *source,
+                           const sa_aipp_tensor *tensor);

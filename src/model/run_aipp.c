@@ -38,6 +38,21 @@ aclError sa_check_aipp_size(const sa_signature *signature, const sa_input *input
                    input->shape.dims[2] < 0 ? " in the selected gear" : "");
 }
 
+static aclError fill_tensor(sa_run *run, size_t index, const sa_aipp_settings *settings,
+                            const sa_aipp_tensor *tensor)
+{
+    sa_scratch *scratch = &run->workspace->scratch[index];
+    const void *source = run->task.spans[index].data;
+    if (scratch->made_by == settings && scratch->images >= tensor->batch)
+        return sa_aipp_run_again(settings, source, tensor);
+    SA_TRY(sa_aipp_run(settings, source, tensor));
+    if (run->signature->inputs[index].aipp->op.mode == SA_AIPP_STATIC) {
+        scratch->made_by = settings;
+        scratch->images = tensor->batch;
+    }
+    return ACL_SUCCESS;
+}
+
 // Static and dynamic AIPP meet here, and the model gets the tensor as this leaves it.
 static aclError apply(sa_run *run, size_t index, const sa_aipp_settings *settings)
 {
@@ -54,7 +69,7 @@ static aclError apply(sa_run *run, size_t index, const sa_aipp_settings *setting
     sa_tensor_bytes(tensor->type, tensor->dims, tensor->rank, &tensor->size);
     SA_TRY(sa_workspace_stage(run->workspace, index));
     sa_aipp_tensor result = {tensor->data, tensor->type, batch, (size_t)tensor->dims[1]};
-    SA_TRY(sa_aipp_run(settings, run->task.spans[index].data, &result));
+    SA_TRY(fill_tensor(run, index, settings, &result));
     sa_dump_aipp(run, index, settings, &result);
     return ACL_SUCCESS;
 }

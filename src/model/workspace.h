@@ -7,6 +7,9 @@
 typedef struct sa_scratch {
     void *data;
     size_t capacity;
+    // The static AIPP settings whose result it holds, if any, and for how many images.
+    const sa_aipp_settings *made_by;
+    size_t images;
 } sa_scratch;
 
 // Both arrays have the graph's inputs, followed by its outputs.

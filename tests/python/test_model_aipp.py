@@ -279,3 +279,27 @@ def test_an_edge_index_needs_a_single_consumer(tmp_path):
     )
     assert "input_edge_idx" in refusal(tmp_path, twice, config)
     convert(tmp_path, SOURCE, config, input_format="ND")
+
+
+def test_static_constants_are_right_as_runs_and_gears_change(tmp_path):
+    """A model writes the border and the missing channels only when its tensor lacks them."""
+    padded = "padding: true top_padding_size: 1 left_padding_size: 2 padding_value: 7"
+    config = static("YUV400_U8", f"{padded} cpadding_value: 9")
+    with Model(convert(tmp_path, SOURCE, config, **BATCH_GEARS)) as model:
+        for batch in 1, 1, 2, 1, 3, 2, 3:
+            images = RANDOM.integers(0, 256, (batch, 3, 4), np.uint8)
+            expected = np.full((batch, 3, 4, 6), 9, np.float32)
+            expected[:, 0] = np.pad(images, ((0, 0), (1, 0), (2, 0)), constant_values=7)
+            inputs = model.inputs(images)
+            ok(lib.aclmdlSetDynamicBatchSize(model.id, inputs.handle, 1, batch))
+            assert np.array_equal(model.execute(inputs)[0], expected)
+
+    config = static("YUV400_U8", "cpadding_value: 9")
+    with Model(convert(tmp_path, SOURCE, config, **SIZE_GEARS)) as model:
+        for size in (4, 6), (2, 8), (2, 8), (4, 6):
+            images = RANDOM.integers(0, 256, (2, *size), np.uint8)
+            expected = np.full((2, 3, *size), 9, np.float32)
+            expected[:, 0] = images
+            inputs = model.inputs(images)
+            ok(lib.aclmdlSetDynamicHWSize(model.id, inputs.handle, 1, *size))
+            assert np.array_equal(model.execute(inputs)[0], expected)

@@ -44,15 +44,13 @@ static inline bool is_resized(const image_work *work)
     return work->crop.width != work->picture.width || work->crop.height != work->picture.height;
 }
 
-// The first thread clears the border above the picture, and the last the border below.
-static inline void clear_border(const image_work *work, int image, turn part)
+// The border is constant, so a peer clears it once, untimed, as softacl does for static AIPP.
+static inline void clear_borders(const image_work *work)
 {
     const size_t row = work->output_width * sizeof(float);
     const int above = work->picture.top, below = work->output_height - above - work->picture.height;
-    for (int channel = 0; channel < 3; channel++) {
-        if (part.thread == 0)
-            memset(output_row(work, image, channel, -above), 0, above * row);
-        if (part.thread == part.threads - 1)
-            memset(output_row(work, image, channel, work->picture.height), 0, below * row);
+    for (int plane = 0; plane < 3 * work->images; plane++) {
+        memset(output_row(work, plane / 3, plane % 3, -above), 0, above * row);
+        memset(output_row(work, plane / 3, plane % 3, work->picture.height), 0, below * row);
     }
 }

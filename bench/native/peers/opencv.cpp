@@ -74,10 +74,8 @@ void convert(const Job &job, int image, turn part)
 bool step(const void *context, turn part)
 {
     const Job &job = *static_cast<const Job *>(context);
-    for (int image = 0; image < job.work->images; image++) {
+    for (int image = 0; image < job.work->images; image++)
         convert(job, image, part);
-        clear_border(job.work, image, part);
-    }
     return true;
 }
 
@@ -85,6 +83,7 @@ double time_job(const image_work *work, batch run, int strip_rows)
 {
     std::vector<Scratch> scratch(run.threads);
     const Job job = {work, strip_rows, scratch.data()};
+    clear_borders(work);
     repeat(step, &job, {0, 1, run.threads}); // Allocates the intermediate images.
     return repeat(step, &job, run);
 }
