@@ -46,7 +46,7 @@ static inline const sa_aipp_image *sa_aipp_image_at(const sa_aipp_settings *sett
 }
 
 // Makes fresh settings for `count` images, or returns false, with a message, for lack of memory.
-SA_PRIVATE bool sa_aipp_settings_init(sa_aipp_settings *settings, size_t count);
+bool sa_aipp_settings_init(sa_aipp_settings *settings, size_t count);
 SA_PRIVATE void sa_aipp_settings_free(sa_aipp_settings *settings);
 
 // The size of an image after the crop, after the resize too, and after the padding too.

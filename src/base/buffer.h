@@ -16,7 +16,7 @@ typedef struct sa_buffer {
 } sa_buffer;
 
 // Adds `size` bytes for the caller to fill, and returns them, or NULL on failure.
-SA_PRIVATE uint8_t *sa_buffer_extend(sa_buffer *buffer, size_t size);
+uint8_t *sa_buffer_extend(sa_buffer *buffer, size_t size);
 SA_PRIVATE void sa_buffer_append(sa_buffer *buffer, const void *bytes, size_t size);
 // Formats in the C locale, and escapes nothing.
 SA_PRIVATE void sa_buffer_printf(sa_buffer *buffer, const char *format, ...) SA_PRINTF(2, 3);

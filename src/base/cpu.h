@@ -13,7 +13,7 @@ typedef enum sa_isa {
     SA_ISA_COUNT,
 } sa_isa;
 
-SA_PRIVATE const char *sa_isa_name(sa_isa isa);
+const char *sa_isa_name(sa_isa isa);
 // A CPU that has AVX-512 also has AVX2, so a level's table may keep entries of the one below.
 bool sa_isa_supported(sa_isa isa);
 

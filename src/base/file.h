@@ -14,7 +14,7 @@ SA_PRIVATE int sa_file_read(const char *path, size_t limit, uint8_t **out_data, 
 
 // Creates or replaces the file, and any folders above it that are missing. If it fails or is
 // interrupted, an earlier file of that name stays as it was.
-SA_PRIVATE int sa_file_write(const char *path, const void *data, size_t size);
+int sa_file_write(const char *path, const void *data, size_t size);
 // The same for up to SA_MAX_COPIES names, none of which changes until all the copies are on disk.
 // `*out_failed` says which name a failure is about.
 enum { SA_MAX_COPIES = 2 };

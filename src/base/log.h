@@ -10,7 +10,7 @@
 void sa_log(aclLogLevel level, const char *format, ...) SA_PRINTF(2, 3);
 
 // A warning that prints at every log level but "nothing". Keep these rare.
-SA_PRIVATE void sa_warn(const char *format, ...) SA_PRINTF(1, 2);
+void sa_warn(const char *format, ...) SA_PRINTF(1, 2);
 
 // Gives the warning only the first time that this line of code is reached.
 #define SA_WARN_ONCE(...)                              \

@@ -11,10 +11,10 @@
 SA_PRIVATE void *sa_malloc(size_t size);
 SA_PRIVATE void *sa_calloc(size_t count, size_t size);
 // On failure `memory` is left as it was.
-SA_PRIVATE void *sa_realloc(void *memory, size_t count, size_t size);
+void *sa_realloc(void *memory, size_t count, size_t size);
 // Not zeroed. `alignment` is a power of two, at least that of a pointer.
 void *sa_aligned_alloc(size_t alignment, size_t size);
-SA_PRIVATE char *sa_strdup(const char *text);
+char *sa_strdup(const char *text);
 // Frees the result of any function above.
 SA_PRIVATE void sa_free(void *memory);
 

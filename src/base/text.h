@@ -9,8 +9,8 @@
 #include "base/attributes.h"
 
 // Puts this thread in the C locale, for strtod and printf. Pass the result to sa_locale_pop.
-SA_PRIVATE locale_t sa_locale_push(void);
-SA_PRIVATE void sa_locale_pop(locale_t before);
+locale_t sa_locale_push(void);
+void sa_locale_pop(locale_t before);
 
 // Decodes the well-formed UTF-8 sequence at `text`, and returns its length, or 0 if there is none.
 SA_PRIVATE size_t sa_utf8_decode(const char *text, size_t available, uint32_t *out_code);

@@ -30,9 +30,9 @@ typedef struct sa_decoder {
 } sa_decoder;
 
 // Gives the file's own full-range YCbCr, as grey or semi-planar YUV.
-SA_PRIVATE const sa_decoder *sa_jpeg_decoder(void);
+const sa_decoder *sa_jpeg_decoder(void);
 // Gives RGB_888 or RGBA_8888.
-SA_PRIVATE const sa_decoder *sa_png_decoder(void);
+const sa_decoder *sa_png_decoder(void);
 
 // The PNG decoder with no limit on the size. It reads only the header if `image` is NULL.
 aclError sa_png_read_any(const uint8_t *file, size_t size, const sa_image *image,
@@ -42,4 +42,4 @@ aclError sa_png_read_any(const uint8_t *file, size_t size, const sa_image *image
 // `image` is YUV, of an even size where its chroma is subsampled; `quality` is 1 to 100.
 aclError sa_jpeg_encode(const sa_image *image, int quality, sa_buffer *out);
 // `image` is YUV_400, RGB_888 or RGBA_8888.
-SA_PRIVATE aclError sa_png_encode(const sa_image *image, sa_buffer *out);
+aclError sa_png_encode(const sa_image *image, sa_buffer *out);

@@ -7,8 +7,8 @@
 
 // Scales `crop` of `source` onto `paste` of `target`, and converts the format. A rectangle may end
 // one pixel past an odd size. Nothing outside `paste`, and no padding, is written.
-SA_PRIVATE aclError sa_vpc_scale(const sa_image *source, sa_rect crop, const sa_image *target,
-                                 sa_rect paste, sa_filter filter);
+aclError sa_vpc_scale(const sa_image *source, sa_rect crop, const sa_image *target, sa_rect paste,
+                      sa_filter filter);
 
 typedef struct sa_border {
     acldvppBorderType type;
