@@ -113,6 +113,7 @@ def test_only_execute_allocates():
         fails(lib.aclmdlExecute(model.id, inputs.handle, outputs.handle), BAD_RUN, "NULL")
 
 
+@pytest.mark.misuse("host-access")
 def test_a_result_may_outgrow_its_stated_size_inside_its_block(capfd):
     block = DeviceMemory(np.zeros(16, np.int64))
     start = ffi.cast("char *", block.address)
