@@ -5,6 +5,7 @@ import re
 from functools import partial
 
 import dvpp_support as d
+import pytest
 from acl import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device, out
 
 FILE = d.jpeg(100, 67)
@@ -117,6 +118,7 @@ def run_cases():
                 os.write(2, b"\f")
 
 
+@pytest.mark.misuse("host-access")
 def test_mistakes_and_their_twins():
     settings = {"SOFTACL_CHECK": "warn", "SOFTACL_SOC": "Ascend310P3"}
     parts = in_new_process(run_cases, **settings).stderr.split("\f")

@@ -139,6 +139,7 @@ def run_cases(chip):
 
 
 @pytest.mark.parametrize("chip", sorted(ALWAYS))
+@pytest.mark.misuse("wrong-allocator")
 def test_profile(chip):
     settings = {"SOFTACL_SOC": chip, "SOFTACL_CHECK": "0", "ASCEND_GLOBAL_LOG_LEVEL": "2"}
     log = in_new_process(run_cases, chip, **settings).stderr

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pytest
 from acl import NULL, ffi, in_new_process, lib, ok, open_device, out
 from models import Dataset, Model, convert, identity, load, new_stream
 
@@ -106,6 +107,7 @@ def run_cases(folder):
                 os.write(2, b"\f")
 
 
+@pytest.mark.misuse("host-access")
 def test_mistakes_and_their_twins(tmp_path):
     gears = convert(tmp_path, identity([1]), input_shape="x0:-1", dynamic_batch_size="1,2,4")
     gears.rename(tmp_path / "gears.om")
