@@ -37,6 +37,8 @@ MISTAKES = {
         "check[picture-mismatch]", ["1024x683", "1024x688", "padding rows are taken for picture"]
     ),
     "vpc_given_other_layout": Told("check[picture-mismatch]", ["stride 1024x688", "at 1024x684"]),
+    "vpc_given_other_format": Told("check[picture-mismatch]", ["YVU_SEMI", "as YUV_SEMI"]),
+    "rgb_as_nv12": Told("check[picture-mismatch]", ["RGB_888", "input_format"]),
     "progressive_jpeg": Told("error", ["progressive", "chip", "baseline"]),
     "plain_memory_for_dvpp": Told(
         "check[wrong-allocator]",
@@ -79,6 +81,8 @@ MISTAKES = {
     "unwritten_updates": Told("check[uninitialised]", ["of updates", "bytes 256 to 511"]),
     "streams_share_cache_rows": Told("check[stream-race]", ["selfRef (bytes 96 to 127"]),
     "read_cache_and_exit": Told("check[missing-sync]", ["aclnnInplaceQuantScatterV2, queued"]),
+    "input_copied_in_pieces": Told("check[uninitialised]", ["bytes 8 to 511"]),
+    "executor_launched_twice": Told("check[use-after-free]", ["executor is an aclOpExecutor"]),
     "callback_fills_input": Told("check[uninitialised]", ["of updates"]),
 }
 

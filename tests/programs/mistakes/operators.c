@@ -82,6 +82,31 @@ static void read_cache_and_exit(bool wrong)
         exit(0);
 }
 
+// The right copy has more pieces than checked mode follows, so it counts as writing its whole
+// reach.
+static void input_copied_in_pieces(bool wrong)
+{
+    enum { MANY = (1 << 20) + 1 };
+    static const char host[MANY];
+    void *updates = device_block(MANY);
+    TRY(aclrtMemcpy2d(updates, 1, host, 1, 1, wrong ? 8 : MANY, ACL_MEMCPY_HOST_TO_DEVICE));
+    scatter(device_block(CACHE_BYTES), updates, (int32_t[]){0, 0, 1, 0}, stream);
+}
+
+static void executor_launched_twice(bool wrong)
+{
+    char *memory = zeros(64);
+    aclTensor *x = tensor(memory, ACL_FLOAT, 1, (int64_t[]){1});
+    aclTensor *out = tensor(memory + 32, ACL_INT8, 1, (int64_t[]){1});
+    uint64_t size;
+    aclOpExecutor *executor;
+    TRY(aclnnQuantizeGetWorkspaceSize(x, x, NULL, ACL_INT8, 0, out, &size, &executor));
+    if (!wrong)
+        TRY(aclSetAclOpExecutorRepeatable(executor));
+    for (int launch = 0; launch < 2; launch++)
+        TRY(aclnnQuantize(NULL, 0, executor, stream));
+}
+
 static void fill_updates(void *updates)
 {
     TRY(aclrtMemset(updates, UPDATE_BYTES, 0, UPDATE_BYTES));
@@ -104,6 +129,8 @@ const mistake operator_mistakes[] = {
     {"unwritten_updates", unwritten_updates},
     {"streams_share_cache_rows", streams_share_cache_rows},
     {"read_cache_and_exit", read_cache_and_exit},
+    {"input_copied_in_pieces", input_copied_in_pieces},
+    {"executor_launched_twice", executor_launched_twice},
     {"callback_fills_input", callback_fills_input},
     {NULL, NULL},
 };

@@ -130,6 +130,22 @@ static void vpc_given_other_layout(bool wrong)
     resize(decoded, new_picture(NV12, 224, 224));
 }
 
+static void vpc_given_other_format(bool wrong)
+{
+    picture decoded = decode("baseline.jpg", NV21);
+    if (wrong)
+        decoded.format = NV12;
+    resize(decoded, new_picture(NV12, 224, 224));
+}
+
+static void rgb_as_nv12(bool wrong)
+{
+    picture rgb = {PIXEL_FORMAT_RGB_888, 200, 200, 624, 200, 624 * 200, dvpp_block(624 * 200)};
+    picture small = wrong ? rgb : new_picture(NV12, 200, 200);
+    resize(decode("baseline.jpg", NV12), small);
+    run_model("aipp208cropped.om", small.data, small.size);
+}
+
 static void progressive_jpeg(bool wrong)
 {
     decode(wrong ? "progressive.jpg" : "baseline.jpg", NV12);
@@ -196,6 +212,8 @@ const mistake picture_mistakes[] = {
     {"nv21_as_nv12", nv21_as_nv12},
     {"padding_as_picture", padding_as_picture},
     {"vpc_given_other_layout", vpc_given_other_layout},
+    {"vpc_given_other_format", vpc_given_other_format},
+    {"rgb_as_nv12", rgb_as_nv12},
     {"progressive_jpeg", progressive_jpeg},
     {"plain_memory_for_dvpp", plain_memory_for_dvpp},
     {"sized_as_420", sized_as_420},
