@@ -25,5 +25,7 @@ endif()
 if(SOFTACL_SANITIZE)
   add_compile_options(-fsanitize=${SOFTACL_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  # Reports need only line tables, and full debug information slows these builds.
+  string(REPLACE "-g" "-g1" CMAKE_C_FLAGS_RELWITHDEBINFO "${CMAKE_C_FLAGS_RELWITHDEBINFO}")
   add_link_options(-fsanitize=${SOFTACL_SANITIZE})
 endif()

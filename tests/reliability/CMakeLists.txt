@@ -19,5 +19,6 @@ foreach(name test_faults test_sequences test_threads)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+set_tests_properties(test_faults PROPERTIES COST 100) # The longest, so it starts first.
 target_link_options(test_faults PRIVATE
   "LINKER:--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=mmap,--wrap=pthread_create")
