@@ -144,7 +144,8 @@ coverage: tools
 		--gcov-ignore-parse-errors all --txt build/coverage/report.txt
 
 lint: dev
-	@$(NEED) debian clang-format clang-tidy libyuv-dev libopencv-imgproc-dev
+	@$(NEED) debian clang-format clang-tidy libyuv-dev libopencv-imgproc-dev \
+		$(if $(CROSS),g++-aarch64-linux-gnu)
 	@$(NEED) python test demo bench charts perplexity lint
 	scripts/lint.sh $(BUILD) $(FILES)
 
