@@ -57,4 +57,5 @@ def draw(results: Results, path: Path) -> None:
     setup = results.setup
     machine = f"One thread of {setup['CPU']}, {setup.get('Vector level', '').upper()}"
     figure.suptitle(f"Time taken, with softacl as 1; shorter is faster\n{machine}")
+    path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=130, metadata={"Date": None, "Creator": None})

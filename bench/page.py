@@ -1,12 +1,9 @@
-"""python -m bench.page [RESULTS]: rewrites the figures of docs/speed.md, and the chart.
+"""Rewrites the figures of docs/speed.md, and the chart."""
 
-RESULTS replaces docs/speed.json, from which both are made.
-"""
-
+import argparse
 import sys
 from pathlib import Path
 
-from bench.chart import draw
 from bench.options import ROOT
 from bench.results import Results
 from bench.tables import is_judged, sections, setup_text, summary
@@ -22,10 +19,16 @@ def rewritten(page: str, results: Results) -> str:
     return before + BEGIN + "\n" + "\n\n".join(parts) + "\n\n" + END + after
 
 
-def main(source: Path = DOCS / "speed.json") -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m bench.page", description=__doc__)
+    what = "a run's results, which replace docs/speed.json; by default that file"
+    parser.add_argument("results", nargs="?", type=Path, default=DOCS / "speed.json", help=what)
+    source = parser.parse_args().results
     results = Results.load(source)
     if not is_judged(results) or any(timing.wrong for timing in results.timings):
         sys.exit(f"bench: {source} holds tiny sizes or a wrong output, so it is not published")
+    from bench.chart import draw  # Refusals and --help need no Matplotlib.
+
     page = DOCS / "speed.md"
     text = rewritten(page.read_text(encoding="utf-8"), results)
     draw(results, DOCS / "speed.svg")
@@ -34,4 +37,4 @@ def main(source: Path = DOCS / "speed.json") -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:2]))
+    main()

@@ -1,6 +1,7 @@
 """What a run measured, as it is kept in JSON."""
 
 import json
+import sys
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -70,6 +71,7 @@ class Results:
             short = json.loads(exact, parse_float=lambda text: float(f"{float(text):.5g}"))
             return ",\n".join(json.dumps(record, ensure_ascii=False) for record in short)
 
+        path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(path.name + ".partial")
         partial.write_text(
             f'{{"setup": {json.dumps(self.setup)},\n"cells": [\n{lines(self.cells)}\n],\n'
@@ -80,6 +82,10 @@ class Results:
 
     @staticmethod
     def load(path: Path) -> "Results":
-        data = json.loads(path.read_text(encoding="utf-8"))
-        cells = [Cell(**cell) for cell in data["cells"]]
-        return Results(data["setup"], cells, [Timing(**timing) for timing in data["timings"]])
+        """Ends the program if the file is not one that `save` wrote."""
+        try:
+            data = json.loads(path.read_text(encoding="utf-8"))
+            cells = [Cell(**cell) for cell in data["cells"]]
+            return Results(data["setup"], cells, [Timing(**timing) for timing in data["timings"]])
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            sys.exit(f"bench: {path} holds no results of `make bench`: {error}")

@@ -29,7 +29,7 @@ need_classifier() {
 
 $need python test bench charts
 measurer=$python
-if ! given --no-peers && ! given --help; then
+if ! given --no-peers && ! given --help && ! given -h; then
     $need debian clang libyuv-dev libopencv-imgproc-dev
     if ! given --tiny; then
         need_classifier

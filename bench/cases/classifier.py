@@ -5,13 +5,13 @@ from functools import cache, partial
 
 import numpy as np
 
-from bench.cases.common import python_loop
+from bench.cases.common import python_loop, whole_trial
 from bench.cases.frameworks import identity_model, ort_call
 from bench.cases.image_contenders import model_call
 from bench.cases.image_data import Geometry, ImageData
 from bench.device import Device
 from bench.options import AVX2, ROOT
-from bench.trial import Comparison, Contender, Missing, Trial
+from bench.trial import Contender, Missing, Trial
 
 MODEL = ROOT / ".deps/demo/resnet-50/model.onnx"
 GEOMETRY = Geometry("nv12", (256, 256), (224, 224), (224, 224))
@@ -47,10 +47,7 @@ def contenders(classifier: Callable[[], Classifier], directly: bool) -> list[Con
 def trials(device: Device) -> Iterator[Trial]:
     part = device.options.part
     if part != AVX2 and not device.options.tiny:
-        trial = Trial(f"{part.prefix}classifier", effort=5)
-        classifier = cache(partial(Classifier, device))
-        ours = trial.add("softacl", partial(contenders, classifier, directly=False))
-        peer = trial.add("ONNX Runtime", partial(contenders, classifier, directly=True))
-        cell = Comparison("whole", trial.name, "Ours ÷ peer", ours, peer, 1.03, needs_peer=True)
-        trial.comparisons.append(cell)
-        yield trial
+        case, classifier = f"{part.prefix}classifier", cache(partial(Classifier, device))
+        ours = partial(contenders, classifier, directly=False)
+        peer = partial(contenders, classifier, directly=True)
+        yield whole_trial(case, ours, "ONNX Runtime", peer, at_most=1.03, effort=5)

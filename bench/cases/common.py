@@ -91,6 +91,16 @@ def add_row(trial: Trial, row: Row, options: Options) -> None:
         ]
 
 
+def whole_trial(
+    case: str, ours: Entry, peer_name: str, peer: Entry, *, at_most: float, effort: int
+) -> Trial:
+    """A whole path beside one peer, with no limit."""
+    trial = Trial(case, effort=effort)
+    sides = trial.add("softacl", ours), trial.add(peer_name, peer)
+    trial.comparisons = [Comparison("whole", case, "Ours ÷ peer", *sides, at_most, needs_peer=True)]
+    return trial
+
+
 def growth_trial(
     case: str, ours: Sequence[Entry], limit: Sequence[Entry], same_work: bool = False
 ) -> Trial:

@@ -8,14 +8,14 @@ import numpy as np
 from PIL import Image
 
 from bench import machine
-from bench.cases.common import python_loop
+from bench.cases.common import python_loop, whole_trial
 from bench.cases.frameworks import identity_model, idle_model
 from bench.cases.image_contenders import PEER_TOLERANCE, static_aipp
 from bench.cases.image_data import FACTOR, MEAN, Geometry, is_close, resample, smooth_plane
 from bench.device import Array, Device, Model, address_of
 from bench.native import ffi
 from bench.options import AVX2
-from bench.trial import Comparison, Contender, Trial, optional_module
+from bench.trial import Contender, Trial, optional_module
 
 GEOMETRY = Geometry("rgb", (1920, 1080), (1920, 1080), (224, 224))
 FULL_RANGE_YUV_TO_RGB = ((256, 0, 359), (256, -88, -183), (256, 454, 0))
@@ -83,9 +83,6 @@ def opencv(data: Callable[[], JpegData]) -> list[Contender]:
 def trials(device: Device) -> Iterator[Trial]:
     part = device.options.part
     if part != AVX2:
-        trial, data = Trial(f"{part.prefix}jpeg", effort=2), cache(partial(JpegData, device))
-        ours = trial.add("softacl", partial(softacl, data))
-        peer = trial.add("OpenCV", partial(opencv, data))
-        cell = Comparison("whole", trial.name, "Ours ÷ peer", ours, peer, 1.0, needs_peer=True)
-        trial.comparisons.append(cell)
-        yield trial
+        data = cache(partial(JpegData, device))
+        ours, peer = partial(softacl, data), partial(opencv, data)
+        yield whole_trial(f"{part.prefix}jpeg", ours, "OpenCV", peer, at_most=1.0, effort=2)

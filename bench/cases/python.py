@@ -2,7 +2,7 @@
 
 import importlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
 from types import ModuleType
 
@@ -12,7 +12,7 @@ from bench.cases.formats import E4M3, INT8, Format
 from bench.cases.scatter_peers import torch_compiled
 from bench.device import Device
 from bench.options import ONE_THREAD
-from bench.trial import Comparison, Contender, Trial
+from bench.trial import Comparison, Contender, Entry, Trial
 
 DECODE_TARGET = 2.0
 
@@ -40,10 +40,7 @@ def dequantize(lazy_data: dequant.Data) -> list[Contender]:
     return [data.contender(python_loop(lambda _: call(out=data.values)))]
 
 
-Build = Callable[[], list[Contender]]
-
-
-def trial_of(case: str, ours: Build, from_c: Build, peer: Build, target: float | None) -> Trial:
+def trial_of(case: str, ours: Entry, from_c: Entry, peer: Entry, target: float | None) -> Trial:
     trial = Trial(case)
     python, cell = trial.add("softacl", ours), partial(Comparison, "python", case)
     torch = trial.add("torch.compile", peer)

@@ -1,5 +1,6 @@
 """The benchmark's arithmetic and verdicts, on made-up times. Nothing here is timed."""
 
+import subprocess
 import sys
 from pathlib import Path
 
@@ -72,9 +73,28 @@ def test_parts_merge_through_json_and_keep_their_places(tmp_path):
         cells = [Cell("scatter", case, "column", 2, None, r) for case, r in ratios.items()]
         return Results({"CPU": "one"}, cells)
 
-    results(a=1.5, b=2.5).save(tmp_path / "results.json")
-    merged = Results.load(tmp_path / "results.json")
+    results(a=1.5, b=2.5).save(tmp_path / "new/results.json")
+    merged = Results.load(tmp_path / "new/results.json")
     merged.merge(results(c=3.5, a=1.25))
     assert merged == results(a=1.25, b=2.5, c=3.5)
     with pytest.raises(ValueError, match="CPU was one, and is another"):
         merged.merge(Results({"CPU": "another"}))
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (None, "No such file"),
+        ("[]", "holds no results"),
+        ('{"setup": {"Sizes": "tiny"}, "cells": [], "timings": []}', "is not published"),
+    ],
+)
+def test_the_page_takes_only_the_results_of_a_full_run(tmp_path, content, words):
+    path = tmp_path / "results.json"
+    if content:
+        path.write_text(content)
+    command = [sys.executable, "-m", "bench.page", path]
+    process = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    (line,) = process.stderr.splitlines()
+    assert process.returncode == 1
+    assert words in line
