@@ -57,7 +57,7 @@ def _parameter(value: Array, name: str, code: int, like: Array, channels: int = 
         if given in (_native.DOUBLE, _native.INT64):
             array, given = plain_source(array, name, code, like)
         code = given
-    return (array if array.ndim else np.full(channels, array)), code
+    return (array if array.size != 1 else np.full(channels, array.reshape(()))), code
 
 
 def _as_float32(value: Array, name: str) -> Array:

@@ -86,6 +86,12 @@ def test_one_number_serves_every_channel_and_axis_chooses_them():
     assert softacl.quantize(x[:0], 1.0).shape == (0, 2)
 
 
+def test_an_array_of_one_number_serves_every_channel():
+    x = np.array([[[2, 4]]], F16)
+    assert softacl.quant_scatter_(np.zeros(x.shape, I8), [0], x, [2], [1]).tolist() == [[[2, 3]]]
+    assert softacl.quantize(x, [2, 4], [1]).tolist() == [[[2, 2]]]
+
+
 def test_sources_that_no_tensor_can_describe_are_still_right():
     x = np.arange(12, dtype=F32).reshape(3, 4)
     unaligned = np.frombuffer(b"." + x.tobytes(), F32, offset=1).reshape(3, 4)
