@@ -124,21 +124,31 @@ PyObject *py_colour_standard(PyObject *Py_UNUSED(module), PyObject *arguments)
                          MATRIX(standard->to_yuv), ROW(standard->bias));
 }
 
+static bool has_shape(const py_array *array, size_t batch, const int64_t image[3])
+{
+    const Py_ssize_t *shape = array->view.shape;
+    return array->view.ndim == 4 && (size_t)shape[0] == batch && shape[1] == image[0] &&
+           shape[2] == image[1] && shape[3] == image[2];
+}
+
 // The pipeline trusts its caller with these, which a model's signature otherwise settles.
 static aclError run_pipeline(const sa_aipp_settings *settings, sa_aipp_xy size,
                              const py_array *images, const py_array *out)
 {
     const Py_ssize_t *shape = out->view.shape;
-    if (out->view.ndim != 4 || (size_t)shape[0] != settings->count || shape[2] != size.h ||
-        shape[3] != size.w ||
-        images->extent != settings->count * sa_aipp_source_bytes(&settings->common))
+    int64_t picture[3], stored[3], dims[4], strides[4];
+    sa_aipp_source_dims(&settings->common, picture, stored);
+    if (!has_shape(images, settings->count, stored) || out->view.ndim != 4 ||
+        !has_shape(out, settings->count, (int64_t[]){shape[1], size.h, size.w}))
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "the arrays must have the sizes of the settings");
     const sa_aipp_target target = {
         .name = "out", .type = out->type, .rank = 4, .dims = {shape[0], shape[1], size.h, size.w}};
     SA_TRY(sa_aipp_op_check_target(&(sa_aipp_op){.mode = SA_AIPP_DYNAMIC}, &target));
     const sa_aipp_tensor tensor = {out->view.buf, out->type, settings->count, (size_t)shape[1]};
+    py_array_layout(images, dims, strides);
+    const sa_aipp_images source = {images->view.buf, (size_t)strides[1], (size_t)strides[0]};
     sa_fpenv before = sa_fpenv_push();
-    aclError status = sa_aipp_run(settings, images->view.buf, &tensor);
+    aclError status = sa_aipp_run_strided(settings, source, &tensor);
     sa_fpenv_pop(before);
     return status;
 }
@@ -163,7 +173,7 @@ PyObject *py_aipp(PyObject *Py_UNUSED(module), PyObject *arguments)
     const aclmdlAIPP *params = py_aipp_of(capsule);
     py_array images = {0}, out = {0};
     bool good = params && py_array_open(&out, out_operand, "out", PY_WRITE | PY_DENSE) &&
-                py_array_open(&images, images_operand, "images", PY_READ | PY_DENSE) &&
+                py_array_open(&images, images_operand, "images", PY_READ | PY_DENSE_ROWS) &&
                 preprocess(params, &images, &out);
     py_array_close(&images);
     py_array_close(&out);

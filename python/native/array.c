@@ -2,6 +2,15 @@
 
 #include "softacl/softacl.h"
 
+static bool has_dense_rows(const Py_buffer *view)
+{
+    Py_ssize_t step = view->itemsize;
+    for (int i = view->ndim - 1; i >= 0 && i >= view->ndim - 2; step *= view->shape[i--])
+        if (view->shape[i] > 1 && view->strides[i] != step)
+            return false;
+    return true;
+}
+
 // The rule that keeps the array from being used where it lies, or NULL.
 static const char *broken_rule(const Py_buffer *view, py_use use)
 {
@@ -11,6 +20,8 @@ static const char *broken_rule(const Py_buffer *view, py_use use)
         return NULL;
     if ((use & PY_DENSE) && !PyBuffer_IsContiguous(view, 'C'))
         return "is not C-contiguous";
+    if ((use & PY_DENSE_ROWS) && !has_dense_rows(view))
+        return "has gaps within its rows";
     uintptr_t low_bits = (uintptr_t)view->buf;
     for (int i = 0; i < view->ndim; i++) {
         if (view->shape[i] > 1 && view->strides[i] < 0)

@@ -6,7 +6,8 @@
 typedef enum py_use {
     PY_READ = 0,
     PY_WRITE = 1,
-    PY_DENSE = 2, // With either: row-major and without gaps.
+    PY_DENSE = 2,      // With either: row-major and without gaps.
+    PY_DENSE_ROWS = 4, // The same, for the last two dimensions alone.
 } py_use;
 
 // Start from {0}, which stands for an argument of None.
@@ -17,8 +18,8 @@ typedef struct py_array {
     bool lent;
 } py_array;
 
-// Takes None, or a tuple of an array and its aclDataType. A source whose layout AscendCL cannot
-// describe is copied, and such a destination is refused. Returns false with an exception.
+// Takes None, or a tuple of an array and its aclDataType. A source whose layout does not suit
+// `use` is copied, and such a destination is refused. Returns false with an exception.
 bool py_array_open(py_array *self, PyObject *operand, const char *name, py_use use);
 // Accepts an array that was never opened.
 void py_array_close(py_array *self);

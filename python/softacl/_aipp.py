@@ -115,16 +115,21 @@ class Batch:
 
     def __init__(self, image: Image) -> None:
         self._options: dict[str, Any] = {k: v for k, v in image.options.items() if v is not None}
-        self.operand = source(image.pixels, "images")
-        if self.operand[1] != _native.UINT8:
-            raise TypeError(f"images has the type {NAMES[self.operand[1]]}; AIPP takes uint8")
-        self._measure(self.operand[0].shape)
+        view, code = source(image.pixels, "images")
+        if code != _native.UINT8:
+            raise TypeError(f"images has the type {NAMES[code]}; AIPP takes uint8")
+        name, shape = self._measure(view.shape)
+        view = view.reshape(shape)
+        if shape[-1] > 1 and view.strides[-1] < 0:  # As in bgr[..., ::-1], which needs no copy.
+            view, name = view[..., ::-1], name[::-1]
+        self.operand, self._format = (view, code), _FORMATS[name]
 
-    def _measure(self, given: tuple[int, ...]) -> None:
+    def _measure(self, given: tuple[int, ...]) -> tuple[str, tuple[int, ...]]:
+        """Returns the format's name, and the shape with both a batch and channels."""
         usual = _USUAL_FORMATS.get(given[-1], "rgb") if len(given) > 2 else "gray"
         name = self._options.get("format", usual)
-        self._format: _Format = _choose("format", name, _FORMATS)
-        planar, channels = self._format.code == _native.YUV420SP_U8, self._format.channels
+        form = _choose("format", name, _FORMATS)
+        planar, channels = form.code == _native.YUV420SP_U8, form.channels
         # No image is one pixel wide, so a last dimension of 1 is always the channel.
         shape = (*given, 1) if channels == 1 and given[-1:] != (1,) else given
         if len(shape) not in (3, 4) or shape[-1] != channels or (planar and shape[-3] % 3):
@@ -137,6 +142,7 @@ class Batch:
         self.count = shape[0] if self.batched else 1
         self.channels = 1 if name == "gray" else 3
         self._size = shape[-2], shape[-3] // 3 * 2 if planar else shape[-3]
+        return name, (self.count, *shape[-3:])
 
     def _colours(self) -> tuple[Any, ...]:
         """The R/B-U/V swap, the AX swap, the CSC switch, its matrix and its biases."""
@@ -227,7 +233,7 @@ def aipp(
 
     Args:
         images: uint8, as (H, W, C), as (H, W) for "gray", or as (H * 3 / 2, W) for "nv12" and
-            "nv21". A batch has N in front.
+            "nv21". A batch has N in front. Rows and images may lie apart, as those of a crop do.
         dtype: float32 (the default) or float16; int8, which only subtracts the whole part of
             `mean`; or uint8, which is not normalised.
         channels: From 1 to 4; by default 3, or 1 for "gray". Those that the source lacks are 0.

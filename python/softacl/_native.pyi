@@ -55,6 +55,8 @@ def dequantize(out: _Operand, x: _Operand, scale: _Operand, offset: _Operand | N
 def aipp_settings(
     batch: tuple[Any, ...], images: list[tuple[Any, ...]], /
 ) -> tuple[object, int, int]: ...
+
+# `images` is (N, H, W, C), as its bytes lie.
 def aipp(out: _Operand, images: _Operand, settings: object, /) -> None: ...
 
 # The matrix to RGB, the matrix to YUV, and the biases.

@@ -25,7 +25,7 @@ typedef struct worker_state {
 
 typedef struct job {
     const sa_aipp_settings *settings;
-    const uint8_t *source;
+    sa_aipp_images source;
     const sa_aipp_tensor *tensor;
     sa_image_kernels kernels;
     sa_pixel_layout layout;
@@ -46,8 +46,8 @@ static bool resizes(const sa_aipp_image *image)
 static sa_image_rows cropped_source(const job *work, size_t index, const sa_aipp_image *image)
 {
     const sa_aipp_common *common = &work->settings->common;
-    const uint8_t *start = work->source + index * sa_aipp_source_bytes(common);
-    size_t pixel = sa_pixel_size(work->layout), stride = (size_t)common->source.w * pixel;
+    const uint8_t *start = work->source.data + index * work->source.image_stride;
+    size_t pixel = sa_pixel_size(work->layout), stride = work->source.row_stride;
     size_t x = image->crop ? (size_t)image->crop_start.w : 0;
     size_t y = image->crop ? (size_t)image->crop_start.h : 0;
     sa_image_rows rows = {.pixels = start + y * stride + x * pixel, .stride = stride};
@@ -162,7 +162,7 @@ static size_t largest_scaler(const job *work, sa_isa isa)
     return size;
 }
 
-static job describe(const sa_aipp_settings *settings, const void *source,
+static job describe(const sa_aipp_settings *settings, sa_aipp_images source,
                     const sa_aipp_tensor *tensor)
 {
     const sa_aipp_common *common = &settings->common;
@@ -196,7 +196,7 @@ static size_t traffic(const job *work)
                                   (size_t)read.w * (size_t)read.h * sa_pixel_size(work->layout));
 }
 
-static aclError run(const sa_aipp_settings *settings, const void *source,
+static aclError run(const sa_aipp_settings *settings, sa_aipp_images source,
                     const sa_aipp_tensor *tensor, bool writes_constants)
 {
     sa_isa isa = sa_settings_get()->isa;
@@ -219,8 +219,21 @@ static aclError run(const sa_aipp_settings *settings, const void *source,
     return ACL_SUCCESS;
 }
 
+static sa_aipp_images packed(const sa_aipp_common *common, const void *data)
+{
+    int64_t picture[3], stored[3];
+    sa_aipp_source_dims(common, picture, stored);
+    return (sa_aipp_images){data, (size_t)(stored[1] * stored[2]), sa_aipp_source_bytes(common)};
+}
+
 aclError sa_aipp_run(const sa_aipp_settings *settings, const void *source,
                      const sa_aipp_tensor *tensor)
+{
+    return run(settings, packed(&settings->common, source), tensor, true);
+}
+
+aclError sa_aipp_run_strided(const sa_aipp_settings *settings, sa_aipp_images source,
+                             const sa_aipp_tensor *tensor)
 {
     return run(settings, source, tensor, true);
 }
@@ -228,5 +241,5 @@ aclError sa_aipp_run(const sa_aipp_settings *settings, const void *source,
 aclError sa_aipp_run_again(const sa_aipp_settings *settings, const void *source,
                            const sa_aipp_tensor *tensor)
 {
-    return run(settings, source, tensor, false);
+    return run(settings, packed(&settings->common, source), tensor, false);
 }

@@ -85,6 +85,48 @@ def test_each_image_of_a_strided_batch_may_have_its_own_settings():
     assert not out[:, 3].any()
 
 
+VIEWS = {
+    "crop": (np.s_[:, 3:99, 6:300], False),
+    "alternate": (np.s_[::2, ::2], False),
+    "channels reversed": (np.s_[:, 6:, 2:, ::-1], False),
+    "upside down": (np.s_[:, ::-1], True),
+    "alternate columns": (np.s_[:, :, ::2], True),
+}
+
+
+@pytest.mark.parametrize("resize", [None, (18, 50)])
+@pytest.mark.parametrize("kind", VIEWS)
+@pytest.mark.parametrize(
+    ("name", "channels", "settings"),
+    [
+        ("gray", 1, {"format": GREY}),
+        ("nv12", 1, {"format": NV12, "matrix": BT601_TO_RGB, "input_bias": (16, 128, 128)}),
+        ("rgb", 3, {"format": RGB}),
+        ("bgra", 4, {"format": XRGB, "rbuv_swap": True}),
+        ("argb", 4, {"format": XRGB, "ax_swap": True}),
+    ],
+)
+def test_views_are_copied_only_if_their_rows_are_not_whole(name, channels, settings, kind, resize):
+    index, is_copied = VIEWS[kind]
+    view = pixels(3, 192, 400, channels)[index]
+    height = view.shape[1] * 2 // 3 if name == "nv12" else view.shape[1]
+    settings = Settings(source=(view.shape[2], height), resize=resize and resize[::-1], **settings)
+    want = np.stack([preprocess(settings, image.tobytes(), np.uint8, 3) for image in view])
+    out = np.empty_like(want)
+    tracemalloc.start()
+    softacl.aipp(view, format=name, resize=resize, out=out)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    same(out, want)
+    assert (peak > view.size / 2) == is_copied
+
+
+def test_one_row_may_stand_for_a_whole_batch():
+    row = pixels(40, 3)
+    want = np.broadcast_to(row.T[:, None], (2, 3, 20, 40))
+    same(softacl.aipp(np.broadcast_to(row, (2, 20, 40, 3)), dtype=np.uint8), want)
+
+
 @pytest.mark.parametrize(
     ("options", "error", "words"),
     [
@@ -178,6 +220,12 @@ def test_several_images_have_their_own_settings(tmp_path):
     first, second = model(image, softacl.Image(image, mean=1, crop=(0, 0, 2, 2)), mean=5, std=2)
     assert_array_equal(first[0, 0], (image - 5.0) / 2)
     assert_array_equal(second[0, 0], (image[:2, :2] - 1.0) / 2)
+
+
+def test_dynamic_aipp_takes_views(tmp_path):
+    model = softacl.Model(convert(tmp_path, identity([1, 3, 4, 6]), DYNAMIC))
+    for view in pixels(4, 6, 3)[..., ::-1], pixels(9, 9, 3)[1:5, 2:8, ::-1]:
+        assert_array_equal(model(view)[0], view.transpose(2, 0, 1))
 
 
 def test_static_aipp_with_size_gears(tmp_path):
