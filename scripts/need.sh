@@ -47,9 +47,17 @@ need_venv() {
     "${PYTHON:-python3}" -m venv .deps/venv
 }
 
+# Prints a file of requirements/, after those that it includes.
+requirements_in() {
+    for included in $(sed -n 's/^-r //p' "requirements/$1"); do
+        requirements_in "$included"
+    done
+    cat "requirements/$1"
+}
+
 # The stamp holds the requirements as they were installed, so a change installs them again.
 install_requirements() {
-    wanted=$(cat requirements/common.txt "requirements/$2.txt")
+    wanted=$(requirements_in "$2.txt")
     [ "$wanted" != "$(cat "$1/$2.stamp" 2>/dev/null)" ] || return 0
     say "installing requirements/$2.txt into $1"
     "$1/bin/python" -m pip install --quiet --disable-pip-version-check -r "requirements/$2.txt"
