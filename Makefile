@@ -10,42 +10,46 @@ BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),dev)
 NEED := scripts/need.sh
 VENV := .deps/venv/bin
 BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev python3-dev
-CONFIGURE = cmake -S . -G Ninja --log-level=WARNING \
-	"-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
+ENGINE := "-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
+DEVELOPER := $(ENGINE) -DSOFTACL_DEVELOPER=ON
 
-.PHONY: all tools demo python perplexity dev test test-torch test-checked test-threads \
+# $(call build,FOLDER,OPTIONS[,TARGETS[,VARIABLES]]): without targets, it builds them all.
+define build
+@$(4) cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) >/dev/null
+cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
+endef
+
+.PHONY: all tools dev-tools demo python perplexity dev test test-torch test-checked test-threads \
 	test-neon test-avx512 fuzz check-engine check-minilm bench speed-page coverage lint format \
 	install package test-packages clean
 
 all: tools
-	$(CONFIGURE) -B build/release
-	cmake --build build/release -j $(JOBS)
+	$(call build,build/release,$(ENGINE))
 
 tools:
 	@$(NEED) debian $(BUILD_PACKAGES)
 	@$(NEED) engine
 
+dev-tools: tools
+	@$(NEED) debian libcmocka-dev
+
 demo: tools
 	@$(NEED) python demo
-	@$(CONFIGURE) -B build/release -DSOFTACL_EXAMPLES=ON >/dev/null
-	@cmake --build build/release -j $(JOBS)
+	$(call build,build/release,$(ENGINE) -DSOFTACL_EXAMPLES=ON)
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
 	@examples/demo.sh build/release build/demo
 
 # The Python package alone, in build/dev/python.
-python: tools
-	@$(NEED) debian libcmocka-dev
-	@$(CONFIGURE) -B build/dev -DSOFTACL_DEVELOPER=ON >/dev/null
-	@cmake --build build/dev -j $(JOBS) --target softacl_python atc
+python: dev-tools
+	$(call build,build/dev,$(DEVELOPER),softacl_python atc)
 
 perplexity: python
 	@$(NEED) python perplexity
 	@PYTHONPATH=build/dev/python:examples $(VENV)/python -m kv_perplexity $(ARGS)
 
-dev: tools
-	@$(NEED) debian libcmocka-dev zsh
-	$(CONFIGURE) -B $(BUILD) -DSOFTACL_DEVELOPER=ON -DSOFTACL_SANITIZE=$(SANITIZE)
-	cmake --build $(BUILD) -j $(JOBS)
+dev: dev-tools
+	@$(NEED) debian zsh
+	$(call build,$(BUILD),$(DEVELOPER) -DSOFTACL_SANITIZE=$(SANITIZE))
 
 test: dev
 	@$(NEED) python test demo
@@ -75,39 +79,35 @@ test-checked: dev
 # ThreadSanitizer on the tests that need no ONNX Runtime. It cannot cope with the wide address
 # randomisation of recent kernels, so that is turned off.
 THREAD_TESTS := test_threads test_streams test_events test_callbacks test_pool test_loans
-test-threads: tools
-	@$(NEED) debian libcmocka-dev
-	$(CONFIGURE) -B build/thread -DSOFTACL_DEVELOPER=ON -DSOFTACL_SANITIZE=thread
-	cmake --build build/thread -j $(JOBS) --target $(THREAD_TESTS)
+test-threads: dev-tools
+	$(call build,build/thread,$(DEVELOPER) -DSOFTACL_SANITIZE=thread,$(THREAD_TESTS))
 	setarch -R ctest --test-dir build/thread -j $(JOBS) --output-on-failure \
 		-R '^($(shell echo $(THREAD_TESTS) | tr ' ' '|'))$$'
 	SOFTACL_CHECK=1 setarch -R build/thread/tests/test_threads
 
-# The kernel tests at vector levels that this CPU may lack, emulated if it does.
+# The kernel tests at vector levels that this CPU may lack, emulated if it does. The commands are
+# built for AArch64 too, for the compiler's warnings.
 ifneq ($(shell uname -m),aarch64)
 CROSS := -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
 endif
 test-neon: tools
 	@$(NEED) debian $(if $(CROSS),g++-aarch64-linux-gnu qemu-user) \
 		libcmocka-dev:arm64 libjpeg-dev:arm64 libpng-dev:arm64
-	cmake -S . -G Ninja --log-level=WARNING -B build/aarch64 -DSOFTACL_DEVELOPER=ON $(CROSS)
-	cmake --build build/aarch64 -j $(JOBS) --target softacl kernel_tests
+	$(call build,build/aarch64,-DSOFTACL_DEVELOPER=ON $(CROSS),atc softacl_command kernel_tests)
 	JOBS=$(JOBS) tests/emulated/neon.sh build/aarch64
 
-test-avx512: tools
-	@$(NEED) debian libcmocka-dev zsh
-	$(CONFIGURE) -B build/dev -DSOFTACL_DEVELOPER=ON
-	cmake --build build/dev -j $(JOBS) --target kernel_tests
+test-avx512: dev-tools
+	$(call build,build/dev,$(DEVELOPER),kernel_tests)
 	JOBS=$(JOBS) tests/emulated/avx512.sh build/dev
 
 # For example: make fuzz ONLY=model FUZZ_SECONDS=600
 FUZZ_SECONDS ?= 60
+FUZZING := -DSOFTACL_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=None \
+	"-DCMAKE_C_FLAGS=-O1 -g -fsanitize=fuzzer-no-link"
 fuzz: dev
 	@$(NEED) debian clang libclang-rt-dev
 	@$(NEED) python test
-	CC=clang $(CONFIGURE) -B build/fuzz -DSOFTACL_DEVELOPER=ON -DSOFTACL_SANITIZE=address,undefined \
-		-DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=-O1 -g -fsanitize=fuzzer-no-link"
-	cmake --build build/fuzz -j $(JOBS) --target fuzzers
+	$(call build,build/fuzz,$(DEVELOPER) $(FUZZING),fuzzers,CC=clang)
 	SOFTACL_BUILD=$(BUILD) $(VENV)/python tests/fuzz/seeds.py build/fuzz/seeds
 	tests/fuzz/run.sh build/fuzz $(FUZZ_SECONDS) $(ONLY)
 
@@ -120,10 +120,8 @@ check-minilm: dev
 	scripts/pytest.sh $(BUILD) -s tests/python/check_minilm.py
 
 # For example: make bench ARGS='--no-peers prefill/int8'. ARGS=--help lists the options.
-bench: tools
-	@$(NEED) debian libcmocka-dev
-	$(CONFIGURE) -B build/dev -DSOFTACL_DEVELOPER=ON
-	cmake --build build/dev -j $(JOBS) --target bench
+bench: dev-tools
+	$(call build,build/dev,$(DEVELOPER),bench)
 	bench/run.sh --chart build/dev/bench/chart.svg $(ARGS)
 
 speed-page:
@@ -131,11 +129,10 @@ speed-page:
 	$(VENV)/python -m bench.page build/dev/bench/results.json
 
 # Kernels for other levels than this CPU's are covered by test-neon and test-avx512 instead.
-coverage: tools
-	@$(NEED) debian libcmocka-dev zsh
+coverage: dev-tools
+	@$(NEED) debian zsh
 	@$(NEED) python test demo coverage
-	$(CONFIGURE) -B build/coverage -DSOFTACL_DEVELOPER=ON -DSOFTACL_COVERAGE=ON
-	cmake --build build/coverage -j $(JOBS)
+	$(call build,build/coverage,$(DEVELOPER) -DSOFTACL_COVERAGE=ON)
 	find build/coverage -name '*.gcda' -delete
 	ctest --test-dir build/coverage -j $(JOBS) --output-on-failure -E division
 	scripts/pytest.sh build/coverage -n $(JOBS)
