@@ -7,8 +7,8 @@
 //                         or has a magnitude from 32767 on.
 //   no_doubts, in_doubt   make and test one. If its member `tame` is set, only the source brings
 //                         in a NaN, and a level may look for it wherever that is cheapest.
-//   load_block            widens a block. E4M3 comes out 256 times too small, and an infinity may
-//                         come out as NaN.
+//   load_block            widens a block. An infinity may come out as NaN.
+//   E4M3_GAIN             how many times too small E4M3 comes out of it
 //   store_block           narrows a block
 //   round_floats          rounds down, up or towards zero
 //   product_plus          a * b + c, rounded once; likewise product_minus and minus_product
@@ -65,9 +65,15 @@ SA_INLINE floats divide_by_reciprocal(floats x, floats scale, floats reciprocal)
     return minus_product(product_minus(quotient, scale, x), reciprocal, quotient);
 }
 
-// Tame columns are finite. Divisors are also positive, or the reciprocal would lose the sign of
-// zero. Its correction underflows for the least BF16 numbers, and the bounds on a divisor keep
-// their quotients too small to move any result.
+static inline int is_zero_or_moderate(float value)
+{
+    return (value == 0) | ((fabsf(value) >= 0x1p-32F) & (fabsf(value) <= FLT_MAX));
+}
+
+// Tame columns are finite, and large enough that no dequantised value is subnormal. Divisors are
+// also positive, or the reciprocal would lose the sign of zero. Its correction underflows for the
+// least BF16 numbers, and the bounds on a divisor keep their quotients too small to move any
+// result.
 static void prepare(sa_columns *columns, sa_formula formula, size_t width)
 {
     const bool divides = formula == SA_DIVIDE_ADD;
@@ -75,7 +81,7 @@ static void prepare(sa_columns *columns, sa_formula formula, size_t width)
     int tame = 1;
     for (size_t i = 0; i < width; i++)
         tame &= (columns->scale[i] >= least) & (columns->scale[i] <= most) &
-                (fabsf(columns->offset[i]) <= FLT_MAX);
+                is_zero_or_moderate(columns->scale[i]) & is_zero_or_moderate(columns->offset[i]);
     for (size_t i = 0; divides && i < width; i++)
         columns->reciprocal[i] = 1 / columns->scale[i];
     columns->tame = tame;
@@ -100,9 +106,10 @@ SA_INLINE block begin_block(sa_recipe how, place at, doubts *doubt)
 
 SA_INLINE floats finish_vector(sa_recipe how, floats x, place at, int i)
 {
-    const floats gain = (floats){0} + 256;
+    const floats gain = (floats){0} + E4M3_GAIN;
+    const bool gains = how.from == SA_E4M3 && E4M3_GAIN != 1;
     floats value = x;
-    if (how.from == SA_E4M3)
+    if (gains)
         value *= gain;
     if (how.formula == SA_UNCHANGED || how.formula == SA_DIVIDE_ADD)
         return value;
@@ -113,7 +120,7 @@ SA_INLINE floats finish_vector(sa_recipe how, floats x, place at, int i)
     case SA_SCALE_TWICE_ADD:
         return value * scale * scale + offset;
     case SA_ADD_SCALE:
-        if (how.from == SA_E4M3) // The gain is exact, so fusing it changes nothing.
+        if (gains) // The gain is exact, so fusing it changes nothing.
             return product_plus(x, gain, offset) * scale;
         return (x + offset) * scale;
     default:

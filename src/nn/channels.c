@@ -5,19 +5,31 @@
 #include "base/arith.h"
 #include "nn/strides.h"
 
-// Kernels have some work to do for each row.
-enum { LEAST_WIDTH = 2 * SA_WIDEST_BLOCK };
+// Kernels have some work to do for each row, so wide rows are faster. But filling a column costs as
+// much as converting several values.
+enum { LEAST_WIDTH = 2 * SA_WIDEST_BLOCK, VALUES_PER_COLUMN = 256 };
+
+static size_t width_worth_filling(const size_t *dims, size_t rank, size_t slabs)
+{
+    size_t values = 1;
+    for (size_t i = 0; i < rank; i++)
+        values *= dims[i];
+    return sa_max(sa_min(values / VALUES_PER_COLUMN / slabs, SA_MAX_COLUMNS), LEAST_WIDTH);
+}
 
 sa_channels sa_channels_of(const sa_plan *plan, const size_t *dims, size_t rank)
 {
-    size_t count = plan->views[SA_SCALES].count, repeat = 1;
-    if (count <= 1)
-        return (sa_channels){1, 1, 1};
+    sa_channels channels = {sa_max(plan->views[SA_SCALES].count, 1), .per_slab = 1, .repeat = 1};
+    size_t repeat = 1;
     for (size_t i = plan->channel_axis + 1; i < rank; i++)
         repeat *= dims[i];
-    if (repeat > SA_MAX_COLUMNS / 2)
-        return (sa_channels){count, 1, 1};
-    return (sa_channels){count, SA_MAX_COLUMNS / repeat, repeat};
+    if (channels.count > 1 && repeat <= SA_MAX_COLUMNS / 2) {
+        channels.per_slab = SA_MAX_COLUMNS / repeat;
+        channels.repeat = repeat;
+    }
+    channels.wanted_width =
+        width_worth_filling(dims, rank, sa_div_up(channels.count, channels.per_slab));
+    return channels;
 }
 
 // Widens `count` elements of the view, from number `first` in row-major order.
@@ -43,13 +55,15 @@ static void widen(float *out, const sa_quant_kernels *kernels, const sa_view *vi
 }
 
 // A multiple of the period; if there is room, also of the widest block, so that no row has a tail.
-static size_t width_for(size_t period)
+static size_t width_for(size_t period, size_t wanted)
 {
     size_t common = sa_min(period & -period, SA_WIDEST_BLOCK);
     size_t width = period * (SA_WIDEST_BLOCK >> __builtin_ctzll(common));
     if (width > SA_MAX_COLUMNS)
         return SA_MAX_COLUMNS - SA_MAX_COLUMNS % period;
-    return width < LEAST_WIDTH ? 2 * width : width;
+    while (2 * width <= wanted)
+        width *= 2;
+    return width;
 }
 
 // Repeats each of `count` values, and then the whole until there are `width`.
@@ -62,11 +76,11 @@ static void spread(float *values, size_t count, size_t repeat, size_t width)
         memcpy(values + filled, values, sa_min(filled, width - filled) * sizeof *values);
 }
 
-size_t sa_channels_fill(sa_columns *columns, const sa_quant_kernels *kernels, const sa_plan *plan,
-                        uint8_t *const data[SA_ROLE_COUNT], size_t first, size_t count,
-                        size_t repeat)
+size_t sa_channels_fill(const sa_channels *channels, sa_columns *columns,
+                        const sa_quant_kernels *kernels, const sa_plan *plan,
+                        uint8_t *const data[SA_ROLE_COUNT], size_t first, size_t count)
 {
-    size_t width = width_for(count * repeat);
+    size_t repeat = channels->repeat, width = width_for(count * repeat, channels->wanted_width);
     widen(columns->scale, kernels, &plan->views[SA_SCALES], data[SA_SCALES], first, count);
     spread(columns->scale, count, repeat, width);
     if (plan->views[SA_OFFSETS].name) {

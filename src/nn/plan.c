@@ -99,8 +99,8 @@ static void start_slab(worker *self, size_t first)
         self->dims[work->plan->channel_axis] = count;
     if (conversion->kernel != copy_rows) {
         conversion->period = count * work->channels.repeat;
-        conversion->width = sa_channels_fill(&self->columns, &work->kernels, work->plan, work->data,
-                                             first, count, work->channels.repeat);
+        conversion->width = sa_channels_fill(&work->channels, &self->columns, &work->kernels,
+                                             work->plan, work->data, first, count);
     }
     sa_walk_init(&self->walk, conversion, self->dims);
     self->filled = true;

@@ -70,7 +70,7 @@ static float random_float(int least_exponent, int most_exponent)
     return sa_f32_from_bits((uint32_t)(127 + exponent) << 23 | (random & 0x7FFFFF));
 }
 
-typedef enum column_kind { EVERYDAY, FAR_OUT, ANY_BITS, COLUMN_KINDS } column_kind;
+typedef enum column_kind { EVERYDAY, FAR_OUT, TINY, ANY_BITS, COLUMN_KINDS } column_kind;
 
 static void fill_columns(column_kind kind, sa_formula formula)
 {
@@ -81,8 +81,10 @@ static void fill_columns(column_kind kind, sa_formula formula)
         columns.offset[i] = random % 2 ? -0.0F : (float)(random >> 60) - 8;
         if (kind == FAR_OUT && random % 4 == 0)
             columns.offset[i] = sa_bf16_to_f32(sa_f32_to_bf16(random_float(-25, 0)));
-        if (kind == FAR_OUT && formula != SA_DIVIDE_ADD) // Any finite number is a tame factor.
-            columns.scale[i] = random % 8 ? -random_float(-126, 127) : 0;
+        if (kind == FAR_OUT && formula != SA_DIVIDE_ADD) // A tame factor may be huge, or negative.
+            columns.scale[i] = random % 8 ? -random_float(-32, 127) : 0;
+        if (kind == TINY) // Dequantised values are then subnormal, or nearly so.
+            columns.scale[i] = random_float(-126, -33) * (random % 2 ? 0x1p-10F : -1);
         if (kind == ANY_BITS) {
             columns.scale[i] =
                 random % 4 ? sa_f32_from_bits((uint32_t)(random >> 32)) : specials[random >> 8 & 7];
@@ -90,7 +92,7 @@ static void fill_columns(column_kind kind, sa_formula formula)
         }
     }
     vector.prepare(&columns, formula, SA_MAX_COLUMNS);
-    assert_int_equal(columns.tame, kind != ANY_BITS);
+    assert_int_equal(columns.tame, kind < TINY);
 }
 
 static void check_width(sa_recipe recipe, size_t width)
@@ -166,6 +168,37 @@ static void every_8_bit_input(void **state)
     }
 }
 
+// In the test above, one NaN would have every row mended, and so hide a code that goes unnoticed.
+static void every_8_bit_input_among_ordinary_ones(void **state)
+{
+    (void)state;
+    uint8_t codes[SA_MAX_COLUMNS];
+    fill_columns(EVERYDAY, SA_ADD_SCALE);
+    for (unsigned code = 0; code < 256; code += emulated ? 127 + (code == 0) : 1) {
+        memset(codes, 0x11, sizeof codes);
+        codes[next_random(&seed) % SA_MAX_COLUMNS] = (uint8_t)code;
+        for (sa_number from = SA_E4M3; from <= SA_HIF8; from++)
+            for (sa_number to = SA_F16; to <= SA_BF16; to++)
+                check_full_row((sa_recipe){from, SA_ADD_SCALE, to, SA_NEAREST}, codes);
+    }
+}
+
+static void a_lone_special_value_is_noticed(void **state)
+{
+    (void)state;
+    // NaNs and infinities of FLOAT16, and then of BF16.
+    static const uint16_t specials[] = {0x7C00, 0xFC01, 0x7FFF, 0xFE00, 0xFF80, 0x7F81, 0xFFFF};
+    uint16_t halves[SA_MAX_COLUMNS];
+    fill_columns(EVERYDAY, SA_DIVIDE_ADD);
+    for (size_t i = 0; i < SA_COUNT(specials); i++) {
+        memset(halves, 0x3C, sizeof halves);
+        halves[next_random(&seed) % SA_MAX_COLUMNS] = specials[i];
+        for (size_t k = 0; k < CACHE_OUTPUTS; k++)
+            for (sa_number from = SA_F16; from <= SA_BF16; from++)
+                check_full_row(recipe_for(from, SA_DIVIDE_ADD, outputs[k]), halves);
+    }
+}
+
 // Every sign, exponent and top four mantissa bits, over low bits that make ties and just miss them.
 static void every_tie_of_every_format(void **state)
 {
@@ -213,15 +246,33 @@ static void only_moderate_positive_divisors_are_tame(void **state)
     }
 }
 
+static void tiny_factors_and_offsets_are_not_tame(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        fill_columns(EVERYDAY, SA_ADD_SCALE);
+        float *value = i ? &columns.scale[99] : &columns.offset[99];
+        *value = -0x1p-32F;
+        vector.prepare(&columns, SA_ADD_SCALE, 100);
+        assert_true(columns.tame);
+        *value = -0x1.FFFFFEp-33F;
+        vector.prepare(&columns, SA_ADD_SCALE, 100);
+        assert_false(columns.tame);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_recipe_at_every_width),
         cmocka_unit_test(every_16_bit_input),
         cmocka_unit_test(every_8_bit_input),
+        cmocka_unit_test(every_8_bit_input_among_ordinary_ones),
+        cmocka_unit_test(a_lone_special_value_is_noticed),
         cmocka_unit_test(every_tie_of_every_format),
         cmocka_unit_test(hybrid_at_its_threshold),
         cmocka_unit_test(only_moderate_positive_divisors_are_tame),
+        cmocka_unit_test(tiny_factors_and_offsets_are_not_tame),
     };
     emulated = getenv("SOFTACL_TEST_EMULATED") != NULL;
     input = guarded_new(ROWS * ROW_BYTES, 2);

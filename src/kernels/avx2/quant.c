@@ -4,7 +4,7 @@
 #include "kernels/avx2/quant_hifloat8.h"
 #include "kernels/quant_vector.h"
 
-enum { LANES = 8, BLOCK = 4 * LANES };
+enum { LANES = 8, BLOCK = 4 * LANES, E4M3_GAIN = 256 };
 
 typedef __m256 floats;
 typedef struct block {

@@ -1,44 +1,50 @@
 // The number formats on AVX-512, for the loops of quant_loop.h.
 #include <immintrin.h>
 
+#include "kernels/avx512/quant_decode.h"
 #include "kernels/quant_vector.h"
 
-enum { LANES = 16, BLOCK = 4 * LANES };
+enum { LANES = 16, BLOCK = 4 * LANES, E4M3_GAIN = 1 };
 
 typedef __m512 floats;
 typedef struct block {
     floats v[4];
 } block;
 
-// In doubt when a 16-bit lane holds INT16_MIN, which is what x86 makes of a float that no integer
-// can hold, or when a bit of `sure` is clear.
+// Vectors, since a mask that each turn hands to the next takes longer than all the rest of a turn.
 typedef struct doubts {
-    __m512i least;
-    __mmask16 sure;
     bool tame;
+    __m512i least; // In doubt at INT16_MIN, which is what x86 makes of too large a float.
+    __m512i most;  // In doubt at a byte of 0xFF.
+    __m512i codes; // In doubt at HiFloat8's NaN, which is the least signed byte.
 } doubts;
-
-#define BYTES(value) _mm512_set1_epi8((char)(value))
-#define WORDS(value) _mm512_set1_epi32((int)(value))
-#define LIST_64(f) SA_LIST_16(f, 0), SA_LIST_16(f, 16), SA_LIST_16(f, 32), SA_LIST_16(f, 48)
-// vpternlog's truth table for (a & b) | c.
-enum { AND_OR = 0xEA };
 
 SA_INLINE doubts no_doubts(bool tame)
 {
-    return (doubts){_mm512_setzero_si512(), 0xFFFF, tame};
+    return (doubts){.tame = tame};
 }
 
 SA_INLINE bool in_doubt(doubts doubt)
 {
-    return doubt.sure != 0xFFFF ||
-           _mm512_cmpeq_epi16_mask(doubt.least, _mm512_set1_epi16(INT16_MIN)) != 0;
+    return _mm512_cmpeq_epi16_mask(doubt.least, HALVES(INT16_MIN)) != 0 ||
+           _mm512_cmpeq_epi8_mask(doubt.most, BYTES(0xFF)) != 0 ||
+           _mm512_cmpeq_epi8_mask(doubt.codes, BYTES(SA_HIF8_NAN)) != 0;
+}
+
+SA_INLINE void doubt_full_bytes(__m512i bytes, doubts *doubt)
+{
+    doubt->most = _mm512_max_epu8(doubt->most, bytes);
+}
+
+SA_INLINE void doubt_lanes(__mmask16 lanes, doubts *doubt)
+{
+    doubt->most = _mm512_mask_mov_epi32(doubt->most, lanes, BYTES(0xFF));
 }
 
 SA_INLINE void doubt_nans(block x, doubts *doubt)
 {
-    doubt->sure = _mm512_mask_cmp_ps_mask(doubt->sure, x.v[0], x.v[1], _CMP_ORD_Q);
-    doubt->sure = _mm512_mask_cmp_ps_mask(doubt->sure, x.v[2], x.v[3], _CMP_ORD_Q);
+    doubt_lanes(_mm512_cmp_ps_mask(x.v[0], x.v[1], _CMP_UNORD_Q), doubt);
+    doubt_lanes(_mm512_cmp_ps_mask(x.v[2], x.v[3], _CMP_UNORD_Q), doubt);
 }
 
 SA_INLINE floats product_plus(floats a, floats b, floats c)
@@ -81,11 +87,6 @@ SA_INLINE __m256i load_32(const uint8_t *src)
     return _mm256_loadu_si256((const __m256i_u *)src);
 }
 
-SA_INLINE __m512i load_64(const uint8_t *src)
-{
-    return _mm512_loadu_si512(src);
-}
-
 SA_INLINE __m512i look_up(const uint8_t table[64], __m512i index)
 {
     return _mm512_permutexvar_epi8(index, load_64(table));
@@ -95,14 +96,14 @@ SA_INLINE __m512i look_up(const uint8_t table[64], __m512i index)
 SA_INLINE __m512i lane_index(int i)
 {
 #define LANE(byte) ((byte) / 4)
-    static const uint8_t lanes[] = {LIST_64(LANE)};
+    static const uint8_t lanes[] = {LIST_64(LANE, 0)};
     return _mm512_add_epi8(load_64(lanes), BYTES(LANES * i));
 }
 
 SA_INLINE floats widen_bf16(__m256i halves)
 {
 #define BF16_SOURCE(byte) ((byte) / 4 * 2 + (byte) % 2)
-    static const uint8_t spread[] = {LIST_64(BF16_SOURCE)};
+    static const uint8_t spread[] = {LIST_64(BF16_SOURCE, 0)};
     return _mm512_castsi512_ps(_mm512_maskz_permutexvar_epi8(0xCCCCCCCCCCCCCCCC, load_64(spread),
                                                              _mm512_castsi256_si512(halves)));
 }
@@ -113,33 +114,6 @@ SA_INLINE floats widen_i4(const uint8_t *src)
     __m512i twice = _mm512_cvtepu8_epi32(_mm_unpacklo_epi8(bytes, bytes));
     __m512i on_top = _mm512_sllv_epi32(twice, _mm512_set1_epi64(24LL << 32 | 28));
     return _mm512_cvtepi32_ps(_mm512_srai_epi32(on_top, 28));
-}
-
-// Sign extension leaves a copy of the sign in FLOAT16's top exponent bit. Only a NaN carries into
-// that bit, so the exclusive or sets it for a NaN and clears it for the rest.
-SA_INLINE floats widen_e4m3(const uint8_t *src)
-{
-    __m256i bits = _mm256_slli_epi16(_mm256_cvtepi8_epi16(load_16(src)), 7);
-    bits ^= _mm256_add_epi16(bits, _mm256_set1_epi16(0x80)) & _mm256_set1_epi16(0x4000);
-    return _mm512_cvtph_ps(bits);
-}
-
-SA_INLINE block widen_hif8(const uint8_t *src)
-{
-    __m512i codes = load_64(src);
-    __m512i high = _mm512_permutex2var_epi8(load_64(sa_hif8_high_byte), codes,
-                                            load_64(sa_hif8_high_byte + 64));
-    __m512i low =
-        _mm512_permutex2var_epi8(load_64(sa_hif8_low_byte), codes, load_64(sa_hif8_low_byte + 64));
-    __mmask64 nan = _mm512_cmpeq_epi8_mask(codes, BYTES(SA_HIF8_NAN));
-    high = _mm512_ternarylogic_epi32(codes, BYTES(0x80), high, AND_OR);
-    high = _mm512_mask_mov_epi8(high, nan, BYTES(0x7F));
-    low = _mm512_mask_mov_epi8(low, nan, BYTES(0xC0));
-    block x;
-    SA_EACH_VECTOR (i)
-        x.v[i] = _mm512_castsi512_ps(_mm512_maskz_permutex2var_epi8(
-            0xCCCCCCCCCCCCCCCC, low, lane_index(i) | WORDS(0x40000000), high));
-    return x;
 }
 
 SA_INLINE floats widen(sa_number from, const uint8_t *src)
@@ -157,21 +131,20 @@ SA_INLINE floats widen(sa_number from, const uint8_t *src)
         return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(load_16(src)));
     case SA_U8:
         return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(load_16(src)));
-    case SA_I4:
-        return widen_i4(src);
-    case SA_E4M3:
-        return widen_e4m3(src);
     default:
-        return _mm512_cvtph_ps(_mm256_slli_epi16(_mm256_cvtepu8_epi16(load_16(src)), 8));
+        return widen_i4(src);
     }
 }
 
 SA_INLINE block load_block(sa_number from, const uint8_t *src, doubts *doubt)
 {
-    (void)doubt;
-    if (from == SA_HIF8)
-        return widen_hif8(src);
     block x;
+    if (from >= SA_E4M3) {
+        __m512i codes = decode_float8(from, src, !doubt->tame, x.v);
+        if (from == SA_HIF8)
+            doubt->codes = _mm512_min_epi8(doubt->codes, codes);
+        return x;
+    }
     SA_EACH_VECTOR (i)
         x.v[i] = widen(from, src + sa_number_bytes(from, LANES) * i);
     return x;
@@ -224,12 +197,12 @@ SA_INLINE __m256i narrow_to_i4(block x, doubts *doubt)
 SA_INLINE __m512i narrow_to_i32(floats x, doubts *doubt)
 {
     __m512i words = _mm512_cvtps_epi32(x);
-    doubt->sure = _mm512_mask_cmpneq_epi32_mask(doubt->sure, words, WORDS(INT32_MIN));
+    doubt_lanes(_mm512_cmpeq_epi32_mask(words, WORDS(INT32_MIN)), doubt);
     return words;
 }
 
 // See sa_float8_rounder.
-SA_INLINE __m512i narrow_to_float8(block x, sa_float8 format)
+SA_INLINE __m512i narrow_to_float8(block x, sa_float8 format, doubts *doubt)
 {
     const unsigned spare_bits = 7 - format.mantissa_bits;
     __m512i bits[4], codes[4];
@@ -244,7 +217,9 @@ SA_INLINE __m512i narrow_to_float8(block x, sa_float8 format)
     }
     __m512i low = _mm512_srli_epi16(_mm512_packs_epi32(codes[0], codes[1]), spare_bits);
     __m512i high = _mm512_srli_epi16(_mm512_packs_epi32(codes[2], codes[3]), spare_bits);
-    __m512i magnitudes = _mm512_min_epu8(_mm512_packus_epi16(low, high), BYTES(format.largest));
+    __m512i magnitudes = _mm512_packus_epi16(low, high);
+    doubt_full_bytes(magnitudes, doubt); // A NaN with a 16-bit type's payload comes out as 0xFF.
+    magnitudes = _mm512_min_epu8(magnitudes, BYTES(format.largest));
     __m512i signs = _mm512_packs_epi16(_mm512_packs_epi32(bits[0], bits[1]),
                                        _mm512_packs_epi32(bits[2], bits[3]));
     return order_packed(_mm512_ternarylogic_epi32(signs, BYTES(0x80), magnitudes, AND_OR));
@@ -254,7 +229,7 @@ SA_INLINE __m512i narrow_to_float8(block x, sa_float8 format)
 SA_INLINE void split_bytes(const __m512i bits[4], __m512i *high, __m512i *low)
 {
 #define TOP_BYTES(byte) ((byte) % 32 * 4 + 3 - (byte) / 32)
-    static const uint8_t top_bytes[] = {LIST_64(TOP_BYTES)};
+    static const uint8_t top_bytes[] = {LIST_64(TOP_BYTES, 0)};
     __m512i front = _mm512_permutex2var_epi8(bits[0], load_64(top_bytes), bits[1]);
     __m512i back = _mm512_permutex2var_epi8(bits[2], load_64(top_bytes), bits[3]);
     *high = _mm512_shuffle_i64x2(front, back, 0x44);
@@ -278,17 +253,18 @@ SA_INLINE __m512i hybrid_increment(const __m512i bits[4], __m512i binade)
 }
 
 // sa_f32_to_hif8, on 64 byte lanes.
-SA_INLINE __m512i narrow_to_hif8(block x, bool hybrid)
+SA_INLINE __m512i narrow_to_hif8(block x, bool hybrid, doubts *doubt)
 {
     // There is no shift of bytes. Bits 4 and 3 of this table's index say how many of the rest stay.
 #define KEPT_BITS(index) ((index) % 8 >> (3 - (index) / 8 % 4))
-    static const uint8_t kept_bits[] = {LIST_64(KEPT_BITS)};
+    static const uint8_t kept_bits[] = {LIST_64(KEPT_BITS, 0)};
     __m512i bits[4], high, low;
     SA_EACH_VECTOR (i)
         bits[i] = _mm512_castps_si512(x.v[i]);
     split_bytes(bits, &high, &low);
     __m512i field = _mm512_add_epi8(high, high);
     field = _mm512_mask_add_epi8(field, _mm512_movepi8_mask(low), field, BYTES(1));
+    doubt_full_bytes(field, doubt);
     __m512i binade =
         _mm512_min_epu8(_mm512_subs_epu8(field, BYTES(SA_HIF8_FLOOR)), BYTES(SA_HIF8_TOP));
 
@@ -303,17 +279,25 @@ SA_INLINE __m512i narrow_to_hif8(block x, bool hybrid)
     return _mm512_maskz_add_epi8(_mm512_test_epi8_mask(code, code), code, high & BYTES(0x80));
 }
 
+// Adds 0x7FFF, and 1 more if the half that is kept is odd.
 SA_INLINE __m512i round_to_bf16(floats x)
 {
     __m512i bits = _mm512_castps_si512(x);
-    __mmask16 odd = _mm512_test_epi32_mask(bits, WORDS(0x10000));
-    return _mm512_mask_add_epi32(_mm512_add_epi32(bits, WORDS(0x7FFF)), odd, bits, WORDS(0x8000));
+    __m512i addends = _mm512_ternarylogic_epi32(bits, WORDS(0x10000), WORDS(0x7FFF), AND_OR);
+    return _mm512_dpwssd_epi32(bits, addends, HALVES(1));
 }
 
-SA_INLINE __m512i narrow_to_bf16(floats low, floats high)
+SA_INLINE __m512i narrow_to_bf16(floats low, floats high, bool tame)
 {
+    // The instruction flushes subnormals, which tame columns never give. Ice Lake lacks it, so
+    // this file is not compiled for it.
+    if (tame && __builtin_expect(__builtin_cpu_supports("avx512bf16"), 1)) {
+        __m512i halves;
+        __asm__ volatile("vcvtne2ps2bf16 %1, %2, %0" : "=v"(halves) : "v"(low), "v"(high));
+        return halves;
+    }
 #define HIGH_HALVES(byte) ((byte) / 2 * 4 + 2 + (byte) % 2)
-    static const uint8_t high_halves[] = {LIST_64(HIGH_HALVES)};
+    static const uint8_t high_halves[] = {LIST_64(HIGH_HALVES, 0)};
     return _mm512_permutex2var_epi8(round_to_bf16(low), load_64(high_halves), round_to_bf16(high));
 }
 
@@ -346,20 +330,21 @@ SA_INLINE void store_block(sa_recipe how, uint8_t *dst, block x, sa_stores store
         store_64(dst + 64, narrow_to_f16(x.v[2], x.v[3]), stores);
         break;
     case SA_BF16:
-        store_64(dst, narrow_to_bf16(x.v[0], x.v[1]), stores);
-        store_64(dst + 64, narrow_to_bf16(x.v[2], x.v[3]), stores);
+        store_64(dst, narrow_to_bf16(x.v[0], x.v[1], doubt->tame), stores);
+        store_64(dst + 64, narrow_to_bf16(x.v[2], x.v[3], doubt->tame), stores);
         break;
     case SA_E4M3:
-        store_64(dst, narrow_to_float8(x, SA_FLOAT8_E4M3), stores);
+        store_64(dst, narrow_to_float8(x, SA_FLOAT8_E4M3, doubt), stores);
         break;
     case SA_E5M2:
-        store_64(dst, narrow_to_float8(x, SA_FLOAT8_E5M2), stores);
+        store_64(dst, narrow_to_float8(x, SA_FLOAT8_E5M2, doubt), stores);
         break;
     case SA_HIF8:
-        store_64(dst, narrow_to_hif8(x, how.rounding == SA_HYBRID), stores);
-        break;
+        store_64(dst, narrow_to_hif8(x, how.rounding == SA_HYBRID, doubt), stores);
+        return;
     }
-    doubt_nans(x, doubt);
+    if (!doubt->tame)
+        doubt_nans(x, doubt);
 }
 
 #include "kernels/quant_loop.h"

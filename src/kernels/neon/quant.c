@@ -3,7 +3,7 @@
 
 #include "kernels/quant_vector.h"
 
-enum { LANES = 4, BLOCK = 4 * LANES };
+enum { LANES = 4, BLOCK = 4 * LANES, E4M3_GAIN = 256 };
 
 typedef float32x4_t floats;
 typedef struct block {
