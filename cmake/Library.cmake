@@ -16,9 +16,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(levels neon)
 endif()
+# Tracking variables through the unrolled loops slows the build, and tells a debugger little.
+set(vector_flags -O3 $<$<CONFIG:RelWithDebInfo>:-g1>)
 foreach(level IN LISTS levels)
   file(GLOB level_sources CONFIGURE_DEPENDS src/kernels/${level}/*.c)
-  set_source_files_properties(${level_sources} PROPERTIES COMPILE_OPTIONS "-O3;${flags_${level}}")
+  set_property(SOURCE ${level_sources} PROPERTY COMPILE_OPTIONS ${vector_flags} ${flags_${level}})
   list(APPEND sources ${level_sources})
 endforeach()
 
