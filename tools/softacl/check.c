@@ -13,12 +13,14 @@
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
 
-static volatile sig_atomic_t child;
+static volatile sig_atomic_t child, early_signal;
 
 static void pass_on(int signal_number)
 {
     if (child > 0)
         kill(child, signal_number);
+    else
+        early_signal = signal_number;
 }
 
 static void outlive(int signal_number)
@@ -57,6 +59,8 @@ static int run_program(char **words, bool json, int *out_wait_status)
     if (error)
         return error;
     child = process;
+    if (early_signal) // It came while the program was being started.
+        kill(process, early_signal);
     while (waitpid(process, out_wait_status, 0) < 0)
         if (errno != EINTR)
             return errno;
