@@ -288,3 +288,10 @@ def test_aipp_refusals_leave_the_output_as_it_was(tmp_path):
     assert ".png or .npy" in refusal("aipp", plain, PHOTO, "-o", tmp_path / "out.jpg")
     assert "cannot write" in refusal("aipp", plain, PHOTO, "-o", out / "a.png", status=1)
     assert out.read_text() == "old"
+
+
+def test_a_small_config_cannot_ask_for_a_huge_result(tmp_path):
+    fields = "input_format: RGB888_U8 padding: true top_padding_size: 8000 left_padding_size: 8000"
+    config = save_text(tmp_path / "a.cfg", f"aipp_op {{ aipp_mode: static {fields} }}")
+    printed = refusal("aipp", config, PHOTO, status=1)
+    assert "would be 8600x8400; the limit is 33554432 pixels" in printed

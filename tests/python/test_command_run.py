@@ -278,3 +278,35 @@ def test_progress_shows_on_a_terminal_only(tmp_path):
     os.close(theirs)
     assert os.read(ours, 4096).startswith(b"\rrun 1 of 2")
     os.close(ours)
+
+
+def test_an_array_selects_the_size_gear_of_its_shape(tmp_path):
+    flags = {"input_shape": "x0:1,3,-1,-1", "dynamic_image_size": "4,6;6,4"}
+    model = convert(tmp_path, identity([1, 3, "h", "w"]), STATIC, **flags)
+    for pixels in noise(6, 4), noise(4, 6):
+        frame = save_array(tmp_path / "a.npy", pixels)
+        np.testing.assert_array_equal(output(model, frame), as_tensor(pixels))
+
+
+@pytest.mark.parametrize("shape", [(4, 6, 3), (1, 4, 6, 3), (4, 18), (72,), (3, 4, 6), (6, 4, 3)])
+def test_an_array_that_is_not_shaped_as_the_frames_gets_a_warning(tmp_path, shape):
+    model = convert(tmp_path, identity([1, 3, 4, 6]), STATIC)
+    printed = softacl("run", model, save_array(tmp_path / "a.npy", np.zeros(shape, np.uint8)))
+    warning = f"shape is {list(shape)}, but its bytes are read as frames of [4, 6, 3]"
+    assert warning in printed.stderr if shape in ((3, 4, 6), (6, 4, 3)) else not printed.stderr
+
+
+@pytest.mark.parametrize(
+    ("size", "layout", "taken"), [((7, 5), "nv12", [6, 8]), ((1, 4), "rgb", [4, 2])]
+)
+def test_an_open_size_is_the_nearest_that_aipp_takes(tmp_path, size, layout, taken):
+    model, picture = copier(tmp_path, [1, 3, "h", "w"]), tmp_path / "a.png"
+    save_picture(picture, noise(*size))
+    assert first_output(model, picture, "--format", layout)["shape"] == [1, 3, *taken]
+
+
+@pytest.mark.parametrize("option", ["--size", "--format", "--standard", "--fit", "--pad"])
+def test_a_wrong_value_is_refused_even_without_a_picture(tmp_path, option):
+    array = save_array(tmp_path / "a.npy", SCORES)
+    printed = refusal("run", copier(tmp_path, SCORES.shape), array, option, "huge", "--json")
+    assert f'{option} is "huge"' in printed

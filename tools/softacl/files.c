@@ -55,6 +55,12 @@ void cli_input_replace(cli_input *input, cli_input_kind kind, uint8_t *data, siz
 static aclError decode_array(cli_input *input)
 {
     SA_TRY(sa_npy_parse(input->data, input->size, &input->array));
+    if (!input->array.fortran_order && !input->array.big_endian) { // Large files are held once.
+        input->array.data = memmove(input->data, input->array.data, input->array.size);
+        input->size = input->array.size;
+        input->kind = CLI_ARRAY;
+        return ACL_SUCCESS;
+    }
     uint8_t *elements = sa_malloc(input->array.size);
     if (!elements)
         return CLI_NO_MEMORY();

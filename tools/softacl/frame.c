@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "console.h"
+
 static const cli_format formats[] = {
     {"rgb", ACL_RGB888_U8, false, false},    {"bgr", ACL_RGB888_U8, true, false},
     {"nv12", ACL_YUV420SP_U8, false, false}, {"nv21", ACL_YUV420SP_U8, true, false},
@@ -91,6 +93,29 @@ aclError cli_count_frames(const cli_input *input, const sa_aipp_common *common, 
     return ACL_SUCCESS;
 }
 
+bool cli_is_misshapen(const cli_input *input, const sa_aipp_common *common)
+{
+    int64_t picture[3], stored[3];
+    sa_aipp_source_dims(common, picture, stored);
+    size_t pixel = (size_t)stored[2], row = (size_t)stored[1] * pixel, step = 1;
+    for (size_t i = input->kind == CLI_ARRAY ? input->array.rank : 0; i-- > 0;) {
+        step *= (size_t)input->array.dims[i];
+        if (step != 1 && step != pixel && step != row && step % sa_aipp_source_bytes(common) != 0)
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_shape(const cli_input *input, const sa_aipp_common *common)
+{
+    int64_t picture[3], stored[3];
+    sa_aipp_source_dims(common, picture, stored);
+    cli_note("warning: %.400s: the array's shape is %s, but its bytes are read as frames of %s: "
+             "rows, columns and channels",
+             input->path, sa_format_dims(input->array.dims, input->array.rank).text,
+             sa_format_dims(stored, 3).text);
+}
+
 typedef struct encoder {
     double weights[3][3];
     const int32_t *bias;
@@ -176,6 +201,8 @@ static void describe(sa_aipp_xy from, sa_aipp_xy to, const cli_placement *placem
 aclError cli_make_frame(cli_input *input, const sa_aipp_common *common, const cli_framing *framing,
                         cli_stages *stages)
 {
+    if (cli_is_misshapen(input, common))
+        warn_of_shape(input, common);
     if (input->kind != CLI_PICTURE)
         return ACL_SUCCESS;
     sa_aipp_xy from = cli_picture_size(&input->picture), to = common->source;

@@ -33,8 +33,10 @@ aclError cli_choose_framing(const cli_call *call, const sa_aipp_common *common,
 
 // How many frames a file holds. A picture is one.
 aclError cli_count_frames(const cli_input *input, const sa_aipp_common *common, size_t *out_count);
+// Whether it is an array whose dims cut across the frames' pixels or rows, as those of CHW do.
+bool cli_is_misshapen(const cli_input *input, const sa_aipp_common *common);
 // Turns a picture into raw bytes, and says how if `stages` is not NULL. Other kinds stay as they
-// are.
+// are, with a warning if they are misshapen.
 aclError cli_make_frame(cli_input *input, const sa_aipp_common *common, const cli_framing *framing,
                         cli_stages *stages);
 

@@ -173,6 +173,21 @@ static aclError read_preprocessing(const cli_call *call, cli_session *session)
     return cli_about(path, &capture, place_blocks(session));
 }
 
+// Each picture reads these anew, but a wrong value is wrong whatever the inputs are.
+static aclError check_picture_options(const cli_call *call)
+{
+    sa_aipp_xy size;
+    cli_format format;
+    sa_standard_id standard = SA_STANDARD_JPEG;
+    cli_fit fit = CLI_FIT_COVER;
+    int grey;
+    SA_TRY(cli_get_size(call, CLI_SIZE, &size));
+    SA_TRY(cli_get_format(call, &format));
+    SA_TRY(cli_get_standard(call, &standard));
+    SA_TRY(cli_get_fit(call, &fit));
+    return cli_get_pad(call, &grey);
+}
+
 static aclError prepare(const cli_call *call, cli_session *session, cli_paths *paths)
 {
     SA_TRY(cli_get_integer(call, CLI_TOP, 0, MAX_TOP, &session->top));
@@ -182,6 +197,7 @@ static aclError prepare(const cli_call *call, cli_session *session, cli_paths *p
         return CLI_MISUSE("--tolerance is %g; it must not be negative", session->tolerance);
     if (cli_value(call, CLI_TOLERANCE) && !cli_value(call, CLI_EXPECT))
         return CLI_MISUSE("--tolerance needs outputs to compare with; add --expect");
+    SA_TRY(check_picture_options(call));
     if (cli_value(call, CLI_LABELS))
         SA_TRY(cli_labels_read(cli_value(call, CLI_LABELS), &session->labels));
     SA_TRY(cli_describe_model(call->operands[0], &session->signature));

@@ -97,7 +97,8 @@ static aclError shape_all(const cli_session *session, cli_job *job, size_t gear)
     return ACL_SUCCESS;
 }
 
-// Of the gears that fit, the best has the fewest copies of a frame and the size nearest to it.
+// Of the gears that fit, the best has an array's shape, the fewest copies of a frame, and the size
+// nearest to a picture's.
 static double waste(const cli_session *session, const cli_job *job)
 {
     double total = 0;
@@ -106,6 +107,8 @@ static double waste(const cli_session *session, const cli_job *job)
         sa_aipp_xy size = feed->settings.common.source;
         if (feed->is_image)
             total += (double)feed->dims[0] - (double)feed->frames;
+        if (feed->is_image && cli_is_misshapen(&feed->file, &feed->settings.common))
+            total += SA_AIPP_MAX_BATCH;
         if (feed->file.kind == CLI_PICTURE)
             total += fabs(log((double)size.w / feed->file.picture.width)) +
                      fabs(log((double)size.h / feed->file.picture.height));

@@ -59,7 +59,10 @@ static aclError settle_size(const cli_call *call, const sa_input *input, const c
 {
     if (target->size.w && target->size.h)
         return ACL_SUCCESS;
-    sa_aipp_xy own = cli_picture_size(&feed->file.picture);
+    cli_format format = {0};
+    SA_TRY(cli_get_format(call, &format));
+    sa_aipp_xy own = cli_source_size(format.format, &feed->file.picture);
+    own.w += own.w == 1; // AIPP takes no single column.
     SA_TRY(cli_get_size(call, CLI_SOURCE, &own));
     if (!own.w)
         return CLI_MISUSE("the model leaves its size open; give the frames' with --source WxH");

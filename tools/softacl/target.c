@@ -2,6 +2,9 @@
 
 #include "console.h"
 
+// A few bytes of padding sizes could otherwise ask for gigabytes.
+enum { MAX_PIXELS_BY_CONFIG = 1 << 25 };
+
 aclError cli_apply_size(const cli_call *call, cli_target *target)
 {
     sa_aipp_xy own = target->size;
@@ -105,7 +108,8 @@ static aclError resolve(sa_aipp_op op, const cli_input *input, cli_target *targe
     if (op.mode != SA_AIPP_STATIC)
         return CLI_FAIL("the block is dynamic, so it holds no settings. Run your program with "
                         "SOFTACL_DUMP=DIR, which saves those that it sets as a static config");
-    if (!target->size.w || !target->size.h) {
+    bool derived = !target->size.w || !target->size.h;
+    if (derived) {
         bool unsized = !common->source.w && !common->source.h && !image->crop && !image->resize;
         if (unsized && input->kind == CLI_PICTURE) {
             sa_aipp_xy size = cli_source_size(common->format, &input->picture);
@@ -121,9 +125,10 @@ static aclError resolve(sa_aipp_op op, const cli_input *input, cli_target *targe
         target->size = (sa_aipp_xy){target->size.w ? target->size.w : cli_side(width),
                                     target->size.h ? target->size.h : cli_side(height)};
     }
-    if ((int64_t)target->size.w * target->size.h > SA_PHOTO_MAX_PIXELS)
-        return CLI_FAIL("the result would be %dx%d; the limit is %d pixels", target->size.w,
-                        target->size.h, SA_PHOTO_MAX_PIXELS);
+    int limit = derived ? MAX_PIXELS_BY_CONFIG : SA_PHOTO_MAX_PIXELS;
+    if ((int64_t)target->size.w * target->size.h > limit)
+        return CLI_FAIL("the result would be %dx%d; the limit is %d pixels%s", target->size.w,
+                        target->size.h, limit, derived ? ", unless --size gives the size" : "");
     return sa_aipp_op_resolve(&op, target->type, target->size.w, target->size.h, false,
                               out_settings);
 }

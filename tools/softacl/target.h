@@ -41,5 +41,5 @@ aclError cli_resolve_block(const char *path, const sa_aipp_op *op, const cli_inp
         {CLI_SIZE, "WxH", "the size that the model takes"},                                \
         {CLI_TYPE, "TYPE", "the type that it takes: fp32 (default), fp16, uint8 or int8"}, \
     {                                                                                      \
-        CLI_CHANNELS, "N", "its channels: 3, or by default 1 for grey"                     \
+        CLI_CHANNELS, "N", "its channels: by default 3, or 1 for grey"                     \
     }
