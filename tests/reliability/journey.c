@@ -13,7 +13,7 @@
 
 int atc_main(int argc, char **argv);
 
-enum { PLANE = SIDE * SIDE, ROOM = 1 << 16 };
+enum { PLANE = SIDE * SIDE, ROOM = 1 << 15 };
 
 #define NEED(object) SA_TRY((object) ? ACL_SUCCESS : NO_OBJECT)
 
@@ -106,8 +106,11 @@ typedef struct luggage {
     aclTensor *tensors[4];
     aclDataBuffer *buffers[3];
     aclmdlDataset *datasets[2];
+    aclmdlDesc *descriptions[2];
     aclmdlAIPP *aipp;
     acldvppPicDesc *pictures[2];
+    acldvppBatchPicDesc *batches[2];
+    acldvppRoiConfig *area;
     acldvppJpegeConfig *encoder;
     uint32_t encoded_size;
 } luggage;
@@ -123,6 +126,10 @@ static void unpack(luggage *bag)
     FREE_EACH(bag->buffers, aclDestroyDataBuffer);
     FREE_EACH(bag->datasets, aclmdlDestroyDataset);
     FREE_EACH(bag->pictures, acldvppDestroyPicDesc);
+    FREE_EACH(bag->batches, acldvppDestroyBatchPicDesc);
+    FREE_EACH(bag->descriptions, aclmdlDestroyDesc);
+    if (bag->area)
+        acldvppDestroyRoiConfig(bag->area);
     if (bag->own_stream)
         aclrtDestroyStreamForce(bag->own_stream);
     if (bag->pinned)
@@ -233,16 +240,54 @@ static aclError run_model(const journey *self, luggage *bag)
     return expect_byte(bag, bag->blocks[2], PLANE - 1, bag->value);
 }
 
+static aclError describe_model(const journey *self, luggage *bag)
+{
+    aclmdlDesc **made = bag->descriptions;
+    NEED(made[0] = aclmdlCreateDesc());
+    NEED(made[1] = aclmdlCreateDesc());
+    SA_TRY(aclmdlGetDesc(made[0], self->model));
+    SA_TRY(aclmdlGetDescFromFile(made[1], MODEL_FILE));
+    for (size_t i = 0; i < 2; i++) {
+        aclmdlIODims dims;
+        SA_TRY(aclmdlGetOutputDims(made[i], 0, &dims));
+        if (dims.dimCount != 4 || dims.dims[3] != SIDE || aclmdlGetNumInputs(made[i]) != 2)
+            return WRONG_RESULT;
+    }
+    return ACL_SUCCESS;
+}
+
+static aclError fill_in(acldvppPicDesc *picture, void *block, acldvppPixelFormat format,
+                        uint32_t side)
+{
+    NEED(picture);
+    return acldvppSetPicDescData(picture, block) | acldvppSetPicDescSize(picture, ROOM) |
+           acldvppSetPicDescFormat(picture, format) | acldvppSetPicDescWidth(picture, side) |
+           acldvppSetPicDescHeight(picture, side) | acldvppSetPicDescWidthStride(picture, side) |
+           acldvppSetPicDescHeightStride(picture, side);
+}
+
 static aclError describe_picture(luggage *bag, size_t index, acldvppPixelFormat format,
                                  uint32_t side)
 {
-    acldvppPicDesc *picture = bag->pictures[index] = acldvppCreatePicDesc();
-    NEED(picture);
-    return acldvppSetPicDescData(picture, bag->blocks[index]) |
-           acldvppSetPicDescSize(picture, ROOM) | acldvppSetPicDescFormat(picture, format) |
-           acldvppSetPicDescWidth(picture, side) | acldvppSetPicDescHeight(picture, side) |
-           acldvppSetPicDescWidthStride(picture, side) |
-           acldvppSetPicDescHeightStride(picture, side);
+    bag->pictures[index] = acldvppCreatePicDesc();
+    return fill_in(bag->pictures[index], bag->blocks[index], format, side);
+}
+
+// One picture is cropped into two.
+static aclError crop_a_batch(const journey *self, luggage *bag)
+{
+    NEED(bag->batches[0] = acldvppCreateBatchPicDesc(1));
+    NEED(bag->batches[1] = acldvppCreateBatchPicDesc(2));
+    NEED(bag->area = acldvppCreateRoiConfig(0, 15, 0, 15));
+    for (uint32_t i = 0; i < 3; i++) {
+        SA_TRY(fill_block(&bag->blocks[i], ROOM, i == 0 ? bag->value : ~bag->value));
+        SA_TRY(fill_in(acldvppGetPicDesc(bag->batches[i > 0], i / 2), bag->blocks[i],
+                       PIXEL_FORMAT_YUV_SEMIPLANAR_420, SIDE));
+    }
+    SA_TRY(acldvppVpcBatchCropAsync(self->channel, bag->batches[0], (uint32_t[]){2}, 1,
+                                    bag->batches[1], (acldvppRoiConfig *[]){bag->area, bag->area},
+                                    bag->stream));
+    return expect_byte(bag, bag->blocks[2], PLANE - 1, bag->value);
 }
 
 // A flat picture comes through JPEG at the highest quality unchanged.
@@ -286,9 +331,10 @@ static aclError decode_png(const journey *self, luggage *bag)
 
 aclError travel(const journey *self, size_t leg, uint8_t value)
 {
+    // The slowest comes last, where test_faults repeats it least.
     static aclError (*const legs[LEG_COUNT])(const journey *, luggage *) = {
-        copy_across_streams, call_back_on_loan,        quantise,
-        run_model,           encode_decode_and_resize, decode_png};
+        copy_across_streams, call_back_on_loan,        describe_model, run_model,
+        crop_a_batch,        encode_decode_and_resize, decode_png,     quantise};
     luggage bag = {.stream = self->streams[value % 2], .value = value};
     aclError status = legs[leg](self, &bag);
     aclrtSynchronizeStream(self->streams[0]);

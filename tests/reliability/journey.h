@@ -28,5 +28,5 @@ aclError begin_journey(journey *self);
 void end_journey(journey *self);
 
 // `value` is the byte that the leg sends through its part.
-enum { LEG_COUNT = 6 };
+enum { LEG_COUNT = 8 };
 aclError travel(const journey *self, size_t leg, uint8_t value);
