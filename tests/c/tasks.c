@@ -121,6 +121,11 @@ aclError queue_failure(aclError code, aclrtStream stream)
     return queue_test_task((test_task){.code = code}, stream);
 }
 
+void do_nothing(void *unused)
+{
+    (void)unused;
+}
+
 void on_other_thread(void *(*function)(void *), void *argument)
 {
     pthread_t thread;

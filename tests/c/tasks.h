@@ -33,6 +33,8 @@ void open_gate(gate *self);
 aclError queue_count(atomic_int *counter, aclrtStream stream);
 aclError queue_failure(aclError code, aclrtStream stream);
 
+void do_nothing(void *unused); // A callback.
+
 // Runs `function` on a new thread, and waits for it.
 void on_other_thread(void *(*function)(void *), void *argument);
 void sleep_milliseconds(int milliseconds);

@@ -198,21 +198,48 @@ static void errors_give_the_line_the_column_and_the_field(void **state)
     }
 }
 
-static void limits(void **state)
+static aclError parse(const sa_buffer *text)
+{
+    sa_aipp_config config;
+    aclError status = sa_aipp_config_parse(text->data, text->size, NULL, &config);
+    sa_aipp_config_free(&config);
+    return status;
+}
+
+static void a_config_may_have_1024_blocks(void **state)
 {
     (void)state;
     sa_buffer text = {0};
-    sa_aipp_config config;
-    for (int i = 0; i <= SA_AIPP_MAX_OPS; i++)
+    for (int i = 0; i < 1024; i++)
         sa_buffer_printf(&text, DYNAMIC(""));
-    assert_fails(sa_aipp_config_parse(text.data, text.size, NULL, &config), INVALID,
-                 "at most 1024");
+    assert_ok(parse(&text));
+    sa_buffer_printf(&text, DYNAMIC(""));
+    assert_fails(parse(&text), INVALID, "at most 1024");
+    sa_buffer_free(&text);
+}
+
+static void a_name_or_number_may_have_127_characters(void **state)
+{
+    (void)state;
+    sa_buffer longest = {0}, text = {0};
+    sa_buffer_printf(&longest, STATIC("min_chn_0: 1.%0*d"), 125, 0);
+    assert_ok(parse(&longest));
+    sa_buffer_printf(&text, STATIC("min_chn_0: 1.%0*d"), 126, 0);
+    assert_fails(parse(&text), INVALID, "longer than 127");
     memset(text.data, 'a', text.size);
-    assert_fails(sa_aipp_config_parse(text.data, text.size, NULL, &config), INVALID,
-                 "longer than 127");
-    assert_non_null(sa_buffer_extend(&text, SA_AIPP_MAX_CONFIG_BYTES));
-    assert_fails(sa_aipp_config_parse(text.data, text.size, NULL, &config), INVALID,
-                 "the limit is 1048576");
+    assert_fails(parse(&text), INVALID, "longer than 127");
+    sa_buffer_free(&longest);
+    sa_buffer_free(&text);
+}
+
+static void a_config_may_have_1_mib(void **state)
+{
+    (void)state;
+    sa_buffer text = {0};
+    sa_buffer_printf(&text, "%*s", 1 << 20, DYNAMIC(""));
+    assert_ok(parse(&text));
+    sa_buffer_printf(&text, " ");
+    assert_fails(parse(&text), INVALID, "the limit is 1048576");
     sa_buffer_free(&text);
 }
 
@@ -253,7 +280,9 @@ int main(void)
         cmocka_unit_test(spellings_that_people_save_and_type),
         cmocka_unit_test(utf16_in_both_orders),
         cmocka_unit_test(errors_give_the_line_the_column_and_the_field),
-        cmocka_unit_test(limits),
+        cmocka_unit_test(a_config_may_have_1024_blocks),
+        cmocka_unit_test(a_name_or_number_may_have_127_characters),
+        cmocka_unit_test(a_config_may_have_1_mib),
         cmocka_unit_test(damaged_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -137,6 +137,7 @@ static void creation_and_sizes(void **state)
     assert_fails(aclmdlGetAippDataSize(1, NULL), INVALID, "size must not be NULL");
     assert_int_equal(size, 28864);
 
+    assert_ok(aclmdlDestroyAIPP(aclmdlCreateAIPP(65536)));
     aclmdlAIPP *p = aclmdlCreateAIPP(1);
     assert_ok(aclmdlDestroyAIPP(p));
     assert_fails(aclmdlDestroyAIPP(p), INVALID, "aippParmsSet");

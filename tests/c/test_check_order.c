@@ -91,11 +91,6 @@ static bool touch_memory(program *self)
     }
 }
 
-static void do_nothing(void *unused)
-{
-    (void)unused;
-}
-
 static void wait_for_stream(program *self, size_t index)
 {
     aclrtStream stream = self->streams[index];

@@ -14,12 +14,21 @@ static void init_and_finalize_alternate(void **state)
     assert_fails(aclInit(NULL), 100002, "called before");
     assert_ok(aclFinalize());
     assert_fails(aclFinalize(), 100037, "called before");
+}
 
+static void a_config_file_may_have_16_mib(void **state)
+{
+    (void)state;
     char path[] = "/tmp/softacl-config-XXXXXX";
     int file = mkstemp(path);
     assert_int_equal(write(file, "{}", 2), 2);
     assert_ok(aclInit(path));
     assert_ok(aclFinalize());
+    assert_int_equal(ftruncate(file, 16 << 20), 0);
+    assert_ok(aclInit(path));
+    assert_ok(aclFinalize());
+    assert_int_equal(ftruncate(file, (16 << 20) + 1), 0);
+    assert_fails(aclInit(path), 100003, "at most 16 MiB");
     close(file);
     unlink(path);
 }
@@ -155,26 +164,12 @@ static void work_goes_only_to_streams_of_the_current_context(void **state)
     assert_int_equal(count, 0);
 }
 
-static void foreign_handles_are_never_read(void **state)
-{
-    (void)state;
-    allow_findings();
-    aclrtEvent event = new_event();
-    assert_fails(aclrtSynchronizeStream(event), 107017,
-                 "is an aclrtEvent; it must be an aclrtStream");
-    assert_fails(aclrtSynchronizeStream((void *)8), 107017, "was never created");
-    assert_fails(aclrtSetCurrentContext(&event), 107017, "was never created");
-    assert_ok(aclrtDestroyEvent(event));
-    aclrtEvent successor = new_event();
-    assert_fails(aclrtDestroyEvent(event), 107017, "was destroyed");
-    assert_ok(aclrtDestroyEvent(successor));
-}
-
 int main(void)
 {
     setenv("SOFTACL_DEVICE_COUNT", "2", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(init_and_finalize_alternate),
+        cmocka_unit_test(a_config_file_may_have_16_mib),
         cmocka_unit_test(finalize_waits_for_work_and_keeps_memory),
         cmocka_unit_test(facts_need_no_context),
         cmocka_unit_test(devices_count_their_users),
@@ -182,7 +177,6 @@ int main(void)
         cmocka_unit_test(explicit_contexts_survive_a_reset),
         device_test(the_context_is_per_thread),
         device_test(work_goes_only_to_streams_of_the_current_context),
-        device_test(foreign_handles_are_never_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,11 +1,10 @@
 // What the Python tests cannot see: queuing, lifetimes, leaks, and the codecs on plain pointers.
-#include "support.h"
-
+#include <pthread.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "base/object.h"
 #include "dvpp/codec.h"
+#include "tasks.h"
 
 enum { SIDE = 32, NV12_BYTES = SIDE * SIDE * 3 / 2, LEVEL = 77 };
 
@@ -40,19 +39,12 @@ static sa_buffer flat_jpeg(void)
     return file;
 }
 
-static void do_nothing(void *unused)
-{
-    (void)unused;
-}
-
 // A callback that nobody has served yet holds the stream, so the order is certain.
 static void queued_work_needs_none_of_its_arguments(void **state)
 {
     (void)state;
-    size_t objects = sa_object_live_count();
-    aclrtStream stream;
-    assert_ok(aclrtSetDevice(0));
-    assert_ok(aclrtCreateStream(&stream));
+    allow_findings();
+    aclrtStream stream = new_stream();
     assert_ok(aclrtSubscribeReport((uint64_t)pthread_self(), stream));
     assert_ok(aclrtLaunchCallback(do_nothing, NULL, ACL_CALLBACK_BLOCK, stream));
 
@@ -75,7 +67,7 @@ static void queued_work_needs_none_of_its_arguments(void **state)
     assert_ok(acldvppFree(middle));
     assert_int_equal(acldvppGetPicDescRetCode(cropped), 7);
 
-    assert_ok(aclrtProcessReport(10000));
+    assert_ok(aclrtProcessReport(-1));
     assert_ok(aclrtSynchronizeStream(stream));
     assert_int_equal(acldvppGetPicDescRetCode(cropped), 0);
     assert_int_equal(acldvppGetPicDescWidth(cropped), 2);
@@ -88,8 +80,6 @@ static void queued_work_needs_none_of_its_arguments(void **state)
     assert_ok(acldvppFree(output));
     assert_ok(aclrtUnSubscribeReport((uint64_t)pthread_self(), stream));
     assert_ok(aclrtDestroyStream(stream));
-    assert_ok(aclrtResetDevice(0));
-    assert_int_equal(sa_object_live_count(), objects);
 }
 
 // Each of these leaves its library by a jump, after which nothing may leak.
@@ -137,7 +127,7 @@ static void png_round_trip(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(queued_work_needs_none_of_its_arguments),
+        device_test(queued_work_needs_none_of_its_arguments),
         cmocka_unit_test(jpeg_cut_anywhere_fails),
         cmocka_unit_test(png_round_trip),
     };

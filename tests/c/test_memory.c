@@ -66,6 +66,17 @@ static void each_free_takes_only_its_own_blocks(void **state)
     assert_fails(aclrtMemcpy(&local, 1, device, 1, D2H), 100000, "block that was freed");
 }
 
+static void the_last_256_freed_blocks_are_recognised(void **state)
+{
+    (void)state;
+    allow_findings();
+    void *first = new_device_block(64);
+    assert_ok(aclrtFree(first));
+    for (int later = 0; later < 255; later++)
+        assert_ok(aclrtFree(new_device_block(64)));
+    assert_fails(aclrtFree(first), 100000, "already freed");
+}
+
 static void many_blocks_are_told_apart(void **state)
 {
     (void)state;
@@ -194,6 +205,7 @@ int main(void)
         device_test(blocks_are_padded_aligned_and_zero),
         device_test(bad_allocations_are_refused),
         device_test(each_free_takes_only_its_own_blocks),
+        device_test(the_last_256_freed_blocks_are_recognised),
         device_test(many_blocks_are_told_apart),
         device_test(a_plain_copy_ignores_kind_and_may_overlap),
         device_test(bad_copies_write_nothing),

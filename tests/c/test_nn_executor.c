@@ -93,7 +93,6 @@ static void a_launch_spends_its_executor(void **state)
 {
     (void)state;
     allow_findings();
-    allow_findings();
     step self = new_step(1, 0, 6, 2);
     aclOpExecutor *executor = prepare(&self);
     assert_fails(launch(NULL), NULLPTR, "executor must not be NULL");
@@ -119,7 +118,6 @@ static void *launch_without_context(void *executor)
 static void a_failed_launch_spends_it_too(void **state)
 {
     (void)state;
-    allow_findings();
     allow_findings();
     step self = new_step(1, 0, 6, 2);
     aclOpExecutor *executor = prepare(&self);

@@ -69,7 +69,6 @@ static void bad_tensors_are_refused(void **state)
     assert_refused(create(DIMS(2, -1), 2, NULL, 0), "viewDims[1] is -1");
     assert_refused(create(DIMS(2), 1, DIMS(-3), 0), "stride[0] is -3");
     assert_refused(create(DIMS(2), 1, NULL, -1), "offset is -1");
-    assert_refused(create(DIMS(2), UINT64_MAX, NULL, 0), "at most 64 dimensions");
     assert_refused(aclCreateTensor(DIMS(2), 1, ACL_INT8, NULL, 0, ACL_FORMAT_ND, DIMS(-2), 1, NULL),
                    "storageDims[0] is -2");
     assert_refused(create(DIMS(huge, huge), 2, NULL, 0), "overflow");
@@ -79,10 +78,32 @@ static void bad_tensors_are_refused(void **state)
     assert_refused(create(DIMS(2), 1, NULL, INT64_MAX), "overflow");
 }
 
+static void ranks_and_lengths_have_limits(void **state)
+{
+    (void)state;
+    enum { TOO_MANY = (1 << 24) + 1 };
+    static const int64_t dims[65];
+    aclTensor *deepest = create(dims, 64, NULL, 0);
+    assert_non_null(deepest);
+    assert_ok(aclDestroyTensor(deepest));
+    assert_refused(create(dims, 65, NULL, 0), "at most 64 dimensions");
+    assert_refused(create(dims, UINT64_MAX, NULL, 0), "at most 64 dimensions");
+    assert_refused(aclCreateTensor(dims, 1, ACL_INT8, NULL, 0, ACL_FORMAT_ND, dims, 65, NULL),
+                   "at most 64 dimensions");
+
+    const char *limit = "at most 16777216 items";
+    const void *unread = dims;
+    assert_refused(aclCreateIntArray(unread, UINT64_MAX), limit);
+    assert_refused(aclCreateIntArray(unread, TOO_MANY), limit);
+    assert_refused(aclCreateFloatArray(unread, TOO_MANY), limit);
+    assert_refused(aclCreateBoolArray(unread, TOO_MANY), limit);
+    assert_refused(aclCreateTensorList(unread, TOO_MANY), limit);
+    assert_refused(aclCreateScalarList(unread, TOO_MANY), limit);
+}
+
 static void tensor_getters_check_their_arguments(void **state)
 {
     (void)state;
-    allow_findings();
     allow_findings();
     aclTensor *tensor = create(DIMS(2), 1, NULL, 0);
     list_getter *getters[] = {aclGetViewShape, aclGetViewStrides, aclGetStorageShape};
@@ -123,7 +144,6 @@ static void arrays_know_their_size(void **state)
     assert_fails(aclGetIntArraySize(ints, NULL), NULLPTR, "size must not be NULL");
     assert_fails(aclDestroyIntArray((aclIntArray *)floats), INVALID, "is an aclFloatArray");
     assert_refused(aclCreateBoolArray(NULL, 1), "value must not be NULL");
-    assert_refused(aclCreateIntArray(DIMS(1), UINT64_MAX), "at most 16777216 items");
     assert_ok(aclDestroyIntArray(ints));
     assert_ok(aclDestroyIntArray(empty));
     assert_ok(aclDestroyFloatArray(floats));
@@ -133,7 +153,6 @@ static void arrays_know_their_size(void **state)
 static void a_list_destroys_its_tensors(void **state)
 {
     (void)state;
-    allow_findings();
     allow_findings();
     aclTensor *first = create(NULL, 0, NULL, 0), *second = create(NULL, 0, NULL, 0);
     const aclTensor *members[] = {first, NULL, second, first};
@@ -150,7 +169,6 @@ static void a_list_destroys_its_tensors(void **state)
 static void a_list_destroys_its_scalars(void **state)
 {
     (void)state;
-    allow_findings();
     allow_findings();
     double value = 1;
     assert_refused(aclCreateScalar(NULL, ACL_DOUBLE), "value must not be NULL");
@@ -186,6 +204,7 @@ int main(void)
         device_test(a_tensor_keeps_a_copy_of_its_description),
         device_test(strides_and_storage_have_defaults),
         device_test(bad_tensors_are_refused),
+        device_test(ranks_and_lengths_have_limits),
         device_test(tensor_getters_check_their_arguments),
         device_test(arrays_know_their_size),
         device_test(a_list_destroys_its_tensors),

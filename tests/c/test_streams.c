@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "runtime/stream.h"
 #include "runtime/task.h"
 #include "tasks.h"
 
@@ -69,38 +70,75 @@ static void idle_workers_stop_waking(void **state)
     assert_in_range(context_switches() - before, 0, 30);
 }
 
+enum { QUEUE_LIMIT = 65536 };
+
+// A stream whose gate another thread opens, once a call that may wait has come far enough.
+typedef struct held_stream {
+    gate gate;
+    sa_stream *stream;
+    bool (*is_due)(const sa_stream *stream);
+    pthread_t opener;
+} held_stream;
+
+static void *open_when_due(void *argument)
+{
+    held_stream *self = argument;
+    for (bool due = false; !due;
+         sleep_milliseconds(10)) { // Time to go wrong; never needed to pass.
+        pthread_mutex_lock(&sa_streams_lock);
+        due = !self->is_due || self->is_due(self->stream);
+        pthread_mutex_unlock(&sa_streams_lock);
+    }
+    sa_release(self->stream);
+    open_gate(&self->gate);
+    return NULL;
+}
+
+static void start_opener(held_stream *self, aclrtStream stream)
+{
+    assert_ok(sa_stream_find(stream, &self->stream));
+    assert_int_equal(pthread_create(&self->opener, NULL, open_when_due, self), 0);
+}
+
+static bool is_full(const sa_stream *stream)
+{
+    return stream->submitted >= QUEUE_LIMIT;
+}
+
 static void a_full_queue_makes_the_caller_wait(void **state)
 {
     (void)state;
-    enum { TASKS = 200000, QUEUE_LIMIT = 65536 };
+    enum { TASKS = 200000 };
     atomic_int count = 0;
+    held_stream held = {.is_due = is_full};
+    block_stream(&held.gate, NULL);
+    start_opener(&held, NULL);
     for (int queued = 1; queued <= TASKS; queued++) {
         assert_ok(queue_count(&count, NULL));
         assert_true(queued - count <= QUEUE_LIMIT);
     }
+    pthread_join(held.opener, NULL);
     assert_ok(aclrtSynchronizeDevice());
     assert_int_equal(count, TASKS);
 }
 
-static void *open_later(void *held)
+static bool is_closed(const sa_stream *stream)
 {
-    sleep_milliseconds(250); // Long enough for the test's next call to be under way.
-    open_gate(held);
-    return NULL;
+    return stream->closed;
 }
 
-static int tasks_run_by(aclError (*destroy)(aclrtStream))
+// Only force closes the stream before its running task has ended.
+static int tasks_run_by_destroying(bool force)
 {
     aclrtStream stream = new_stream();
-    gate held;
+    held_stream held = {.is_due = force ? is_closed : NULL};
     atomic_int count = 0;
-    block_stream(&held, stream);
+    block_stream(&held.gate, stream);
     assert_ok(queue_failure(507035, stream));
     assert_ok(queue_count(&count, stream));
-    pthread_t opener;
-    pthread_create(&opener, NULL, open_later, &held);
-    assert_ok(destroy(stream));
-    pthread_join(opener, NULL);
+    start_opener(&held, stream);
+    assert_ok(force ? aclrtDestroyStreamForce(stream) : aclrtDestroyStream(stream));
+    pthread_join(held.opener, NULL);
     assert_fails(queue_count(&count, stream), 107017, "was destroyed");
     return count;
 }
@@ -109,8 +147,8 @@ static void destroying_waits_and_force_drops(void **state)
 {
     (void)state;
     allow_findings();
-    assert_int_equal(tasks_run_by(aclrtDestroyStream), 1);
-    assert_int_equal(tasks_run_by(aclrtDestroyStreamForce), 0);
+    assert_int_equal(tasks_run_by_destroying(false), 1);
+    assert_int_equal(tasks_run_by_destroying(true), 0);
     assert_fails(aclrtDestroyStream(NULL), 100000, "stream must not be NULL");
 }
 
