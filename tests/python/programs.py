@@ -17,7 +17,11 @@ def clean_environment(**variables):
     return {**kept, **variables}
 
 
-def run(*command, cwd=None, **variables):
+def run(*command, cwd=None, most_mib=None, **variables):
+    """`most_mib` bounds all that the program allocates, touched or not, unless it is sanitized."""
+    if most_mib and not SANITIZERS:
+        command = "sh", "-c", f'ulimit -d {most_mib << 10} && exec "$@"', "sh", *command
+        variables = {"SOFTACL_THREADS": "1", **variables}  # Stacks count too.
     return subprocess.run(
         [str(word) for word in command],
         cwd=cwd,

@@ -2,7 +2,6 @@
 
 import io
 import struct
-import zlib
 
 import aipp_reference
 import cv2
@@ -24,6 +23,7 @@ from command import (
     softacl,
 )
 from models import Model, convert, identity
+from picture_files import png, zeros
 from PIL import Image, ImageOps
 
 PLAIN = "aipp_op { aipp_mode: static input_format: RGB888_U8 }"
@@ -256,9 +256,7 @@ def damaged_pictures():
     yield jpeg[:-40], "truncated"
     yield jpeg[:sides] + struct.pack(">HH", 9000, 9000) + jpeg[sides + 4 :], "truncated"
     yield jpeg[:sides] + struct.pack(">HH", 60000, 60000) + jpeg[sides + 4 :], "the limit is"
-    header = b"IHDR" + struct.pack(">IIBBBBB", 9000, 9000, 8, 2, 0, 0, 0)
-    chunk = struct.pack(">I", 13) + header + struct.pack(">I", zlib.crc32(header))
-    yield b"\x89PNG\r\n\x1a\n" + chunk + b"\0\0\0\1IDAT\0", "cannot hold"
+    yield png(9000, 9000, zeros(1, 1), rgb=True), "cannot hold"
     yield b"<html>", "not a JPEG or a PNG"
 
 

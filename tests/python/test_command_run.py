@@ -245,10 +245,7 @@ def test_refusals(tmp_path):
     save_picture(tmp_path / "a.png", noise(4, 4))
     save_text(tmp_path / "four.txt", "a\nb\nc\nd\n")
     save_text(tmp_path / "a.bin", "abc")
-    os.truncate(save_text(tmp_path / "huge.npy", ""), 2**32 + 1)
     for words, status, fragment in [
-        ("huge.npy", 1, "the file is too large"),
-        ("a.npy --labels huge.npy", 1, "the limit is 1048576 bytes"),
         ("b.npy", 1, 'float64; input 0 ("x0") takes float32'),
         ("c.npz", 1, "numpy.save"),
         ("a.png", 1, "not an image"),

@@ -1,23 +1,21 @@
 """PNG decoding, against Pillow."""
 
 import io
-import struct
 import zlib
 
 import dvpp_support as d
 import numpy as np
 import pytest
 from acl import NULL, fails, ffi, lib, ok
+from picture_files import png
 from PIL import Image
 
 PIXELS = d.noise(21, 37, 4)
 
 
-def rgb_png(width, height, rows, bits=8, interlaced=0):
-    header = struct.pack(">IIBBBBB", width, height, bits, 2, 0, 0, interlaced)
+def rgb_png(width, height, rows, **options):
     data = zlib.compress(b"".join(b"\0" + row.tobytes() for row in rows))
-    chunks = [(b"IHDR", header), (b"gAMA", b"\0\1\0\0"), (b"IDAT", data), (b"IEND", b"")]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(d.png_chunk(*each) for each in chunks)
+    return png(width, height, (b"gAMA", b"\0\1\0\0"), (b"IDAT", data), rgb=True, **options)
 
 
 ADAM7 = zip("0402010", "0040201", "8844221", "8884422", strict=True)
@@ -26,7 +24,7 @@ FILES = {mode: d.saved(PIXELS, "PNG", mode) for mode in ["RGBA", "LA", "RGB", "L
 FILES["palette"] = d.saved(PIXELS[..., :3], "PNG", "P")
 FILES["palette with A"] = d.saved(PIXELS[..., :3], "PNG", "P", transparency=bytes(range(200)))
 FILES["16 bits"] = rgb_png(37, 21, d.noise(21, 37, 6), bits=16)
-FILES["interlaced"] = rgb_png(37, 21, [row for rows in PASSES for row in rows], interlaced=1)
+FILES["interlaced"] = rgb_png(37, 21, [row for rows in PASSES for row in rows], interlaced=True)
 FILES["trailing bytes"] = FILES["RGB"] + b"more"
 
 

@@ -83,7 +83,9 @@ def test_a_batch_owns_its_members():
     member = lib.acldvppGetPicDesc(batch, 1)
     assert lib.acldvppGetPicDescFormat(member) == d.NV12
     assert lib.acldvppGetPicDesc(batch, 2) == NULL and "index is 2" in message()
-    assert lib.acldvppCreateBatchPicDesc(2**32 - 1) == NULL and "65536" in message()
+    for size in 65537, 2**32 - 1:
+        assert lib.acldvppCreateBatchPicDesc(size) == NULL and "65536" in message()
+    ok(lib.acldvppDestroyBatchPicDesc(lib.acldvppCreateBatchPicDesc(65536)))
     fails(lib.acldvppDestroyPicDesc(member), d.INVALID, "belongs to a batch")
     ok(lib.acldvppDestroyBatchPicDesc(batch))
     fails(lib.acldvppSetPicDescWidth(member, 1), d.INVALID, "was destroyed")
@@ -140,6 +142,7 @@ HOST = ffi.new("char[]", 10000)
         ({"Format": 18}, d.WRONG_FORMAT, "format 18"),
         ({"Format": d.UNKNOWN}, d.WRONG_FORMAT, "format 10000"),
         ({"Width": 0}, d.INVALID, "0x32"),
+        ({"Width": 8193}, d.INVALID, "from 1 to 8192"),
         ({"Height": 8194}, d.INVALID, "from 1 to 8192"),
         ({"WidthStride": 62}, d.INVALID, "at least 64"),
         ({"Format": d.RGB}, d.INVALID, "counts bytes, and must be at least 192"),

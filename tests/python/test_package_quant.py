@@ -169,6 +169,11 @@ def test_an_unusable_destination_raises(cache, error, words):
         (lambda x: softacl.quantize(x, 1, 0.5), ValueError, "zero_point is 0.5"),
         (lambda x: softacl.quantize(x, 1, np.array([2**40])), ValueError, "fit int32"),
         (lambda x: softacl.dequantize(x.astype(I32), 1), TypeError, "x has the type int32"),
+        (
+            lambda x: softacl.dequantize(x.astype(I8), 1, dtype=F32),
+            softacl.Error,
+            "FLOAT16 or BF16",
+        ),
         (lambda x: softacl.dequantize(x.astype(I8), [[1], [2]]), ValueError, "last dimension"),
     ],
 )

@@ -1,7 +1,6 @@
 """Pictures at and past the limits, and damage of which libjpeg or libpng give no error."""
 
 import io
-import struct
 import subprocess
 import zlib
 
@@ -10,6 +9,7 @@ import dvpp_support as d
 import numpy as np
 import pytest
 from acl import BUILD, LIBRARY, fails, ok
+from picture_files import EOI, FIRST_SCANS, flat_jpeg, png, segment, whole, zeros
 from PIL import Image
 
 inner = cffi.FFI()
@@ -21,7 +21,6 @@ inner.cdef("""
 private = inner.dlopen(str(LIBRARY))
 PIXELS = d.noise(40, 48, 3)
 PROGRESSIVE = d.saved(PIXELS, progressive=True)
-EOI = b"\xff\xd9"
 
 
 def photo(file):
@@ -34,28 +33,6 @@ def photo(file):
 
 def refused_as_photo(file, words):
     fails(private.sa_photo_decode(file, len(file), inner.new("sa_image *")), d.INVALID, words)
-
-
-def segment(marker, data):
-    return struct.pack(">BBH", 0xFF, marker, len(data) + 2) + data
-
-
-def flat_jpeg(width, height, scans, frame=0xC0, blocks=0):
-    """Three components at full size. Each Huffman table has one code: a 0 bit, for the symbol 0.
-
-    A scan is (component, first coefficient, last), and has a byte for every four `blocks`.
-    """
-    parts = b"".join(bytes([c, 0x11, 0]) for c in (1, 2, 3))
-    file = b"\xff\xd8" + segment(0xDB, b"\0" + b"\1" * 64)
-    file += segment(frame, struct.pack(">BHHB", 8, height, width, 3) + parts)
-    file += segment(0xC4, b"".join(bytes([kind, 1]) + bytes(16) for kind in (0, 0x10)))
-    for component, first, last in scans:
-        file += segment(0xDA, bytes([1, component, 0, first, last, 0])) + bytes(blocks // 4)
-    return file + EOI
-
-
-def whole(*components):
-    return [(component, 0, 63) for component in components]
 
 
 def test_a_jpeg_that_ends_before_the_scan_of_a_component():
@@ -80,11 +57,10 @@ def test_the_memory_limit_in_libjpegs_variable_is_ignored(tmp_path):
 
 def test_jpegs_at_and_past_the_limits():
     assert d.decode(flat_jpeg(8192, 32, whole(1, 2, 3), blocks=4096)).get("Width") == (8192,)
-    first_scans = [(1, 0, 0), (2, 0, 0), (3, 0, 0)]
-    assert photo(flat_jpeg(8, 8, first_scans + [(1, 0, 0)] * 253, 0xC2, 4)).shape == (8, 8, 3)
-    refused_as_photo(flat_jpeg(8, 8, first_scans + [(1, 0, 0)] * 254, 0xC2, 4), "256 scans")
+    assert photo(flat_jpeg(8, 8, FIRST_SCANS + [(1, 0, 0)] * 253, 0xC2, 4)).shape == (8, 8, 3)
+    refused_as_photo(flat_jpeg(8, 8, FIRST_SCANS + [(1, 0, 0)] * 254, 0xC2, 4), "256 scans")
     refused_as_photo(flat_jpeg(16384, 16385, whole(1)), "the limit is 268435456 pixels")
-    refused_as_photo(flat_jpeg(16384, 16384, first_scans, 0xC2, 2**21), "more than 512 MiB")
+    refused_as_photo(flat_jpeg(16384, 16384, FIRST_SCANS, 0xC2, 2**21), "more than 512 MiB")
 
 
 @pytest.mark.parametrize("frame", [0xC0, 0xC9])
@@ -92,41 +68,30 @@ def test_a_small_jpeg_that_claims_to_be_huge(frame):
     refused_as_photo(flat_jpeg(16384, 16384, whole(1), frame), "truncated")
 
 
-def grey_png(width, height, *chunks):
-    header = (b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0))
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        d.png_chunk(*c) for c in [header, *chunks, (b"IEND", b"")]
-    )
-
-
-def zeros(width, height):
-    return b"IDAT", zlib.compress(bytes((width + 1) * height))
-
-
 def test_pngs_at_and_past_the_limits():
-    assert d.decode(grey_png(8192, 1, zeros(8192, 1)), d.RGB, "Png").get("Width") == (8192,)
-    assert photo(grey_png(65500, 1, zeros(65500, 1))).shape == (1, 65500, 3)
-    refused_as_photo(grey_png(65501, 1, zeros(65501, 1)), "65500 on a side")
-    refused_as_photo(grey_png(16384, 16385, zeros(1, 1)), "the limit is 268435456 pixels")
-    refused_as_photo(grey_png(16384, 16384, zeros(1, 1)), "truncated")
+    assert d.decode(png(8192, 1, zeros(8192, 1)), d.RGB, "Png").get("Width") == (8192,)
+    for past in png(8193, 1, zeros(8193, 1)), png(1, 8193, zeros(1, 8193)):
+        fails(d.decode_into(past, d.Picture(d.RGB, 2, 2), "Png"), d.TASK_FAILED, "8192x8192")
+    assert photo(png(65500, 1, zeros(65500, 1))).shape == (1, 65500, 3)
+    refused_as_photo(png(65501, 1, zeros(65501, 1)), "65500 on a side")
+    refused_as_photo(png(16384, 16385, zeros(1, 1)), "the limit is 268435456 pixels")
+    refused_as_photo(png(16384, 16384, zeros(1, 1)), "truncated")
 
 
 def test_a_png_whose_zlib_checksum_fails_after_the_last_row():
     data = zlib.compress(b"\0\7\7", 0)
     split = [(b"IDAT", data[:-4]), (b"IDAT", data[-4:])]
-    assert (photo(grey_png(2, 1, *split)) == 7).all()
-    file = grey_png(2, 1, (b"IDAT", data[:-5] + b"\6"), split[1])
+    assert (photo(png(2, 1, *split)) == 7).all()
+    file = png(2, 1, (b"IDAT", data[:-5] + b"\6"), split[1])
     fails(d.decode_into(file, d.Picture(d.RGB, 2, 1), "Png"), d.TASK_FAILED, "damaged")
 
 
 def test_a_png_with_a_wrong_crc_fails_only_if_its_pixels_need_that_chunk():
-    file = grey_png(2, 1, (b"tRNS", b"\0\x99"), (b"tEXt", b"key\0value"), zeros(2, 1))
+    file = png(2, 1, (b"tRNS", b"\0\x99"), (b"tEXt", b"key\0value"), zeros(2, 1))
     assert (photo(file.replace(b"value", b"VALUE")) == 0).all()
     refused_as_photo(file.replace(b"tRNS\0\x99", b"tRNS\0\0"), "tRNS: CRC error")
 
 
 def test_chunks_that_the_pixels_do_not_need_may_have_any_size():
     bomb = b"key\0\0" + zlib.compress(bytes(9 << 20))
-    assert (
-        photo(grey_png(2, 1, (b"zTXt", bomb), (b"prVt", bytes(9 << 20)), zeros(2, 1))) == 0
-    ).all()
+    assert (photo(png(2, 1, (b"zTXt", bomb), (b"prVt", bytes(9 << 20)), zeros(2, 1))) == 0).all()
