@@ -6,16 +6,15 @@ SOFTACL_TEST_RUNS=100 repeats each mistake that often, on an idle and on a busy 
 import os
 import re
 import signal
-import subprocess
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+import models
 import numpy as np
-import onnx
 import pytest
-from acl import BUILD
+from models import make_model, node, tensor
 from PIL import Image
-from programs import PROGRAMS, build, run, succeed
+from programs import PROGRAMS, build, run
 
 RUNS = int(os.environ.get("SOFTACL_TEST_RUNS", "2"))
 
@@ -87,24 +86,12 @@ MISTAKES = {
 }
 
 
-def convert(folder, name, model_size, aipp=None):
-    width, height = model_size
-    image = onnx.helper.make_tensor_value_info(
-        "image", onnx.TensorProto.FLOAT, [1, 3, height, width]
-    )
-    means = onnx.helper.make_tensor_value_info("means", onnx.TensorProto.FLOAT, None)
-    node = onnx.helper.make_node("GlobalAveragePool", ["image"], ["means"])
-    graph = onnx.helper.make_graph([node], name, [image], [means])
-    opsets = [onnx.helper.make_opsetid("", 17)]
-    onnx.save(
-        onnx.helper.make_model(graph, opset_imports=opsets, ir_version=8), folder / "net.onnx"
-    )
-    flags = ["--model=net.onnx", "--framework=5", f"--output={name}"]
-    if aipp is not None:
-        common = "aipp_mode: static input_format: YUV420SP_U8 csc_switch: true"
-        (folder / "aipp.cfg").write_text(f"aipp_op {{ {common} {aipp} }}")
-        flags.append("--insert_op_conf=aipp.cfg")
-    succeed(BUILD / "bin/atc", *flags, cwd=folder)
+def convert(folder, name, side, fields=None):
+    image = tensor("image", [1, 3, side, side])
+    means = make_model([node("GlobalAveragePool", "image", "means")], [image], ["means"])
+    common = "aipp_mode: static input_format: YUV420SP_U8 csc_switch: true"
+    config = None if fields is None else f"aipp_op {{ {common} {fields} }}"
+    models.convert(folder, means, config).rename(folder / f"{name}.om")
 
 
 @pytest.fixture(scope="module")
@@ -119,14 +106,12 @@ def folder(tmp_path_factory):
     picture.save(folder / "progressive.jpg", progressive=True)
 
     decoded = "src_image_size_w: 1024 src_image_size_h: 688 crop: true"
-    convert(folder, "plain300", (300, 300))
-    convert(
-        folder, "aipp384x304", (300, 300), "src_image_size_w: 384 src_image_size_h: 304 crop: true"
-    )
-    convert(folder, "aipp200", (200, 200), "")
-    convert(folder, "aipp208cropped", (200, 200), "src_image_size_w: 208 crop: true")
-    convert(folder, "aipp1024", (200, 200), decoded)
-    convert(folder, "aipp1024swapped", (200, 200), f"{decoded} rbuv_swap_switch: true")
+    convert(folder, "plain300", 300)
+    convert(folder, "aipp384x304", 300, "src_image_size_w: 384 src_image_size_h: 304 crop: true")
+    convert(folder, "aipp200", 200, "")
+    convert(folder, "aipp208cropped", 200, "src_image_size_w: 208 crop: true")
+    convert(folder, "aipp1024", 200, decoded)
+    convert(folder, "aipp1024swapped", 200, f"{decoded} rbuv_swap_switch: true")
     return folder
 
 
@@ -158,12 +143,12 @@ def test_the_corrected_twin_gets_no_finding(folder, name, mode):
 
 @pytest.mark.parametrize("busy", [False, True])
 def test_findings_do_not_depend_on_timing(folder, busy):
-    with ExitStack() as stack:
-        for _ in range(2 * os.cpu_count() * busy):
-            stack.callback(subprocess.Popen(["sh", "-c", "while :; do :; done"]).kill)
-        for name, told in MISTAKES.items():
-            for _ in range(RUNS * (told.heading != "error")):
-                assert f"softacl: {told.heading}: " in attempt(folder, name, PATH="").stderr, name
+    """The programs themselves make the machine busy, four to each CPU."""
+    names = [name for name, told in MISTAKES.items() if told.heading != "error"] * RUNS
+    with ThreadPoolExecutor(4 * os.cpu_count() if busy else 1) as pool:
+        logs = list(pool.map(lambda name: attempt(folder, name, PATH="").stderr, names))
+    for name, log in zip(names, logs, strict=True):
+        assert f"softacl: {MISTAKES[name].heading}: " in log, name
 
 
 def test_a_place_is_reported_once_with_its_line(folder):
