@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("acl")
+HELPERS = "acl aclnn aipp_support command dvpp_support models programs twins"
+pytest.register_assert_rewrite(*HELPERS.split())
 
 import acl  # noqa: E402
 
@@ -11,7 +12,7 @@ CHECKED = bool(os.environ.get("SOFTACL_CHECK"))
 
 
 @pytest.fixture(scope="session")
-def report(tmp_path_factory):
+def findings_file(tmp_path_factory):
     """Where checked mode lists its findings, from this process and from those that it starts."""
     path = tmp_path_factory.mktemp("checked") / "report"
     path.touch()
@@ -21,17 +22,17 @@ def report(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def device(report, request):
+def device(findings_file, request):
     """Every test has a current context, and starts with no messages.
 
     In checked mode it must cause no finding, but for the kinds that its `misuse` mark names.
     """
-    known = len(report.read_text())
+    known = len(findings_file.read_text())
     with acl.open_device():
         acl.message()
         yield
     allowed = {kind for mark in request.node.iter_markers("misuse") for kind in mark.args}
-    lines = [line.split("\t") for line in report.read_text()[known:].splitlines()]
+    lines = [line.split("\t") for line in findings_file.read_text()[known:].splitlines()]
     findings = {
         (line[1], line[3]) for line in lines if line[0] == "check" and line[1] not in allowed
     }

@@ -1,8 +1,6 @@
 """DVPP objects as the tests use them, and the pixel formats written out independently."""
 
 import io
-import struct
-import zlib
 
 import cv2
 import numpy as np
@@ -68,10 +66,6 @@ def saved(pixels, kind="JPEG", mode=None, **options):
     image = Image.fromarray(pixels)
     image.convert(mode or image.mode).save(file, kind, **options)
     return file.getvalue()
-
-
-def png_chunk(kind, data):
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
 def jpeg(width, height, sampling="420", restart=0):
@@ -156,6 +150,10 @@ class Picture:
             plane[: -(-height // down), : -(-width // across)]
             for plane, (across, down) in zip(self.padded(data), grids, strict=False)
         ]
+
+
+def nv12(width=64, height=32, **options):
+    return Picture(NV12, width, height, **options)
 
 
 def channel():

@@ -11,9 +11,9 @@ from programs import succeed
 RECORD = ROOT / "tests/promises/interface.txt"
 
 
-def exported(version="SOFTACL_1"):
+def exported():
     symbols = succeed("nm", "--dynamic", "--defined-only", LIBRARY).stdout
-    return set(re.findall(rf" T (\w+)@@{version}$", symbols, re.MULTILINE))
+    return set(re.findall(r" T (\w+)@@SOFTACL_1$", symbols, re.MULTILINE))
 
 
 def declared():

@@ -7,9 +7,9 @@ import pytest
 from acl import NULL, fails, ffi, in_new_process, lib, ok, open_device
 from aipp_reference import BT601_TO_RGB, GREY, NV12, RGB, Settings
 from aipp_support import dynamic_config, make_params
+from codes import BAD_ID, BAD_RUN, INVALID, UNSUPPORTED, WRONG_LENGTH
 from models import Dataset, Model, convert, identity
 
-INVALID, BAD_RUN, UNKNOWN_MODEL, SHORT_BUFFER, UNSUPPORTED = 100000, 145000, 145003, 145012, 200006
 GOOD = Settings(NV12, (64, 48), crop=(0, 0, 32, 24))
 LIMIT, BLOCK_SIZE, MARK = 40000, 64 + 2 * 96, 0xA5
 
@@ -89,11 +89,11 @@ def test_bad_arguments(model):
     params, bad = make_params(both()), make_params([GOOD])
     fails(lib.aclmdlSetInputAIPP(0, NULL, 1, params), INVALID, "dataset must not be NULL")
     assert_refused(0, marked(), 1, NULL, INVALID, "aippParmsSet must not be NULL")
-    assert_refused(model.id + 1, marked(), 0, bad, UNKNOWN_MODEL, str(model.id + 1))
+    assert_refused(model.id + 1, marked(), 0, bad, BAD_ID, str(model.id + 1))
     assert_refused(model.id, marked(), 0, bad, INVALID, "index is 0")
     assert_refused(model.id, marked(), 2, bad, INVALID, "index is 2")
     assert_refused(model.id, marked(BLOCK_SIZE - 1), 1, bad, INVALID, "batchSize")
-    assert_refused(model.id, marked(BLOCK_SIZE - 1), 1, params, SHORT_BUFFER, "255 bytes", "256")
+    assert_refused(model.id, marked(BLOCK_SIZE - 1), 1, params, WRONG_LENGTH, "255 bytes", "256")
     for inputs in (Dataset([LIMIT]), Dataset([LIMIT, None])):
         fails(lib.aclmdlSetInputAIPP(model.id, inputs.handle, 1, params), INVALID, "buffer")
     dead = lib.aclmdlCreateAIPP(2)

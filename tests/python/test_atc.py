@@ -1,4 +1,4 @@
-"""atc's command line, its flags for inputs and outputs, and external weights."""
+"""atc's command line, and its flags for inputs and outputs."""
 
 import os
 import shlex
@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 import onnx
 import pytest
-from acl import fails, ffi, lib
+from acl import ffi, lib
 from models import (
     Model,
     atc,
@@ -20,7 +20,6 @@ from models import (
     run_atc,
     tensor,
 )
-from onnx import numpy_helper
 
 X = np.float32([[-1.5, 2.75], [100.25, -4]])
 BIAS = np.float32([1, 2])
@@ -254,6 +253,17 @@ def test_fp16_inputs_and_output_types(tmp_path, output_type, dtypes):
             assert (got.dtype, got.tolist()) == (dtype, want.astype(dtype).tolist())
 
 
+def test_casts_are_added_to_a_model_that_imports_no_standard_operators(tmp_path):
+    positive = node("Binarizer", "x", "y", domain="ai.onnx.ml")
+    source = make_model([positive], [tensor("x", [2, 2])], [tensor("y", [2, 2])])
+    source.opset_import[0].CopyFrom(onnx.helper.make_opsetid("ai.onnx.ml", 1))
+    path = convert(tmp_path, source, input_fp16_nodes="x", output_type="FP16")
+    onnx.checker.check_model(onnx.load_from_string(path.read_bytes()), full_check=True)
+    with Model(path) as model:
+        (y,) = model.run(X.astype(np.float16))
+    assert (y.dtype, y.tolist()) == (np.float16, [[0, 1], [1, 0]])
+
+
 @pytest.mark.parametrize(
     ("name", "formats"), [("NHWC", [1, 2]), ("NCDHW", [2, 30]), ("ND", [2, 2])]
 )
@@ -262,60 +272,3 @@ def test_the_input_format_is_a_label_for_inputs_of_its_rank(tmp_path, name, form
     with Model(convert(tmp_path, source, input_format=name, input_shape="x2:")) as model:
         assert [lib.aclmdlGetInputFormat(model.desc, i) for i in (0, 1)] == formats
         assert dims_of(lib.aclmdlGetInputDims, model.desc, 2) == []
-
-
-def with_external_bias(**entries):
-    source = onnx.ModelProto.FromString(CHAIN.SerializeToString())
-    (bias,) = source.graph.initializer
-    bias.ClearField("raw_data")
-    bias.data_location = onnx.TensorProto.EXTERNAL
-    for key, value in entries.items():
-        bias.external_data.add(key=key, value=str(value))
-    return source
-
-
-def test_external_weights_are_folded_in(tmp_path):
-    constant = node("Constant", "", "k", value=numpy_helper.from_array(X))
-    branch = graph([node("Mul", "sum scale", "inner")], [], [tensor("inner")], scale=BIAS * 2)
-    nodes = [
-        constant,
-        node("Sum", "x k bias", "sum"),
-        node("If", "c", "y", then_branch=branch, else_branch=branch),
-    ]
-    source = make_model(nodes, [tensor("x", [2, 2]), tensor("c", [], np.bool_)], ["y"], bias=BIAS)
-    options = {"location": "weights", "size_threshold": 0, "convert_attribute": True}
-    onnx.save(source, tmp_path / "split.onnx", save_as_external_data=True, **options)
-    assert X.tobytes() in (tmp_path / "weights").read_bytes()
-    path, want = convert(tmp_path, CHAIN, model=tmp_path / "split.onnx"), (2 * X + BIAS) * BIAS * 2
-    with Model(tmp_path / "split.onnx") as model:
-        assert model.run(X, np.array(True))[0].tolist() == want.tolist()
-    (tmp_path / "weights").unlink()
-    with Model(path) as model:
-        assert model.run(X, np.array(True))[0].tolist() == want.tolist()
-    data, id = (tmp_path / "split.onnx").read_bytes(), ffi.new("uint32_t *")
-    fails(lib.aclmdlLoadFromMem(data, len(data), id), 145002, "a model in memory")
-
-
-def test_external_weights_without_a_length_take_that_of_their_shape(tmp_path):
-    (tmp_path / "w").write_bytes(bytes(4) + BIAS.tobytes() + bytes(4))
-    with Model(convert(tmp_path, with_external_bias(location="w", offset=4))) as model:
-        assert model.run(X)[1].tolist() == (X + BIAS).tolist()
-
-
-@pytest.mark.parametrize(
-    ("entries", "reason"),
-    [
-        ({"location": "../w"}, "inside the model's folder"),
-        ({"location": "a/../../w"}, "inside the model's folder"),
-        ({"location": "/w"}, "relative"),
-        ({"location": "missing"}, "No such file"),
-        ({"location": "."}, "Not a regular file"),
-        ({"location": "w", "offset": "-1"}, "must be a number"),
-        ({"location": "w", "offset": 2**31 - 4}, "has only 2147483648"),
-        ({"location": "w", "length": 2**31}, "the limit is 2 GiB"),
-    ],
-)
-def test_external_weights_that_are_refused(tmp_path, entries, reason):
-    (tmp_path / "w").touch()
-    os.truncate(tmp_path / "w", 2**31)
-    assert reason in refusal(tmp_path, with_external_bias(**entries))

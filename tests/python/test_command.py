@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import subprocess
 
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ from command import (
     softacl,
 )
 from models import convert, identity, make_model, node, tensor
-from programs import PROGRAMS, build, run
+from programs import PROGRAMS, build, clean_environment, run
 
 COMMANDS = ["info", "inspect", "config", "aipp", "run", "check"]
 
@@ -128,6 +129,18 @@ def test_check_passes_on_the_status_and_is_never_silently_green(program, tmp_pat
     assert "Put ./" in refusal("check", program.name, status=127, cwd=program.parent)
     assert "denied" in refusal("check", save_text(tmp_path / "text", ""), status=126)
     assert "Set TMPDIR" in refusal("check", "true", status=1, TMPDIR=tmp_path / "absent")
+
+
+def test_check_passes_sigterm_on_and_still_sums_up(program, tmp_path):
+    command = [SOFTACL, "check", "sh", "-c", '"$0" 0; echo ready; exec sleep 120', program]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=clean_environment(TMPDIR=tmp_path), **pipes) as process:
+        assert process.stdout.readline() == "ready\n"
+        process.terminate()
+        summary, log = process.communicate()
+    assert process.returncode == 143 and "ended by signal 15" in log
+    assert "1 process checked" in summary
+    assert not list(tmp_path.iterdir())
 
 
 def test_users_text_stays_text(tmp_path):

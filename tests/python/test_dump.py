@@ -1,13 +1,12 @@
 """SOFTACL_DUMP. The variable is read once, so each test starts a process."""
 
-import os
+import locale
 import re
-import subprocess
-import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from acl import ROOT
+from acl import in_new_process, lib, ok, open_device
 from command import (
     HOSTILE,
     decimal_comma,
@@ -17,7 +16,7 @@ from command import (
     save_text,
     softacl,
 )
-from models import convert, identity, make_model, node, tensor
+from models import Model, convert, identity, make_model, node, tensor
 
 CONFIG = """aipp_op {{ aipp_mode: static input_format: RGB888_U8 related_input_rank: {}
     mean_chn_0: 123 mean_chn_1: 128 mean_chn_2: 128 min_chn_0: 0.675 var_reci_chn_1: -0.0175 }}"""
@@ -66,31 +65,25 @@ def test_a_failed_write_warns_once_and_fails_nothing(tmp_path):
     assert "SOFTACL_DUMP: cannot write" in warning
 
 
-DYNAMIC_PROGRAM = """
-import locale, sys, pathlib, numpy as np
-from acl import lib, ok, open_device
-from models import Model
-locale.setlocale(locale.LC_NUMERIC, "")
-assert locale.localeconv()["decimal_point"] == ","
-with open_device(), Model(pathlib.Path(sys.argv[1])) as model:
-    settings = lib.aclmdlCreateAIPP(2)
-    ok(lib.aclmdlSetAIPPInputFormat(settings, lib.ACL_YUV400_U8))
-    ok(lib.aclmdlSetAIPPSrcImageSize(settings, 4, 2))
-    for image in 0, 1:
-        ok(lib.aclmdlSetAIPPCropParams(settings, 1, 2 * image, 0, 2, 2, image))
-        ok(lib.aclmdlSetAIPPPixelVarReci(settings, 0.5 + image, 1, 1, 1, image))
-    inputs = model.inputs(np.arange(16, dtype=np.uint8))
-    ok(lib.aclmdlSetInputAIPP(model.id, inputs.handle, 1, settings))
-    model.execute(inputs)
-"""
+def run_two_images(path):
+    locale.setlocale(locale.LC_NUMERIC, "")
+    assert locale.localeconv()["decimal_point"] == ","
+    with open_device(), Model(Path(path)) as model:
+        settings = lib.aclmdlCreateAIPP(2)
+        ok(lib.aclmdlSetAIPPInputFormat(settings, lib.ACL_YUV400_U8))
+        ok(lib.aclmdlSetAIPPSrcImageSize(settings, 4, 2))
+        for image in 0, 1:
+            ok(lib.aclmdlSetAIPPCropParams(settings, 1, 2 * image, 0, 2, 2, image))
+            ok(lib.aclmdlSetAIPPPixelVarReci(settings, 0.5 + image, 1, 1, 1, image))
+        inputs = model.inputs(np.arange(16, dtype=np.uint8))
+        ok(lib.aclmdlSetInputAIPP(model.id, inputs.handle, 1, settings))
+        model.execute(inputs)
 
 
 def test_dynamic_settings_of_each_image_in_a_locale_with_a_decimal_comma(tmp_path):
     config = "aipp_op { aipp_mode: dynamic max_src_image_size: 16 }"
     model, dump = convert(tmp_path, identity([2, 1, 2, 2]), config), tmp_path / "dump"
-    variables = {**os.environ, **decimal_comma(tmp_path), "SOFTACL_DUMP": str(dump)}
-    command = [sys.executable, "-c", DYNAMIC_PROGRAM, model]
-    subprocess.run(command, cwd=ROOT / "tests/python", env=variables, check=True, timeout=120)
+    in_new_process(run_two_images, str(model), SOFTACL_DUMP=str(dump), **decimal_comma(tmp_path))
     assert np.load(only(dump, ".npy")).ravel().tolist() == [0, 0.5, 2, 2.5, 15, 16.5, 21, 22.5]
     assert pixels_of(only(dump, "image1.png"))[..., 0].tolist() == [[10, 11], [14, 15]]
     assert "var_reci_chn_0: 0.5\n" in only(dump, "image0.cfg").read_text()

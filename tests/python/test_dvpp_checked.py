@@ -1,18 +1,14 @@
 """What checked mode is told about DVPP. Each mistake has a twin that gets no finding."""
 
-import os
-import re
 from functools import partial
 
 import dvpp_support as d
 import pytest
-from acl import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device, out
+from acl import NULL, DeviceMemory, ffi, lib, ok, out
+from dvpp_support import nv12
+from twins import assert_only_mistakes_are_found, run_twins
 
 FILE = d.jpeg(100, 67)
-
-
-def nv12(width=64, height=32, **options):
-    return d.Picture(d.NV12, width, height, **options)
 
 
 def unwritten(picture):
@@ -111,17 +107,9 @@ CASES = [
 
 
 def run_cases():
-    with open_device():
-        for case, _, _ in CASES:
-            for wrong in False, True:
-                case(wrong)
-                os.write(2, b"\f")
+    run_twins(CASES)
 
 
 @pytest.mark.misuse("host-access")
 def test_mistakes_and_their_twins():
-    settings = {"SOFTACL_CHECK": "warn", "SOFTACL_SOC": "Ascend310P3"}
-    parts = in_new_process(run_cases, **settings).stderr.split("\f")
-    for (_, kind, words), twin, mistake in zip(CASES, parts[:-1:2], parts[1::2], strict=True):
-        assert twin == "", words
-        assert set(re.findall(r"check\[(.*?)\]", mistake)) == {kind} and words in mistake
+    assert_only_mistakes_are_found(CASES, run_cases)

@@ -6,14 +6,11 @@ import dvpp_support as d
 import numpy as np
 import pytest
 from acl import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device
+from dvpp_support import nv12
 from PIL import Image
 
 FIRST, SECOND, NO_CHIP = "Ascend310", "Ascend310P3", ""
 CHIPS, ALWAYS = {FIRST, SECOND}, {FIRST, SECOND, NO_CHIP}
-
-
-def nv12(width=64, height=32, **options):
-    return d.Picture(d.NV12, width, height, **options)
 
 
 def rotated(byte_order):

@@ -25,8 +25,9 @@ def test_the_headers_declare_exactly_the_exports():
 
 def test_nothing_else_is_exported():
     symbols = succeed("nm", "--dynamic", "--defined-only", LIBRARY).stdout
-    names = set(re.findall(r" (\w+)@@", symbols)) - {"SOFTACL_1", "SOFTACL_PRIVATE"}
-    assert all(name.startswith("sa_") for name in names - exported())
+    names = {line.split()[-1].partition("@")[0] for line in symbols.splitlines()}
+    others = names - exported() - {"SOFTACL_1", "SOFTACL_PRIVATE"}
+    assert others == set(re.findall(r" (sa_\w+)@@SOFTACL_PRIVATE$", symbols, re.MULTILINE))
     assert "libsoftacl.so.1" in succeed("readelf", "--dynamic", LIBRARY).stdout
 
 

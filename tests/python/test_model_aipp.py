@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from acl import NULL, fails, ffi, lib, ok
 from aipp_reference import BT601_TO_RGB, GREY, NV12, RGB, XRGB, Settings, preprocess
+from aipp_support import dynamic_config, make_params
+from codes import BAD_ID, BAD_RUN, INVALID, NO_AIPP, WRONG_LENGTH
 from models import (
     Dataset,
     Model,
@@ -17,9 +19,7 @@ from models import (
     tensor,
 )
 
-INVALID, BAD_RUN, BAD_ID, WRONG_LENGTH, NO_AIPP = 100000, 145000, 145003, 145012, 145015
-RANDOM = np.random.default_rng(2)
-DYNAMIC = "aipp_op { aipp_mode: dynamic max_src_image_size: 4000 }"
+DYNAMIC = dynamic_config(4000)
 BATCH_GEARS = {"input_shape": "x0:-1,3,4,6", "dynamic_batch_size": "1,3,2"}
 SIZE_GEARS = {"input_shape": "x0:2,3,-1,-1", "dynamic_image_size": "4,6;2,8"}
 SOURCE = identity([1, 3, 4, 6])
@@ -29,17 +29,13 @@ def static(image_format, fields=""):
     return f"aipp_op {{ aipp_mode: static input_format: {image_format} {fields} }}"
 
 
-def new_params(batch, source, crops=()):
-    params = ffi.gc(lib.aclmdlCreateAIPP(batch), lib.aclmdlDestroyAIPP)
-    ok(lib.aclmdlSetAIPPInputFormat(params, lib.ACL_RGB888_U8))
-    ok(lib.aclmdlSetAIPPSrcImageSize(params, *source))
-    for i, crop in enumerate(crops):
-        ok(lib.aclmdlSetAIPPCropParams(params, 1, *crop, i))
-    return params
+def rgb_params(batch, source):
+    return make_params([Settings(RGB, source)] * batch)
 
 
 def images_and_tensor(*each):
-    images = [RANDOM.integers(0, 256, s.source_bytes, np.uint8) for s in each]
+    rng = np.random.default_rng([len(each), *each[0].source])
+    images = [rng.integers(0, 256, s.source_bytes, np.uint8) for s in each]
     tensors = [preprocess(s, image, np.float32, 3) for s, image in zip(each, images, strict=True)]
     return np.concatenate(images), np.stack(tensors).tolist()
 
@@ -119,16 +115,16 @@ def test_parameter_inputs_follow_the_order_of_the_config(mixed):
 
 
 def test_the_setters_check_the_model_and_the_dataset(mixed):
-    good, inputs = new_params(1, (6, 4)), mixed.inputs()
+    good, inputs = rgb_params(1, (6, 4)), mixed.inputs()
     by_parameters, by_image = lib.aclmdlSetInputAIPP, lib.aclmdlSetAIPPByInputIndex
     for setter, index in [(by_parameters, 5), (by_image, 1)]:
         fails(setter(0, NULL, index, good), INVALID, "dataset")
         fails(setter(0, inputs.handle, index, NULL), INVALID, "aippParmsSet")
         fails(setter(0, inputs.handle, index, good), BAD_ID, "modelId")
         fails(setter(mixed.id, inputs.handle, 6, good), INVALID, "index is 6")
-        fails(setter(mixed.id, inputs.handle, index, new_params(2, (6, 4))), INVALID, "batch")
+        fails(setter(mixed.id, inputs.handle, index, rgb_params(2, (6, 4))), INVALID, "batch")
         fails(
-            setter(mixed.id, inputs.handle, index, new_params(1, (4, 6))),
+            setter(mixed.id, inputs.handle, index, rgb_params(1, (4, 6))),
             INVALID,
             "4 wide and 6 high",
             "6 wide and 4 high",
@@ -209,21 +205,18 @@ def test_static_aipp_with_image_size_gears(tmp_path):
 
 
 def test_dynamic_aipp_with_batch_gears_uses_the_first_records(tmp_path):
-    crops = [(0, 0, 6, 4), (1, 2, 6, 4), (3, 1, 6, 4)]
+    each = [Settings(RGB, (9, 7), crop=(x, y, 6, 4)) for x, y in [(0, 0), (1, 2), (3, 1)]]
     with Model(convert(tmp_path, SOURCE, DYNAMIC, **BATCH_GEARS)) as model:
         assert image_input(model) == ([-1] * 4, [-1] * 4, 4000)
         assert lib.aclmdlGetInputSizeByIndex(model.desc, 2) == 64 + 96 * 3
         for batch in (1, 3, 2):
-            images, want = images_and_tensor(
-                *(Settings(RGB, (9, 7), crop=c) for c in crops[:batch])
-            )
+            images, want = images_and_tensor(*each[:batch])
             inputs = model.inputs(images)
-            ok(lib.aclmdlSetInputAIPP(model.id, inputs.handle, 2, new_params(3, (9, 7), crops)))
+            ok(lib.aclmdlSetInputAIPP(model.id, inputs.handle, 2, make_params(each)))
             ok(lib.aclmdlSetDynamicBatchSize(model.id, inputs.handle, 1, batch))
             assert model.execute(inputs)[0].tolist() == want
-        fails(
-            lib.aclmdlSetInputAIPP(model.id, inputs.handle, 2, new_params(2, (6, 4))), INVALID, "3"
-        )
+        status = lib.aclmdlSetInputAIPP(model.id, inputs.handle, 2, rgb_params(2, (6, 4)))
+        fails(status, INVALID, "batchSize 2", "3")
         ok(lib.aclmdlSetDynamicBatchSize(model.id, inputs.handle, 1, 3))
         outputs = model.outputs()
         fails(lib.aclmdlExecute(model.id, inputs.handle, outputs.handle), BAD_RUN, "378", "567")
@@ -233,9 +226,9 @@ def test_dynamic_aipp_must_produce_the_selected_image_size(tmp_path):
     with Model(convert(tmp_path, SOURCE, DYNAMIC, **SIZE_GEARS)) as model:
         images, want = images_and_tensor(*[Settings(RGB, (8, 2))] * 2)
         inputs, outputs = model.inputs(images), model.outputs()
-        status = lib.aclmdlSetInputAIPP(model.id, inputs.handle, 2, new_params(2, (8, 4)))
+        status = lib.aclmdlSetInputAIPP(model.id, inputs.handle, 2, rgb_params(2, (8, 4)))
         fails(status, INVALID, "8 wide and 4 high", "4,6;2,8")
-        ok(lib.aclmdlSetInputAIPP(model.id, inputs.handle, 2, new_params(2, (8, 2))))
+        ok(lib.aclmdlSetInputAIPP(model.id, inputs.handle, 2, rgb_params(2, (8, 2))))
         ok(lib.aclmdlSetDynamicHWSize(model.id, inputs.handle, 1, 4, 6))
         fails(lib.aclmdlExecute(model.id, inputs.handle, outputs.handle), BAD_RUN, "selected gear")
         ok(lib.aclmdlSetDynamicHWSize(model.id, inputs.handle, 1, 2, 8))
@@ -249,9 +242,9 @@ def test_dynamic_aipp_gives_a_ranged_input_its_shape(tmp_path):
             images, want = images_and_tensor(Settings(RGB, source))
             inputs = model.inputs(images)
             inputs.describe(0, [7])  # Ignored.
-            ok(lib.aclmdlSetInputAIPP(model.id, inputs.handle, 1, new_params(1, source)))
+            ok(lib.aclmdlSetInputAIPP(model.id, inputs.handle, 1, rgb_params(1, source)))
             assert model.execute(inputs)[0].tolist() == want
-        status = lib.aclmdlSetInputAIPP(model.id, inputs.handle, 1, new_params(1, (5, 10)))
+        status = lib.aclmdlSetInputAIPP(model.id, inputs.handle, 1, rgb_params(1, (5, 10)))
         fails(status, INVALID, "10 high", "2~9")
 
 
@@ -283,11 +276,12 @@ def test_an_edge_index_needs_a_single_consumer(tmp_path):
 
 def test_static_constants_are_right_as_runs_and_gears_change(tmp_path):
     """A model writes the border and the missing channels only when its tensor lacks them."""
+    rng = np.random.default_rng(2)
     padded = "padding: true top_padding_size: 1 left_padding_size: 2 padding_value: 7"
     config = static("YUV400_U8", f"{padded} cpadding_value: 9")
     with Model(convert(tmp_path, SOURCE, config, **BATCH_GEARS)) as model:
         for batch in 1, 1, 2, 1, 3, 2, 3:
-            images = RANDOM.integers(0, 256, (batch, 3, 4), np.uint8)
+            images = rng.integers(0, 256, (batch, 3, 4), np.uint8)
             expected = np.full((batch, 3, 4, 6), 9, np.float32)
             expected[:, 0] = np.pad(images, ((0, 0), (1, 0), (2, 0)), constant_values=7)
             inputs = model.inputs(images)
@@ -297,7 +291,7 @@ def test_static_constants_are_right_as_runs_and_gears_change(tmp_path):
     config = static("YUV400_U8", "cpadding_value: 9")
     with Model(convert(tmp_path, SOURCE, config, **SIZE_GEARS)) as model:
         for size in (4, 6), (2, 8), (2, 8), (4, 6):
-            images = RANDOM.integers(0, 256, (2, *size), np.uint8)
+            images = rng.integers(0, 256, (2, *size), np.uint8)
             expected = np.full((2, 3, *size), 9, np.float32)
             expected[:, 0] = images
             inputs = model.inputs(images)

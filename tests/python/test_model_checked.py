@@ -1,14 +1,13 @@
 """What checked mode is told about models. Each mistake has a twin that gets no finding."""
 
-import os
-import re
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
-from acl import NULL, ffi, in_new_process, lib, ok, open_device, out
+from acl import NULL, ffi, lib, ok, out
 from models import Dataset, Model, convert, identity, load, new_stream
+from twins import assert_only_mistakes_are_found, run_twins
 
 
 def enqueue(model, inputs, outputs, stream=NULL):
@@ -100,11 +99,7 @@ CASES = [
 
 
 def run_cases(folder):
-    with open_device():
-        for case, _, _ in CASES:
-            for wrong in False, True:
-                case(Path(folder), wrong)
-                os.write(2, b"\f")
+    run_twins(CASES, Path(folder))
 
 
 @pytest.mark.misuse("host-access")
@@ -115,9 +110,4 @@ def test_mistakes_and_their_twins(tmp_path):
         config = f"""aipp_op {{ aipp_mode: static input_format: YUV400_U8 {stage}: true
             src_image_size_w: 32 src_image_size_h: 32 }}"""
         convert(tmp_path, identity([1, 1, 16, 16]), config).rename(tmp_path / f"{stage}.om")
-    settings = {"SOFTACL_CHECK": "warn", "SOFTACL_SOC": "Ascend310P3"}
-    parts = in_new_process(run_cases, str(tmp_path), **settings).stderr.split("\f")
-    for (_, kind, words), twin, mistake in zip(CASES, parts[:-1:2], parts[1::2], strict=True):
-        assert twin == "", words
-        assert set(re.findall(r"check\[(.*?)\]", mistake)) == {kind}, mistake
-        assert words in mistake
+    assert_only_mistakes_are_found(CASES, run_cases, str(tmp_path))

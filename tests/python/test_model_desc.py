@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from acl import NULL, fails, ffi, lib, ok, out
+from codes import INVALID, UNSUPPORTED
 from models import (
     DTYPES,
     Dataset,
@@ -15,8 +16,6 @@ from models import (
     node,
     tensor,
 )
-
-INVALID = 100000
 
 
 def ports(desc, side):
@@ -165,4 +164,4 @@ def test_a_dataset_keeps_copies_of_descriptions():
 
 def test_there_is_no_faulting_kernel_to_describe():
     status = lib.aclmdlCreateAndGetOpDesc(0, 1, 2, NULL, 0, NULL, NULL, NULL, NULL)
-    fails(status, 200006, "no NPU kernel")
+    fails(status, UNSUPPORTED, "no NPU kernel")

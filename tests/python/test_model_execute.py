@@ -1,13 +1,14 @@
 """aclmdlExecute and aclmdlExecuteAsync on models of fixed shape."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from acl import NULL, DeviceMemory, fails, ffi, lib, ok, open_device
+from acl import NULL, DeviceMemory, fails, ffi, lib, message, ok, open_device
+from codes import BAD_ID, BAD_RUN, INVALID, RUN_FAILED
 from models import Dataset, Model, convert, identity, load, make_model, new_stream, node, tensor
 
-INVALID, BAD_RUN, BAD_ID, RUN_FAILED = 100000, 145000, 145003, 507011
 TABLE = np.float32([10, 20, 30, 40])
 PICKS = np.int32([3, 1, 0, 2])
 
@@ -141,6 +142,22 @@ def test_unloading_waits_for_queued_runs():
                 ok(enqueue(model, first, second, stream))
                 ok(enqueue(model, second, first, stream))
         assert (first.read(0, size, np.float32) == 200).all()
+
+
+def test_a_callback_that_holds_up_a_run_cannot_unload_its_model(gather):
+    inputs, outputs, answers = Dataset([PICKS]), Dataset([16]), []
+    unload = ffi.callback(
+        "aclrtCallback", lambda _: answers.append((lib.aclmdlUnload(gather.id), message()))
+    )
+    with new_stream() as stream:
+        ok(lib.aclrtSubscribeReport(threading.get_ident(), stream))
+        ok(lib.aclrtLaunchCallback(unload, NULL, lib.ACL_CALLBACK_BLOCK, stream))
+        ok(enqueue(gather, inputs, outputs, stream))
+        ok(lib.aclrtProcessReport(-1))
+        ok(lib.aclrtSynchronizeStream(stream))
+    ((status, text),) = answers
+    assert status == INVALID and "outside the callback" in text
+    assert gather.results(outputs)[0].tolist() == TABLE[PICKS].tolist()
 
 
 def test_concurrent_runs_have_aipp_tensors_of_their_own(tmp_path):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from acl import NULL, DeviceMemory, fails, ffi, lib, ok, out
+from codes import BAD_ID, BAD_RUN, INVALID, NOT_A_GEAR, WRONG_LENGTH
 from models import (
     Dataset,
     Model,
@@ -17,10 +18,8 @@ from models import (
     tensor,
 )
 
-INVALID, BAD_RUN, BAD_ID, WRONG_LENGTH, NOT_A_GEAR = 100000, 145000, 145003, 145012, 145013
 ALL = 2**64 - 1
-RANDOM = np.random.default_rng(1)
-WEIGHTS = RANDOM.integers(-9, 9, (3, 2)).astype(np.float32)
+WEIGHTS = np.random.default_rng(1).integers(-9, 9, (3, 2)).astype(np.float32)
 MATMUL = make_model(
     [node("MatMul", "x w", "y")], [tensor("x", [1, 3])], [tensor("y", [1, 2])], w=WEIGHTS
 )
@@ -55,7 +54,7 @@ def dims(tmp_path_factory):
 
 
 def random(*shape):
-    return RANDOM.integers(-9, 9, shape).astype(np.float32)
+    return np.random.default_rng(shape).integers(-9, 9, shape).astype(np.float32)
 
 
 def io_dims(*numbers):
@@ -184,6 +183,15 @@ def test_image_size_gears_in_nhwc(tmp_path):
     flags = {"input_shape": "x0:1,-1,-1,3", "dynamic_image_size": "1,2;3,4", "input_format": "NHWC"}
     with Model(convert(tmp_path, identity([1, 2, 2, 3]), **flags)) as model:
         assert dims_of(lib.aclmdlGetOutputDims, model.desc, 0) == [1, 3, 4, 3]
+
+
+def test_a_model_may_have_100_gears(tmp_path):
+    sizes = [*range(1, 100), 2**31 - 1]
+    flags = {"input_shape": "x0:-1", "dynamic_batch_size": ",".join(map(str, sizes))}
+    with Model(convert(tmp_path, identity([1], dtype=np.uint8), **flags)) as model:
+        gears = ffi.new("aclmdlBatch *")
+        ok(lib.aclmdlGetDynamicBatch(model.desc, gears))
+        assert list(gears.batch[0 : gears.batchCount]) == sizes
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import numpy as np
 import onnx
 import pytest
 from acl import NULL, ROOT, DeviceMemory, fails, ffi, lib, ok, out
+from codes import BAD_ID, BAD_PATH, BAD_RUN, DAMAGED, INVALID, REFUSED
 from models import Model, convert, identity, make_model, node, tensor
 
-INVALID, BAD_PATH, BAD_ID, DAMAGED, REFUSED = 100000, 145002, 145003, 145006, 545001
 ADD = make_model([node("Add", "x w", "y")], [tensor("x", [3])], ["y"], w=np.float32([1, 2, 3]))
 X = np.float32([10, 20, 30])
 
@@ -84,9 +84,9 @@ def test_bad_arguments(tmp_path, om):
     fails(lib.aclmdlQuerySize(bytes(path), NULL, size), INVALID, "workSize")
     fails(lib.aclmdlQuerySize(bytes(path), size, NULL), INVALID, "weightSize")
     for load in loaders(path, work=(size, 1023))[2:]:
-        fails(load(id), 145000, "workSize is 1023", "1024")
+        fails(load(id), BAD_RUN, "workSize is 1023", "1024")
     for load in loaders(path, weights=(size, 0))[2:]:
-        fails(load(id), 145000, "weightSize is 0", "1024")
+        fails(load(id), BAD_RUN, "weightSize is 0", "1024")
 
 
 @pytest.mark.misuse("use-after-free")

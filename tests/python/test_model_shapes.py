@@ -6,6 +6,7 @@ import numpy as np
 import onnxruntime
 import pytest
 from acl import NULL, DeviceMemory, fails, ffi, lib, ok
+from codes import BAD_RUN, INVALID
 from models import (
     Dataset,
     Model,
@@ -22,7 +23,6 @@ from models import (
 )
 from onnx import helper
 
-INVALID, BAD_RUN = 100000, 145000
 NONZERO = make_model([node("NonZero", "x", "y")], [tensor("x", [8])], ["y"])
 ONES = np.ones(8, np.float32)
 
