@@ -1,4 +1,4 @@
-"""Checks that includes point downwards, and that each public header compiles alone."""
+"""Checks that includes point downwards, public headers stand alone, and ours go together."""
 
 import re
 import subprocess
@@ -46,8 +46,17 @@ def dependent_headers() -> Iterator[str]:
                 yield f"{header} does not compile alone with {compiler[-1]}"
 
 
+def clashing_headers() -> Iterator[str]:
+    """The loops are left out, since each needs names from the vector level that includes it."""
+    headers = [path for path in sorted((ROOT / "src").glob("*/*.h")) if "_loop" not in path.name]
+    source = "".join(f'#include "{path}"\n' for path in headers)
+    flags = ["-std=c11", "-D_GNU_SOURCE", "-Werror", "-fsyntax-only", "-Iinclude", "-Isrc"]
+    if subprocess.run(["cc", "-x", "c", *flags, "-"], input=source, text=True, cwd=ROOT).returncode:
+        yield "a name in the headers of src/ has two meanings"
+
+
 def main() -> int:
-    problems = [*upward_includes(), *dependent_headers()]
+    problems = [*upward_includes(), *dependent_headers(), *clashing_headers()]
     for problem in problems:
         print(problem, file=sys.stderr)
     return 1 if problems else 0

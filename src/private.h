@@ -32,5 +32,5 @@
 #include "model/engine.h"
 #include "model/load.h"
 #include "model/signature.h"
+#include "nn/executor.h"
 #include "runtime/memory.h"
-#include "runtime/task.h"

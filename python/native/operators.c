@@ -17,10 +17,16 @@ typedef struct operation {
     aclOpExecutor *executor;
 } operation;
 
+static bool run_prepared(operation *self, const char *name)
+{
+    return py_call_next(&self->call, name) &&
+           py_call_did(&self->call, sa_operator_run_now(self->executor));
+}
+
 #define BOTH_PHASES(self, name, ...)                                                    \
     (PY_DO(&(self)->call, name##GetWorkspaceSize, __VA_ARGS__, &(self)->workspace_size, \
            &(self)->executor)                                                           \
-         ? PY_DO(&(self)->call, name, NULL, 0, (self)->executor, NULL)                  \
+         ? run_prepared(self, #name)                                                    \
          : false)
 
 static aclTensor *tensor_of(py_array *array, py_call *call)
@@ -39,11 +45,7 @@ static bool compute(operation *self, size_t count, bool (*launch)(operation *sel
     py_call_begin(&self->call);
     for (size_t i = 0; i < count; i++)
         self->tensors[i] = tensor_of(&self->arrays[i], &self->call);
-    aclError task_status = ACL_SUCCESS;
-    sa_task_run_directly(&task_status);
-    if (launch(self))
-        py_call_did(&self->call, task_status);
-    sa_task_run_directly(NULL);
+    launch(self);
     for (size_t i = count; i-- > 0;) {
         aclDestroyTensor(self->tensors[i]);
         py_array_give_back(&self->arrays[i]);

@@ -4,11 +4,6 @@
 
 #include "kernels/half.h"
 
-static float round_to_half(float value)
-{
-    return sa_f16_to_f32(sa_f32_to_f16(value));
-}
-
 static float pixel_of(const sa_aipp_tensor *tensor, size_t at, const sa_aipp_image *image, size_t k)
 {
     if (tensor->type == ACL_UINT8)
@@ -17,7 +12,7 @@ static float pixel_of(const sa_aipp_tensor *tensor, size_t at, const sa_aipp_ima
         return (float)(((const int8_t *)tensor->data)[at] + image->mean[k]);
     float value = tensor->type == ACL_FLOAT ? ((const float *)tensor->data)[at]
                                             : sa_f16_to_f32(((const uint16_t *)tensor->data)[at]);
-    float scale = round_to_half(image->var_reci[k]);
+    float scale = sa_round_to_f16(image->var_reci[k]);
     return (scale != 0 ? value / scale : 0) + image->min[k] + (float)image->mean[k];
 }
 

@@ -37,11 +37,6 @@ static void choose_order(const sa_aipp_common *common, uint8_t order[3])
     }
 }
 
-static float round_to_half(float value)
-{
-    return sa_f16_to_f32(sa_f32_to_f16(value));
-}
-
 void sa_aipp_make_recipe(const sa_aipp_common *common, const sa_aipp_image *image,
                          const sa_aipp_tensor *tensor, sa_pixel_layout layout,
                          sa_image_recipe *out_recipe)
@@ -61,8 +56,8 @@ void sa_aipp_make_recipe(const sa_aipp_common *common, const sa_aipp_image *imag
             .matrix = {(int16_t)row[0], (int16_t)row[1], (int16_t)row[2]},
             .output_bias = (int16_t)(from_yuv ? 0 : common->output_bias[k]),
             .mean = (int16_t)image->mean[k],
-            .min = round_to_half(image->min[k]),
-            .scale = round_to_half(image->var_reci[k]),
+            .min = sa_round_to_f16(image->min[k]),
+            .scale = sa_round_to_f16(image->var_reci[k]),
         };
     }
     sa_image_recipe_finish(out_recipe);

@@ -52,6 +52,13 @@ static inline aclError sa_handle_error(const void *handle)
     return handle ? ACL_ERROR_RT_INVALID_HANDLE : ACL_ERROR_INVALID_PARAM;
 }
 
+// sa_handle_close with that status.
+static inline aclError sa_handle_destroy(const void *handle, const sa_object_type *type,
+                                         const char *argument)
+{
+    return sa_handle_close(handle, type, argument) ? ACL_SUCCESS : sa_handle_error(handle);
+}
+
 // Told of each destroyed handle that is refused with a message. Checked mode sets it at load time.
 extern void (*sa_handle_on_stale)(const char *argument, const char *type_name);
 

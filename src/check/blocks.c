@@ -43,7 +43,7 @@ const sa_known_block *sa_blocks_find_on_device(uintptr_t address)
     return block && block->kind != SA_BLOCK_PINNED ? block : NULL;
 }
 
-sa_location sa_blocks_locate(sa_bytes bytes)
+sa_location sa_blocks_locate(sa_region bytes)
 {
     sa_location location = {""};
     const sa_known_block *block = find((const void *)bytes.start);
@@ -78,7 +78,7 @@ static void judge_allocation(sa_entry *entry, bool complete)
                               .requested = facts->requested,
                               .allocated_by = entry->call};
     sa_range_insert(&blocks, &block->range);
-    sa_contents_forget((sa_bytes){start, start + facts->size});
+    sa_contents_forget((sa_region){start, start + facts->size});
 }
 
 void sa_check_allocated(sa_block_kind kind, const void *address, size_t size, size_t requested)
@@ -110,17 +110,15 @@ static void judge_free(sa_entry *entry, bool complete)
     }
     if (facts->accepted) {
         block->freed_by = entry->call;
-        sa_contents_forget((sa_bytes){block->range.start, block->range.end});
-        sa_pictures_forget((sa_bytes){block->range.start, block->range.end});
+        sa_contents_forget((sa_region){block->range.start, block->range.end});
+        sa_pictures_forget((sa_region){block->range.start, block->range.end});
     }
 }
 
 void sa_check_freed(sa_block_kind kind, const void *address, size_t size)
 {
     sa_deed *deed = sa_deed_new();
-    sa_deed_touch(
-        deed,
-        &(sa_touch){.name = "memory", .use = SA_USE_DESTROY, .address = address, .size = size});
+    sa_deed_touch_run(deed, "memory", SA_USE_DESTROY, address, size);
     sa_deed_done(deed);
     post((block_entry){.kind = kind, .address = address, .accepted = size > 0}, judge_free);
 }
@@ -149,8 +147,8 @@ static void judge_misuse(sa_entry *entry, bool complete)
                              "a block must stay allocated until its last use; free it later"},
         [SA_MISUSE_HOST] = {SA_HOST_ACCESS, "is host memory, where device memory is needed",
                             "a chip cannot reach host memory; allocate with aclrtMalloc (for DVPP, "
-                            "acldvppMalloc) and fill "
-                            "with aclrtMemcpy, or, for a copy, correct its kind"},
+                            "acldvppMalloc) and fill with aclrtMemcpy, or, for a copy, correct "
+                            "its kind"},
         [SA_MISUSE_DEVICE] = {SA_HOST_ACCESS, "is device memory, where host memory is needed",
                               "the host cannot reach device memory; pass memory from "
                               "aclrtMallocHost, or, for a copy, correct its kind"},

@@ -23,6 +23,6 @@ typedef struct sa_location {
 } sa_location;
 
 // " (bytes 0 to 63 of its block)", or "" for bytes that are in no block.
-sa_location sa_blocks_locate(sa_bytes bytes);
+sa_location sa_blocks_locate(sa_region bytes);
 
 void sa_blocks_report_leaks(void);

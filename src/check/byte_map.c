@@ -4,28 +4,28 @@
 #include "base/resource.h"
 #include "check/journal.h"
 
-static sa_byte_run *first_run(const sa_byte_map *map, sa_bytes bytes)
+static sa_byte_run *first_run(const sa_byte_map *map, sa_region bytes)
 {
     sa_range *found = bytes.start < bytes.end ? sa_range_at_or_above(map->root, bytes.start) : NULL;
     return found && found->start < bytes.end ? (sa_byte_run *)found : NULL;
 }
 
-const sa_byte_run *sa_byte_map_first(const sa_byte_map *map, sa_bytes bytes)
+const sa_byte_run *sa_byte_map_first(const sa_byte_map *map, sa_region bytes)
 {
     return first_run(map, bytes);
 }
 
-const sa_byte_run *sa_byte_map_next(const sa_byte_map *map, sa_bytes bytes, const sa_byte_run *run)
+const sa_byte_run *sa_byte_map_next(const sa_byte_map *map, sa_region bytes, const sa_byte_run *run)
 {
-    return first_run(map, (sa_bytes){run->range.end, bytes.end});
+    return first_run(map, (sa_region){run->range.end, bytes.end});
 }
 
-sa_bytes sa_byte_run_within(const sa_byte_run *run, sa_bytes bytes)
+sa_region sa_byte_run_within(const sa_byte_run *run, sa_region bytes)
 {
-    return (sa_bytes){sa_max(run->range.start, bytes.start), sa_min(run->range.end, bytes.end)};
+    return (sa_region){sa_max(run->range.start, bytes.start), sa_min(run->range.end, bytes.end)};
 }
 
-static void add_run(sa_byte_map *map, sa_bytes bytes, sa_last_use use)
+static void add_run(sa_byte_map *map, sa_region bytes, sa_last_use use)
 {
     sa_byte_run *run = sa_malloc(sizeof *run);
     if (!run) {
@@ -44,10 +44,10 @@ static void remove_run(sa_byte_map *map, sa_byte_run *run)
     sa_free(run);
 }
 
-void sa_byte_map_erase(sa_byte_map *map, sa_bytes bytes)
+void sa_byte_map_erase(sa_byte_map *map, sa_region bytes)
 {
     for (sa_byte_run *run; (run = first_run(map, bytes));) {
-        sa_bytes above = {bytes.end, run->range.end};
+        sa_region above = {bytes.end, run->range.end};
         if (run->range.start < bytes.start) {
             run->range.end = bytes.start;
             if (above.start < above.end)
@@ -62,7 +62,7 @@ void sa_byte_map_erase(sa_byte_map *map, sa_bytes bytes)
 
 void sa_byte_map_erase_up_to(sa_byte_map *map, uint64_t ticket)
 {
-    sa_bytes rest = SA_ALL_BYTES;
+    sa_region rest = SA_EVERYWHERE;
     for (sa_byte_run *run; (run = first_run(map, rest));) {
         rest.start = run->range.end;
         if (run->use.ticket <= ticket)
@@ -76,7 +76,7 @@ static sa_byte_run *run_with_use(const sa_byte_map *map, uintptr_t address, sa_l
     return run && run->use.ticket == use.ticket ? run : NULL;
 }
 
-void sa_byte_map_set(sa_byte_map *map, sa_bytes bytes, sa_last_use use)
+void sa_byte_map_set(sa_byte_map *map, sa_region bytes, sa_last_use use)
 {
     if (bytes.start >= bytes.end)
         return;

@@ -10,11 +10,11 @@
 #include "base/range_tree.h"
 
 // The addresses from `start` up to, but without, `end`.
-typedef struct sa_bytes {
+typedef struct sa_region {
     uintptr_t start, end;
-} sa_bytes;
+} sa_region;
 
-#define SA_ALL_BYTES ((sa_bytes){0, UINTPTR_MAX})
+#define SA_EVERYWHERE ((sa_region){0, UINTPTR_MAX})
 
 typedef struct sa_last_use {
     uint64_t ticket;
@@ -31,17 +31,18 @@ typedef struct sa_byte_map {
     size_t run_count;
 } sa_byte_map;
 
-void sa_byte_map_set(sa_byte_map *map, sa_bytes bytes, sa_last_use use);
-void sa_byte_map_erase(sa_byte_map *map, sa_bytes bytes);
+void sa_byte_map_set(sa_byte_map *map, sa_region bytes, sa_last_use use);
+void sa_byte_map_erase(sa_byte_map *map, sa_region bytes);
 // Erases the runs whose ticket is at most `ticket`.
 void sa_byte_map_erase_up_to(sa_byte_map *map, uint64_t ticket);
 
 // The first run that holds some of `bytes`, or NULL; and the next one.
-const sa_byte_run *sa_byte_map_first(const sa_byte_map *map, sa_bytes bytes);
-const sa_byte_run *sa_byte_map_next(const sa_byte_map *map, sa_bytes bytes, const sa_byte_run *run);
+const sa_byte_run *sa_byte_map_first(const sa_byte_map *map, sa_region bytes);
+const sa_byte_run *sa_byte_map_next(const sa_byte_map *map, sa_region bytes,
+                                    const sa_byte_run *run);
 #define SA_EACH_RUN(run, map, bytes)                                      \
     for (const sa_byte_run *(run) = sa_byte_map_first(map, bytes); (run); \
          (run) = sa_byte_map_next(map, bytes, run))
 
 // The part of `bytes` that the run holds.
-sa_bytes sa_byte_run_within(const sa_byte_run *run, sa_bytes bytes);
+sa_region sa_byte_run_within(const sa_byte_run *run, sa_region bytes);

@@ -50,8 +50,7 @@ typedef enum sa_misuse {
 // The current call was given `address` as `argument`.
 void sa_check_misuse(sa_misuse misuse, const char *argument, const void *address);
 
-// Deeds: what one call or task touches
-// -------------------------------------------------------------
+// Deeds: what one call or task touches ------------------------------------------------------------
 
 typedef struct sa_deed sa_deed;
 
@@ -79,6 +78,9 @@ typedef struct sa_touch {
 // accepts NULL.
 sa_deed *sa_deed_new(void);
 void sa_deed_touch(sa_deed *deed, const sa_touch *touch);
+// The same for one run.
+void sa_deed_touch_run(sa_deed *deed, const char *name, sa_use use, const void *address,
+                       size_t size);
 // A copy, which carries along what is known of the bytes. Both have the same size and counts.
 void sa_deed_copy(sa_deed *deed, const sa_touch *dst, const sa_touch *src);
 // The bytes count as written although they are not touched, as a picture's stride padding does.
@@ -87,15 +89,15 @@ void sa_deed_excuse(sa_deed *deed, const void *address, size_t size);
 // Row `row` of a scatter goes to positions `start` to `start + length - 1` of `batch`.
 void sa_deed_scatter_row(sa_deed *deed, size_t row, int64_t batch, int64_t start, int64_t length);
 
-typedef enum sa_pixels {
-    SA_PIXELS_GREY,
-    SA_PIXELS_NV12,
-    SA_PIXELS_NV21,
-    SA_PIXELS_THREE_BYTES, // RGB or BGR: a model may want either, so AIPP cannot be wrong here.
-    SA_PIXELS_FOUR_BYTES,
-    SA_PIXELS_OTHER_PLANES, // Semi-planar 4:2:2 and 4:4:4.
-    SA_PIXELS_OTHER,
-} sa_pixels;
+typedef enum sa_picture_kind {
+    SA_PICTURE_GREY,
+    SA_PICTURE_NV12,
+    SA_PICTURE_NV21,
+    SA_PICTURE_THREE_BYTES, // RGB or BGR: a model may want either, so AIPP cannot be wrong here.
+    SA_PICTURE_FOUR_BYTES,
+    SA_PICTURE_OTHER_PLANES, // Semi-planar 4:2:2 and 4:4:4.
+    SA_PICTURE_OTHER,
+} sa_picture_kind;
 
 // A picture as DVPP writes it, or as AIPP or VPC takes it to be.
 typedef struct sa_picture_use {
@@ -103,7 +105,7 @@ typedef struct sa_picture_use {
     const void *address;
     const uint8_t *data; // Its bytes, as they are when the task has run.
     size_t size;
-    sa_pixels pixels;
+    sa_picture_kind pixels;
     const char *format;   // A literal that names the exact format.
     size_t row_bytes;     // The width stride.
     size_t plane_rows;    // The height stride.
@@ -114,8 +116,7 @@ typedef struct sa_picture_use {
 void sa_deed_writes_picture(sa_deed *deed, const sa_picture_use *picture);
 void sa_deed_reads_picture(sa_deed *deed, const sa_picture_use *picture);
 
-// Order
-// --------------------------------------------------------------------------------------------
+// Order -------------------------------------------------------------------------------------------
 
 // A task's place: its stream's id, and its number there.
 typedef struct sa_position {
@@ -160,8 +161,7 @@ void sa_check_callback_released(sa_mark *mark);
 // True while a queued task has yet to say what it touches.
 bool sa_check_unsettled(void);
 
-// Plain findings
-// -----------------------------------------------------------------------------------
+// Plain findings ----------------------------------------------------------------------------------
 
 // The chip that SOFTACL_SOC selects would refuse the current call, or behave differently.
 void sa_check_chip_limit(const char *format, ...) SA_PRINTF(1, 2);

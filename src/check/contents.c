@@ -7,7 +7,7 @@
 static sa_byte_map written;
 static bool knowledge_lost;
 
-void sa_contents_forget(sa_bytes bytes)
+void sa_contents_forget(sa_region bytes)
 {
     sa_byte_map_erase(&written, bytes);
 }
@@ -17,13 +17,13 @@ void sa_contents_assume_written(void)
     knowledge_lost = true;
 }
 
-static bool is_tracked(sa_bytes bytes)
+static bool is_tracked(sa_region bytes)
 {
     const sa_known_block *block = sa_blocks_find_on_device(bytes.start);
     return block && !block->freed_by.name;
 }
 
-static void mark_written(sa_bytes bytes)
+static void mark_written(sa_region bytes)
 {
     if (is_tracked(bytes))
         sa_byte_map_set(&written, bytes, (sa_last_use){0});
@@ -32,28 +32,28 @@ static void mark_written(sa_bytes bytes)
 // What is known of one argument's bytes.
 typedef struct census {
     size_t total, unwritten;
-    sa_bytes first_gap;
+    sa_region first_gap;
 } census;
 
-static void count_gap(census *result, sa_bytes gap)
+static void count_gap(census *result, sa_region gap)
 {
     if (result->unwritten == 0)
         result->first_gap = gap;
     result->unwritten += gap.end - gap.start;
 }
 
-static void count_piece(census *result, sa_bytes bytes)
+static void count_piece(census *result, sa_region bytes)
 {
     result->total += bytes.end - bytes.start;
     if (!is_tracked(bytes))
         return;
     uintptr_t reached = bytes.start;
     SA_EACH_RUN (run, &written, bytes) {
-        sa_bytes part = sa_byte_run_within(run, bytes);
-        count_gap(result, (sa_bytes){reached, part.start});
+        sa_region part = sa_byte_run_within(run, bytes);
+        count_gap(result, (sa_region){reached, part.start});
         reached = part.end;
     }
-    count_gap(result, (sa_bytes){reached, bytes.end});
+    count_gap(result, (sa_region){reached, bytes.end});
 }
 
 static void report_unwritten(const sa_deed *deed, const sa_argument *argument, census found)
@@ -88,7 +88,7 @@ static void judge_reads(const sa_deed *deed)
     }
 }
 
-static void carry(sa_bytes dst, sa_bytes src)
+static void carry(sa_region dst, sa_region src)
 {
     if (!is_tracked(src) || !is_tracked(dst)) {
         mark_written(dst);
@@ -97,9 +97,9 @@ static void carry(sa_bytes dst, sa_bytes src)
     // The two may overlap, so the source's state is set aside first.
     sa_byte_map moved = {0};
     SA_EACH_RUN (run, &written, src) {
-        sa_bytes part = sa_byte_run_within(run, src);
+        sa_region part = sa_byte_run_within(run, src);
         uintptr_t shift = dst.start - src.start;
-        sa_byte_map_set(&moved, (sa_bytes){part.start + shift, part.end + shift}, run->use);
+        sa_byte_map_set(&moved, (sa_region){part.start + shift, part.end + shift}, run->use);
     }
     sa_byte_map_erase(&written, dst);
     SA_EACH_RUN (run, &moved, dst)

@@ -139,6 +139,14 @@ void sa_deed_touch(sa_deed *deed, const sa_touch *touch)
         excuse_extent(deed, &folded);
 }
 
+void sa_deed_touch_run(sa_deed *deed, const char *name, sa_use use, const void *address,
+                       size_t size)
+{
+    if (deed)
+        sa_deed_touch(deed,
+                      &(sa_touch){.name = name, .use = use, .address = address, .size = size});
+}
+
 void sa_deed_copy(sa_deed *deed, const sa_touch *dst, const sa_touch *src)
 {
     if (!deed)
@@ -156,7 +164,7 @@ void sa_deed_copy(sa_deed *deed, const sa_touch *dst, const sa_touch *src)
 void sa_deed_excuse(sa_deed *deed, const void *address, size_t size)
 {
     if (deed)
-        APPEND(deed->excused, (sa_bytes){(uintptr_t)address, (uintptr_t)address + size});
+        APPEND(deed->excused, (sa_region){(uintptr_t)address, (uintptr_t)address + size});
 }
 
 void sa_deed_scatter_row(sa_deed *deed, size_t row, int64_t batch, int64_t start, int64_t length)
@@ -237,7 +245,6 @@ void sa_deed_settle(sa_deed *deed)
 void sa_check_object(const char *name, sa_use use, const void *handle)
 {
     sa_deed *deed = sa_deed_new();
-    if (deed)
-        sa_deed_touch(deed, &(sa_touch){.name = name, .use = use, .address = handle, .size = 1});
+    sa_deed_touch_run(deed, name, use, handle, 1);
     sa_deed_done(deed);
 }

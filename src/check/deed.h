@@ -14,7 +14,7 @@ typedef struct sa_argument {
 
 // One run of bytes of one argument.
 typedef struct sa_piece {
-    sa_bytes bytes;
+    sa_region bytes;
     size_t argument;
 } sa_piece;
 
@@ -49,7 +49,7 @@ struct sa_deed {
     // The task's thread may add to these until the deed is settled:
     SA_LIST(sa_argument) arguments;
     SA_LIST(sa_piece) pieces;
-    SA_LIST(sa_bytes) excused;
+    SA_LIST(sa_region) excused;
     SA_LIST(sa_scatter_row) rows;
     SA_LIST(sa_picture_note) pictures;
     bool is_copy; // The first half of the pieces is the destination, and the second the source.
@@ -69,12 +69,12 @@ sa_position sa_order_current_callback(void);
 
 // contents.c
 void sa_contents_judge(const sa_deed *deed, bool uncertain);
-void sa_contents_forget(sa_bytes bytes);
+void sa_contents_forget(sa_region bytes);
 void sa_contents_assume_written(void);
 
 // pictures.c
 void sa_pictures_judge(const sa_deed *deed, bool uncertain);
-void sa_pictures_forget(sa_bytes bytes);
+void sa_pictures_forget(sa_region bytes);
 
 // overlap.c. It sorts the deed's pieces and rows, so it comes last.
 void sa_overlap_judge(sa_deed *deed);

@@ -25,8 +25,8 @@ typedef struct sa_finding {
     sa_finding_kind kind;
     bool is_note;
     sa_call call;
-    const char
-        *rule; // A literal: the rule and the mend. With the calls, it identifies the finding.
+    // A literal: the rule and the mend. With the calls, it identifies the finding.
+    const char *rule;
     uint64_t variant; // Optional: tells apart findings that share all of those.
     // Optional: another call that takes part, and its role, such as "queued by".
     sa_call other;

@@ -16,7 +16,7 @@ static bool follows_open_callback(const sa_timeline *own)
 {
     for (const sa_timeline *other = sa_timelines(); other; other = other->next)
         if (other->blocking_callbacks > 0 &&
-            (other == own || sa_clock_get(&own->after, other->stream) > other->seen))
+            (other == own || sa_vector_clock_get(&own->after, other->stream) > other->seen))
             return true;
     return false;
 }
@@ -27,10 +27,10 @@ bool sa_order_enter(const sa_deed *deed)
     if (!own)
         return true;
     if (deed->waits_for)
-        sa_clock_merge(&own->after, &deed->waits_for->clock);
+        sa_vector_clock_merge(&own->after, &deed->waits_for->clock);
     if (deed->sets) {
-        sa_clock_merge(&deed->sets->clock, &own->after);
-        sa_clock_raise(&deed->sets->clock, deed->position);
+        sa_vector_clock_merge(&deed->sets->clock, &own->after);
+        sa_vector_clock_raise(&deed->sets->clock, deed->position);
     }
     own->blocking_callbacks += deed->blocks_on_callback;
     return follows_open_callback(own);
@@ -41,11 +41,11 @@ static uint64_t ordered_up_to(const sa_deed *deed, const sa_timeline *own, const
 {
     // Work behind a blocking callback was queued before the callback's calls, but runs after them.
     sa_position callback = deed->inside_callback;
-    if (other == own ||
-        (callback.ticket && (other->stream == callback.stream ||
-                             sa_clock_get(&other->after, callback.stream) >= callback.ticket)))
+    if (other == own || (callback.ticket &&
+                         (other->stream == callback.stream ||
+                          sa_vector_clock_get(&other->after, callback.stream) >= callback.ticket)))
         return UINT64_MAX;
-    uint64_t awaited = own ? sa_clock_get(&own->after, other->stream) : 0;
+    uint64_t awaited = own ? sa_vector_clock_get(&own->after, other->stream) : 0;
     return awaited > other->seen ? awaited : other->seen;
 }
 
@@ -53,7 +53,7 @@ static void report_conflict(const sa_deed *deed, const sa_piece *piece, const sa
                             const sa_byte_run *run, const char *other_verb)
 {
     const sa_argument *argument = &deed->arguments.items[piece->argument];
-    sa_bytes shared = sa_byte_run_within(run, piece->bytes);
+    sa_region shared = sa_byte_run_within(run, piece->bytes);
     const char *verb = argument->use == SA_USE_DESTROY ? "releases"
                        : argument->use == SA_USE_WRITE ? "writes"
                                                        : "reads";
@@ -81,7 +81,7 @@ static void report_conflict(const sa_deed *deed, const sa_piece *piece, const sa
     }
 }
 
-static const sa_byte_run *first_after(const sa_byte_map *map, sa_bytes bytes, uint64_t ticket)
+static const sa_byte_run *first_after(const sa_byte_map *map, sa_region bytes, uint64_t ticket)
 {
     SA_EACH_RUN (run, map, bytes)
         if (run->use.ticket > ticket)
@@ -129,17 +129,17 @@ typedef struct wait_entry {
     sa_entry entry;
     sa_position position;
     sa_mark *mark; // Retained.
-    sa_bytes bytes;
+    sa_region bytes;
 } wait_entry;
 
 // The stream's clock may hold waits that were queued after `position`. That can only hide a
 // finding.
-static void add_stream(sa_clock *clock, sa_position position)
+static void add_stream(sa_vector_clock *clock, sa_position position)
 {
     const sa_timeline *timeline = sa_timeline_find(position.stream);
     if (timeline && position.ticket > timeline->seen) {
-        sa_clock_merge(clock, &timeline->after);
-        sa_clock_raise(clock, position);
+        sa_vector_clock_merge(clock, &timeline->after);
+        sa_vector_clock_raise(clock, position);
     }
 }
 
@@ -147,10 +147,10 @@ static void judge_wait(sa_entry *entry, bool complete)
 {
     (void)complete;
     const wait_entry *wait = (wait_entry *)entry;
-    sa_clock learnt = {0};
+    sa_vector_clock learnt = {0};
     add_stream(&learnt, wait->position);
     if (wait->mark)
-        sa_clock_merge(&learnt, &wait->mark->clock);
+        sa_vector_clock_merge(&learnt, &wait->mark->clock);
     for (const sa_timeline *timeline = sa_timelines(); timeline; timeline = timeline->next) {
         SA_EACH_RUN (run, &timeline->reads, wait->bytes)
             add_stream(&learnt, (sa_position){timeline->stream, run->use.ticket});
@@ -166,7 +166,7 @@ static void finalize_wait(sa_entry *entry)
     sa_release(((wait_entry *)entry)->mark);
 }
 
-static void post_wait(sa_position position, sa_mark *mark, sa_bytes bytes)
+static void post_wait(sa_position position, sa_mark *mark, sa_region bytes)
 {
     wait_entry *wait = sa_entry_new(sizeof *wait, judge_wait);
     if (!wait)
@@ -180,17 +180,17 @@ static void post_wait(sa_position position, sa_mark *mark, sa_bytes bytes)
 
 void sa_check_waited(sa_position position)
 {
-    post_wait(position, NULL, (sa_bytes){0});
+    post_wait(position, NULL, (sa_region){0});
 }
 
 void sa_check_waited_for_mark(sa_mark *mark)
 {
-    post_wait((sa_position){0}, mark, (sa_bytes){0});
+    post_wait((sa_position){0}, mark, (sa_region){0});
 }
 
 void sa_check_waited_for_users(const void *address, size_t size)
 {
-    post_wait((sa_position){0}, NULL, (sa_bytes){(uintptr_t)address, (uintptr_t)address + size});
+    post_wait((sa_position){0}, NULL, (sa_region){(uintptr_t)address, (uintptr_t)address + size});
 }
 
 void sa_check_callback_begins(sa_mark *mark, bool blocks)

@@ -46,7 +46,7 @@ static void judge_rows(sa_deed *deed)
 }
 
 static void report_pieces(const sa_deed *deed, const sa_piece *output, const sa_piece *input,
-                          sa_bytes shared)
+                          sa_region shared)
 {
     sa_finding finding = {.kind = SA_OVERLAP,
                           .call = deed->entry.call,
@@ -68,7 +68,7 @@ static void judge_pieces(sa_deed *deed)
         bool is_output = sa_use_changes(deed->arguments.items[piece->argument].use);
         const sa_piece *other = furthest[!is_output];
         if (other && other->bytes.end > piece->bytes.start) {
-            sa_bytes shared = piece->bytes;
+            sa_region shared = piece->bytes;
             if (other->bytes.end < shared.end)
                 shared.end = other->bytes.end;
             report_pieces(deed, is_output ? piece : other, is_output ? other : piece, shared);

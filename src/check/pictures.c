@@ -14,7 +14,7 @@ typedef struct known_picture {
 
 static sa_range *pictures;
 
-void sa_pictures_forget(sa_bytes bytes)
+void sa_pictures_forget(sa_region bytes)
 {
     for (sa_range *next;
          (next = sa_range_at_or_above(pictures, bytes.start)) && next->start < bytes.end;) {
@@ -25,7 +25,7 @@ void sa_pictures_forget(sa_bytes bytes)
 
 static void remember(known_picture picture, uintptr_t start)
 {
-    sa_bytes bytes = {start, start + picture.note.use.size};
+    sa_region bytes = {start, start + picture.note.use.size};
     sa_pictures_forget(bytes);
     // Other memory is never seen to go, so its pictures would pile up.
     known_picture *kept = sa_blocks_find((const void *)start) ? sa_malloc(sizeof *kept) : NULL;
@@ -37,7 +37,7 @@ static void remember(known_picture picture, uintptr_t start)
 }
 
 // A copy of whole pictures takes them along. One that overlaps its source just forgets them.
-static void carry(sa_bytes dst, sa_bytes src)
+static void carry(sa_region dst, sa_region src)
 {
     for (sa_range *next = sa_range_at_or_above(pictures, src.start); next && next->end <= src.end;
          next = sa_range_at_or_above(pictures, next->end))
@@ -45,15 +45,16 @@ static void carry(sa_bytes dst, sa_bytes src)
             remember(*(known_picture *)next, dst.start + (next->start - src.start));
 }
 
-static bool has_planes(sa_pixels pixels)
+static bool has_planes(sa_picture_kind pixels)
 {
-    return pixels == SA_PIXELS_NV12 || pixels == SA_PIXELS_NV21 || pixels == SA_PIXELS_OTHER_PLANES;
+    return pixels == SA_PICTURE_NV12 || pixels == SA_PICTURE_NV21 ||
+           pixels == SA_PICTURE_OTHER_PLANES;
 }
 
 // Returns the rule that the reader's format breaks, or NULL.
 static const char *format_fault(const sa_picture_use *written, const sa_picture_use *read)
 {
-    if (read->pixels == SA_PIXELS_GREY && has_planes(written->pixels))
+    if (read->pixels == SA_PICTURE_GREY && has_planes(written->pixels))
         return NULL; // The first plane is a grey picture.
     if (!read->by_aipp)
         return strcmp(written->format, read->format) == 0
@@ -61,7 +62,7 @@ static const char *format_fault(const sa_picture_use *written, const sa_picture_
                    : "give the input description the format that was written";
     if (read->pixels == written->pixels)
         return NULL;
-    if (has_planes(read->pixels) && written->pixels != SA_PIXELS_OTHER_PLANES &&
+    if (has_planes(read->pixels) && written->pixels != SA_PICTURE_OTHER_PLANES &&
         has_planes(written->pixels))
         return "U and V change places; set rbuv_swap_switch (aclmdlSetAIPPRbuvSwapSwitch) for "
                "NV21 and clear it for NV12, or have DVPP write the other format";
@@ -77,9 +78,9 @@ static void judge_geometry(sa_finding finding, const sa_picture_use *written,
                            const sa_picture_note *reader)
 {
     const sa_picture_use *read = &reader->use;
-    size_t pixel_bytes = written->pixels == SA_PIXELS_THREE_BYTES  ? 3
-                         : written->pixels == SA_PIXELS_FOUR_BYTES ? 4
-                                                                   : 1;
+    size_t pixel_bytes = written->pixels == SA_PICTURE_THREE_BYTES  ? 3
+                         : written->pixels == SA_PICTURE_FOUR_BYTES ? 4
+                                                                    : 1;
     bool same_planes = !has_planes(read->pixels) || read->plane_rows == written->plane_rows;
     if (read->by_aipp && (read->row_bytes != written->row_bytes || !same_planes)) {
         finding.rule = "AIPP knows no stride, so its source size must be the strides, and its "

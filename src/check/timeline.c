@@ -41,7 +41,7 @@ static bool host_has_seen(sa_position position)
     return !timeline || position.ticket <= timeline->seen;
 }
 
-uint64_t sa_clock_get(const sa_clock *clock, uint32_t stream)
+uint64_t sa_vector_clock_get(const sa_vector_clock *clock, uint32_t stream)
 {
     for (size_t i = 0; i < clock->count; i++)
         if (clock->entries[i].stream == stream)
@@ -49,9 +49,9 @@ uint64_t sa_clock_get(const sa_clock *clock, uint32_t stream)
     return 0;
 }
 
-void sa_clock_raise(sa_clock *clock, sa_position position)
+void sa_vector_clock_raise(sa_vector_clock *clock, sa_position position)
 {
-    if (position.ticket <= sa_clock_get(clock, position.stream) || host_has_seen(position))
+    if (position.ticket <= sa_vector_clock_get(clock, position.stream) || host_has_seen(position))
         return;
     size_t kept = 0;
     for (size_t i = 0; i < clock->count; i++)
@@ -67,10 +67,10 @@ void sa_clock_raise(sa_clock *clock, sa_position position)
     clock->entries[clock->count++] = position;
 }
 
-void sa_clock_merge(sa_clock *clock, const sa_clock *other)
+void sa_vector_clock_merge(sa_vector_clock *clock, const sa_vector_clock *other)
 {
     for (size_t i = 0; i < other->count; i++)
-        sa_clock_raise(clock, other->entries[i]);
+        sa_vector_clock_raise(clock, other->entries[i]);
 }
 
 // Sweeping only when the maps have doubled keeps its cost in proportion to the work.
@@ -84,10 +84,10 @@ static void sweep(sa_timeline *timeline)
     timeline->runs_after_sweep = timeline->reads.run_count + timeline->writes.run_count;
 }
 
-void sa_host_learns(const sa_clock *clock)
+void sa_host_learns(const sa_vector_clock *clock)
 {
     for (sa_timeline **link = &timelines, *timeline; (timeline = *link);) {
-        uint64_t ticket = sa_clock_get(clock, timeline->stream);
+        uint64_t ticket = sa_vector_clock_get(clock, timeline->stream);
         if (ticket > timeline->seen) {
             timeline->seen = ticket;
             sweep(timeline);

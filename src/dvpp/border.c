@@ -73,7 +73,8 @@ static sa_component alpha_of(const sa_image *image)
 aclError sa_vpc_add_border(const sa_image *source, const sa_image *target, const sa_border *border)
 {
     sa_rect inside = {{border->left, source->width}, {border->top, source->height}};
-    aclError status = sa_vpc_scale(source, sa_image_whole(source), target, inside, SA_BILINEAR);
+    aclError status =
+        sa_vpc_scale(source, sa_image_whole(source), target, inside, SA_FILTER_BILINEAR);
     uint8_t levels[4];
     find_constant(source, target, border, levels);
     unsigned count = target->layout->pixel_bytes == 4 ? 4 : 3;

@@ -11,8 +11,6 @@ aclError acldvppMalloc(void **devPtr, size_t size)
     SA_ENTER();
     SA_REQUIRE(devPtr);
     *devPtr = NULL;
-    if (size == 0)
-        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "size is 0; it must be at least 1");
     aclError status = sa_memory_allocate(SA_BLOCK_DVPP, size, SA_BLOCK_TAIL, devPtr);
     return status == ACL_ERROR_RT_MEMORY_ALLOCATION ? ACL_ERROR_BAD_ALLOC : status;
 }
@@ -51,9 +49,10 @@ aclError sa_dvpp_open_buffer(sa_span *span, const char *name, const void *addres
                      name, block->requested, block->allocated_by.name, block->allocated_by.site);
     }
     if ((uintptr_t)address % START_ALIGNMENT != 0)
-        SA_CHIP_LIMIT("%s starts at offset %zu of its block, and the chip needs a multiple of %d. "
-                      "Round the offset up",
-                      name, (size_t)((const uint8_t *)address - block->address), START_ALIGNMENT);
+        SA_WARN_CHIP_LIMIT(
+            "%s starts at offset %zu of its block, and the chip needs a multiple of %d. "
+            "Round the offset up",
+            name, (size_t)((const uint8_t *)address - block->address), START_ALIGNMENT);
     return ACL_SUCCESS;
 }
 

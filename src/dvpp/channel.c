@@ -83,8 +83,9 @@ aclError sa_channel_require(const acldvppChannelDesc *handle, acldvppChannelMode
         return refuse_absent();
     SA_TRY(sa_context_require(NULL));
     if (state.mode && !(state.mode & work))
-        SA_CHIP_LIMIT("channelDesc has mode %u, and this call needs DVPP_CHNMODE_%s (%d). Add that "
-                      "bit to the mode",
-                      state.mode, names[__builtin_ctz(work)], (int)work);
+        SA_WARN_CHIP_LIMIT(
+            "channelDesc has mode %u, and this call needs DVPP_CHNMODE_%s (%d). Add that "
+            "bit to the mode",
+            state.mode, names[__builtin_ctz(work)], (int)work);
     return ACL_SUCCESS;
 }

@@ -8,6 +8,7 @@
 #include "dvpp/profile.h"
 #include "dvpp/task.h"
 #include "dvpp/warning.h"
+#include "runtime/access.h"
 
 // The size and strides that the chip gives a decoded picture.
 static sa_image chip_geometry(const sa_decoder *decoder, const sa_file_info *info,
@@ -24,46 +25,29 @@ static sa_image chip_geometry(const sa_decoder *decoder, const sa_file_info *inf
     return image;
 }
 
-typedef struct info_task {
-    sa_task task;
+typedef struct info_request {
     const sa_decoder *decoder;
     sa_file_info *out_info;
-} info_task;
+} info_request;
 
-static aclError run_info(sa_task *task)
+static aclError read_info(const sa_span *file, void *context)
 {
-    info_task *self = (info_task *)task;
-    return self->decoder->read_info(task->spans[0].data, task->spans[0].size, self->out_info);
-}
-
-static aclError read_host_file(const sa_decoder *decoder, const void *data, uint32_t size,
-                               sa_file_info *out_info)
-{
-    static const sa_task_type type = {.run = run_info};
-    SA_REQUIRE(data);
-    info_task *self = sa_task_new(&type, sizeof *self, 1);
-    if (!self)
-        return ACL_ERROR_BAD_ALLOC;
-    self->decoder = decoder;
-    self->out_info = out_info;
-    sa_span *file = self->task.spans;
-    *file = (sa_span){.name = "data",
-                      .address = data,
-                      .size = size,
-                      .access = SA_READ,
-                      .place = SA_HOST_EXPECTED};
-    aclError status = sa_span_open(file, ACL_ERROR_INVALID_PARAM);
-    if (status != ACL_SUCCESS) {
-        sa_task_free(&self->task);
-        return status;
-    }
+    const info_request *request = context;
     if (sa_span_on_device(file) && file->block->kind != SA_BLOCK_LENT &&
         !sa_settings_get()->device_mode)
         sa_dvpp_warn(SA_DVPP_WRONG_ALLOCATOR,
                      "data is device memory, from %s, and this call reads it on the host. Pass the "
                      "host's copy of the file",
                      file->block->allocated_by.name);
-    return sa_task_run_now(&self->task);
+    return request->decoder->read_info(file->data, file->size, request->out_info);
+}
+
+static aclError read_host_file(const sa_decoder *decoder, const void *data, uint32_t size,
+                               sa_file_info *out_info)
+{
+    SA_REQUIRE(data);
+    sa_span file = {"data", data, size, SA_READ, .place = SA_HOST_EXPECTED};
+    return sa_access_now(file, ACL_ERROR_BAD_ALLOC, read_info, &(info_request){decoder, out_info});
 }
 
 static aclError report_info(const sa_decoder *decoder, const void *data, uint32_t size,
@@ -115,10 +99,11 @@ static void adopt_geometry(sa_picture *output, sa_image chip)
     image->width_stride = image->width_stride ? image->width_stride : chip.width_stride;
     image->height_stride = image->height_stride ? image->height_stride : chip.height_stride;
     if (image->width_stride != chip.width_stride || image->height_stride != chip.height_stride)
-        SA_CHIP_LIMIT("%s has strides %ux%u, but %s decodes %ux%u at strides %ux%u. Use those, or "
-                      "set none and read them back",
-                      output->name, image->width_stride, image->height_stride, sa_dvpp_chip(),
-                      chip.width, chip.height, chip.width_stride, chip.height_stride);
+        SA_WARN_CHIP_LIMIT(
+            "%s has strides %ux%u, but %s decodes %ux%u at strides %ux%u. Use those, or "
+            "set none and read them back",
+            output->name, image->width_stride, image->height_stride, sa_dvpp_chip(), chip.width,
+            chip.height, chip.width_stride, chip.height_stride);
 }
 
 static aclError decode_file(decode_task *self)
@@ -131,9 +116,10 @@ static aclError decode_file(decode_task *self)
     adopt_geometry(&self->output, chip_geometry(self->decoder, info, layout));
     SA_TRY(sa_picture_check_room(&self->output));
     if (info->orientation != 1)
-        SA_CHIP_LIMIT("the JPEG has EXIF orientation %u, which the chip applies and softacl does "
-                      "not. Save the picture upright, with orientation 1",
-                      info->orientation);
+        SA_WARN_CHIP_LIMIT(
+            "the JPEG has EXIF orientation %u, which the chip applies and softacl does "
+            "not. Save the picture upright, with orientation 1",
+            info->orientation);
     return self->decoder->decode(file->data, file->size, &self->output.image);
 }
 

@@ -2,35 +2,30 @@
 
 #include "base/arith.h"
 
-static void touch_run(sa_deed *deed, const char *name, sa_use use, const void *address, size_t size)
-{
-    sa_deed_touch(deed, &(sa_touch){.name = name, .use = use, .address = address, .size = size});
-}
-
 // Bytes after a file's end are never used, so only its start is sure to need writing.
 void sa_dvpp_reads_file(sa_deed *deed, const sa_span *file)
 {
     size_t start = sa_min(file->size, 8);
-    touch_run(deed, file->name, SA_USE_OPERAND, file->address, start);
-    touch_run(deed, file->name, SA_USE_READ, (const char *)file->address + start,
-              file->size - start);
+    sa_deed_touch_run(deed, file->name, SA_USE_OPERAND, file->address, start);
+    sa_deed_touch_run(deed, file->name, SA_USE_READ, (const char *)file->address + start,
+                      file->size - start);
 }
 
 void sa_dvpp_writes_span(sa_deed *deed, const sa_span *span)
 {
-    touch_run(deed, span->name, SA_USE_WRITE, span->address, span->size);
+    sa_deed_touch_run(deed, span->name, SA_USE_WRITE, span->address, span->size);
 }
 
-static sa_pixels pixels_of(const sa_layout *layout)
+static sa_picture_kind pixels_of(const sa_layout *layout)
 {
     if (layout->colours == SA_GREY)
-        return SA_PIXELS_GREY;
+        return SA_PICTURE_GREY;
     if (layout->shift_y)
-        return layout->offsets[1] == 0 ? SA_PIXELS_NV12 : SA_PIXELS_NV21;
-    static const sa_pixels by_bytes[] = {[1] = SA_PIXELS_OTHER_PLANES,
-                                         [2] = SA_PIXELS_OTHER,
-                                         [3] = SA_PIXELS_THREE_BYTES,
-                                         [4] = SA_PIXELS_FOUR_BYTES};
+        return layout->offsets[1] == 0 ? SA_PICTURE_NV12 : SA_PICTURE_NV21;
+    static const sa_picture_kind by_bytes[] = {[1] = SA_PICTURE_OTHER_PLANES,
+                                               [2] = SA_PICTURE_OTHER,
+                                               [3] = SA_PICTURE_THREE_BYTES,
+                                               [4] = SA_PICTURE_FOUR_BYTES};
     return by_bytes[layout->pixel_bytes];
 }
 
@@ -49,14 +44,12 @@ static sa_picture_use use_of(const sa_picture *picture, size_t width, size_t hei
                             .height = height};
 }
 
-// Plane 0 or 1, as whole pixels or pairs, at the address that the program holds.
+// Plane 0 or 1, at the address that the program holds.
 static sa_component plane_of(const sa_picture *picture, unsigned index)
 {
     sa_image image = picture->image;
     image.data = picture->given.data;
-    sa_component plane = sa_image_component(&image, index);
-    plane.data -= image.layout->offsets[index];
-    return plane;
+    return sa_image_plane(&image, index);
 }
 
 // Padding that no one writes must not count as unwritten when a model is given the whole buffer.
@@ -111,13 +104,13 @@ void sa_dvpp_writes_rect(sa_deed *deed, const sa_picture *output, sa_rect rect)
 void sa_dvpp_decodes(sa_deed *deed, const sa_picture *output, uint32_t width, uint32_t height)
 {
     sa_picture_use use = use_of(output, width, height);
-    touch_run(deed, output->name, SA_USE_WRITE, use.address, use.size);
+    sa_deed_touch_run(deed, output->name, SA_USE_WRITE, use.address, use.size);
     sa_deed_writes_picture(deed, &use);
 }
 
 static void touch_key(sa_deed *deed, const sa_picture *picture, sa_use use, sa_pic_key key)
 {
-    touch_run(deed, picture->name, use, sa_pic_key_address(picture->handle, key), 1);
+    sa_deed_touch_run(deed, picture->name, use, sa_pic_key_address(picture->handle, key), 1);
 }
 
 void sa_dvpp_writes_back(sa_deed *deed, const sa_picture *output, bool succeeded)

@@ -91,17 +91,19 @@ static void warn_of_limits(const sa_picture *input)
     const sa_image *image = &input->image;
     uint32_t rows = sa_side_up(image->height, 16);
     if (image->width_stride % 16 != 0)
-        SA_CHIP_LIMIT("inputDesc has width stride %u, and the encoder needs a multiple of 16. "
-                      "Lay the picture out at %u",
-                      image->width_stride, sa_side_up(image->width_stride, 16));
+        SA_WARN_CHIP_LIMIT("inputDesc has width stride %u, and the encoder needs a multiple of 16. "
+                           "Lay the picture out at %u",
+                           image->width_stride, sa_side_up(image->width_stride, 16));
     if (image->height_stride != image->height && image->height_stride != rows)
-        SA_CHIP_LIMIT("inputDesc has height stride %u, and the encoder needs the height or the "
-                      "next multiple of 16. Lay the picture out at %u or %u",
-                      image->height_stride, image->height, rows);
+        SA_WARN_CHIP_LIMIT(
+            "inputDesc has height stride %u, and the encoder needs the height or the "
+            "next multiple of 16. Lay the picture out at %u or %u",
+            image->height_stride, image->height, rows);
     if (sa_picture_splits_chroma(input))
-        SA_CHIP_LIMIT("inputDesc is %ux%u, and %s needs an even size, so it is rounded down. Set "
-                      "an even size",
-                      image->width, image->height, image->layout->name);
+        SA_WARN_CHIP_LIMIT(
+            "inputDesc is %ux%u, and %s needs an even size, so it is rounded down. Set "
+            "an even size",
+            image->width, image->height, image->layout->name);
 }
 
 static aclError plan_encode(encode_task *self, const acldvppPicDesc *handle, const void *data,

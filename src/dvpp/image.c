@@ -79,11 +79,15 @@ sa_component sa_image_component(const sa_image *image, unsigned index)
     return component;
 }
 
-// `index` is that of any component in the plane.
-static void pad_plane(const sa_image *image, unsigned index, uint32_t width, uint32_t height)
+sa_component sa_image_plane(const sa_image *image, unsigned index)
 {
     sa_component plane = sa_image_component(image, index);
     plane.data -= image->layout->offsets[index];
+    return plane;
+}
+
+static void pad_plane(sa_component plane, uint32_t width, uint32_t height)
+{
     size_t columns = sa_min(sa_div_up(width, 1U << plane.shift_x), plane.columns);
     size_t rows = sa_min(sa_div_up(height, 1U << plane.shift_y), plane.rows);
     size_t even_columns = sa_min(sa_side_up(width, 2) >> plane.shift_x, plane.columns);
@@ -104,7 +108,7 @@ static void pad_plane(const sa_image *image, unsigned index, uint32_t width, uin
 
 void sa_image_pad(const sa_image *image, uint32_t width, uint32_t height)
 {
-    pad_plane(image, 0, width, height);
+    pad_plane(sa_image_plane(image, 0), width, height);
     if (sa_layout_is_semiplanar(image->layout))
-        pad_plane(image, 1, width, height);
+        pad_plane(sa_image_plane(image, 1), width, height);
 }

@@ -57,6 +57,8 @@ SA_PRIVATE size_t sa_image_bytes(const sa_image *image);
 // The shortest width stride that holds a row.
 uint32_t sa_image_row_bytes(const sa_image *image);
 sa_component sa_image_component(const sa_image *image, unsigned index);
+// The plane that holds the component, as whole pixels or pairs.
+sa_component sa_image_plane(const sa_image *image, unsigned index);
 
 // For decoders, which fill a picture of `width` by `height` as far as the strides have room:
 // repeats the last column and row up to an even size, and clears the rest of the padding.

@@ -97,7 +97,7 @@ static void store_chroma(decoding *job, size_t strip)
 {
     const jpeg_component_info *luma = &job->jpeg->comp_info[0], *part = luma + 1;
     const uint8_t *offsets = job->image->layout->offsets;
-    sa_component u = sa_image_component(job->image, 1);
+    sa_component u = sa_image_plane(job->image, 1);
     // The block of the file's samples that each output sample covers.
     unsigned wide = (part->h_samp_factor << u.shift_x) / luma->h_samp_factor;
     unsigned high = (part->v_samp_factor << u.shift_y) / luma->v_samp_factor;
@@ -117,7 +117,7 @@ static void store_chroma(decoding *job, size_t strip)
                 job->kernels.average(job->averaged[c - 1], upper, lower, wide, count);
             ordered[offsets[c]] = wide * high > 1 ? job->averaged[c - 1] : upper;
         }
-        uint8_t *out = sa_component_at(&u, 0, (top + y) / high) - offsets[1];
+        uint8_t *out = sa_component_at(&u, 0, (top + y) / high);
         job->kernels.interleave(out, ordered, 2, count);
     }
 }

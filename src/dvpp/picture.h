@@ -14,8 +14,8 @@ typedef struct sa_picture {
     const acldvppPicDesc *handle;
     sa_pic_desc *desc;   // Retained.
     sa_pic_fields given; // As they were at the call.
-    sa_image
-        image; // `layout` is NULL for a format that no call takes; sa_picture_open sets `data`.
+    // `layout` is NULL for a format that no call takes; sa_picture_open sets `data`.
+    sa_image image;
     unsigned write_back;
 } sa_picture;
 

@@ -15,10 +15,10 @@ typedef struct tap {
 // In units of 1 / SA_VPC_ONE, from the start of the source run.
 static uint64_t position_of(sa_filter filter, uint64_t index, uint64_t from, uint64_t to)
 {
-    if (filter == SA_NEAREST)
+    if (filter == SA_FILTER_NEAREST)
         return index * from / to * SA_VPC_ONE;
     uint64_t halves =
-        filter == SA_BILINEAR ? sa_max((2 * index + 1) * from, to) - to : 2 * index * from;
+        filter == SA_FILTER_BILINEAR ? sa_max((2 * index + 1) * from, to) - to : 2 * index * from;
     return sa_min((halves * SA_VPC_ONE + to) / (2 * to), (from - 1) * SA_VPC_ONE);
 }
 
@@ -32,7 +32,7 @@ static tap tap_at(uint64_t position, uint32_t start, unsigned shift, uint32_t ro
     return (tap){sample, next == sample ? 0 : (int32_t)(position % SA_VPC_ONE)};
 }
 
-void sa_scaler_prepare(sa_scaler *scaler, int32_t *tables)
+void sa_vpc_scaler_prepare(sa_vpc_scaler *scaler, int32_t *tables)
 {
     const sa_component *source = &scaler->source;
     sa_extent from = scaler->from.x;
@@ -57,7 +57,8 @@ void sa_scaler_prepare(sa_scaler *scaler, int32_t *tables)
 }
 
 // Neighbouring rows differ in parity, so the two that an output row needs never evict each other.
-static const int32_t *mixed_row(const sa_scaler *scaler, sa_scaler_cache *cache, uint32_t row)
+static const int32_t *mixed_row(const sa_vpc_scaler *scaler, sa_vpc_scaler_cache *cache,
+                                uint32_t row)
 {
     unsigned slot = row % 2;
     if (cache->held[slot] != row + 1) {
@@ -68,7 +69,8 @@ static const int32_t *mixed_row(const sa_scaler *scaler, sa_scaler_cache *cache,
     return cache->rows[slot];
 }
 
-void sa_scaler_row(const sa_scaler *scaler, sa_scaler_cache *cache, uint32_t y, uint8_t *out)
+void sa_vpc_scaler_row(const sa_vpc_scaler *scaler, sa_vpc_scaler_cache *cache, uint32_t y,
+                       uint8_t *out)
 {
     const sa_component *source = &scaler->source;
     if (!source->data) {

@@ -13,7 +13,7 @@ enum { BAND_ROWS = 32 }; // Even, so that a row of 4:2:0 chroma belongs to one b
 
 // One thread's working rows.
 typedef struct workspace {
-    sa_scaler_cache caches[3];
+    sa_vpc_scaler_cache caches[3];
     uint8_t *upper[3], *lower[3]; // Components, each with a spare byte on either side.
     uint8_t *chroma[2];
     uint8_t *zeros;
@@ -24,7 +24,7 @@ enum { CACHE_ROWS = 6, BYTE_ROWS = 9, TABLE_ROWS = 6 };
 typedef struct scaling {
     sa_vpc_kernels kernels;
     const sa_layout *from, *to;
-    sa_scaler scalers[3];
+    sa_vpc_scaler scalers[3];
     sa_component targets[3];
     sa_rect area;        // The pixels to write.
     sa_rect chroma_area; // Their chroma samples.
@@ -95,7 +95,7 @@ static void make_row(const scaling *job, workspace *space, uint32_t y, unsigned 
                      uint8_t *const *rows)
 {
     for (unsigned c = 0; c < count; c++)
-        sa_scaler_row(&job->scalers[c], &space->caches[c], y - job->area.y.start, rows[c]);
+        sa_vpc_scaler_row(&job->scalers[c], &space->caches[c], y - job->area.y.start, rows[c]);
     if (job->from->colours == SA_RGB && job->to->colours != SA_RGB)
         job->kernels.rgb_to_yuv(rows[0], rows[1], rows[2], job->area.x.length);
     else if (job->from->colours != SA_RGB && job->to->colours == SA_RGB)
@@ -137,8 +137,8 @@ static void write_rows(const scaling *job, workspace *space, uint32_t y, uint32_
         average_chroma(job, space, count == 2);
     } else {
         for (unsigned c = 1; c < 3; c++)
-            sa_scaler_row(&job->scalers[c], &space->caches[c], chroma_y - job->chroma_area.y.start,
-                          space->chroma[c - 1]);
+            sa_vpc_scaler_row(&job->scalers[c], &space->caches[c],
+                              chroma_y - job->chroma_area.y.start, space->chroma[c - 1]);
     }
     put_chroma(job, space, chroma_y, space->chroma);
 }
@@ -160,7 +160,7 @@ static void write_band(void *context, size_t band, unsigned worker)
 static void aim_scaler(scaling *job, unsigned index, const sa_image *source, sa_rect crop,
                        sa_rect paste)
 {
-    sa_scaler *scaler = &job->scalers[index];
+    sa_vpc_scaler *scaler = &job->scalers[index];
     scaler->kernels = &job->kernels;
     scaler->source = sa_image_component(source, index);
     scaler->repeat = job->full_size;
@@ -209,7 +209,7 @@ static aclError run_bands(scaling *job)
         return SA_FAIL(ACL_ERROR_BAD_ALLOC, "there is no memory for %zu bytes of rows", bytes);
     job->workspaces = (uint8_t *)(tables + TABLE_ROWS * job->pitch);
     for (size_t c = 0; c < 3; c++)
-        sa_scaler_prepare(&job->scalers[c], tables + 2 * c * job->pitch);
+        sa_vpc_scaler_prepare(&job->scalers[c], tables + 2 * c * job->pitch);
     sa_pool_run(workers, bands, write_band, job);
     sa_free(tables);
     return ACL_SUCCESS;

@@ -25,18 +25,21 @@ static void warn_of_strides(const sa_picture *picture)
     const sa_image *image = &picture->image;
     uint32_t least = sa_vpc_least_width_stride(image);
     if (image->width_stride < least || image->width_stride > MAX_STRIDE)
-        SA_CHIP_LIMIT("%s has width stride %u; for %u pixels of %s the chip needs at least %u, and "
-                      "at most %d. Lay the picture out at such a stride",
-                      picture->name, image->width_stride, image->width, image->layout->name, least,
-                      MAX_STRIDE);
+        SA_WARN_CHIP_LIMIT(
+            "%s has width stride %u; for %u pixels of %s the chip needs at least %u, and "
+            "at most %d. Lay the picture out at such a stride",
+            picture->name, image->width_stride, image->width, image->layout->name, least,
+            MAX_STRIDE);
     if (image->height_stride < MIN_HEIGHT_STRIDE || image->height_stride > MAX_STRIDE)
-        SA_CHIP_LIMIT("%s has height stride %u, and the chip needs %d to %d. Lay the picture out "
-                      "at %u",
-                      picture->name, image->height_stride, MIN_HEIGHT_STRIDE, MAX_STRIDE,
-                      sa_vpc_least_height_stride(image));
+        SA_WARN_CHIP_LIMIT(
+            "%s has height stride %u, and the chip needs %d to %d. Lay the picture out "
+            "at %u",
+            picture->name, image->height_stride, MIN_HEIGHT_STRIDE, MAX_STRIDE,
+            sa_vpc_least_height_stride(image));
     else if (sa_dvpp_first_generation() && image->height_stride % 2 != 0)
-        SA_CHIP_LIMIT("%s has height stride %u, and %s needs an even one. Add a row of padding",
-                      picture->name, image->height_stride, sa_dvpp_chip());
+        SA_WARN_CHIP_LIMIT(
+            "%s has height stride %u, and %s needs an even one. Add a row of padding",
+            picture->name, image->height_stride, sa_dvpp_chip());
 }
 
 // The size comes first: strides that are too small mostly follow from it.
@@ -44,15 +47,16 @@ static void warn_of_picture(const sa_picture *picture)
 {
     const sa_image *image = &picture->image;
     if (image->width < MIN_WIDTH || image->height < MIN_HEIGHT)
-        SA_CHIP_LIMIT("%s is %ux%u, and the chip needs at least %dx%d. Use a larger picture",
-                      picture->name, image->width, image->height, MIN_WIDTH, MIN_HEIGHT);
+        SA_WARN_CHIP_LIMIT("%s is %ux%u, and the chip needs at least %dx%d. Use a larger picture",
+                           picture->name, image->width, image->height, MIN_WIDTH, MIN_HEIGHT);
     warn_of_strides(picture);
     size_t as_nv12 = sa_image_bytes(image) * 3 / 2;
     if (sa_dvpp_first_generation() && image->layout->colours == SA_GREY &&
         picture->given.size < as_nv12)
-        SA_CHIP_LIMIT("%s has size %u, and %s asks as much for YUV_400 as for NV12. Allocate %zu "
-                      "bytes",
-                      picture->name, picture->given.size, sa_dvpp_chip(), as_nv12);
+        SA_WARN_CHIP_LIMIT(
+            "%s has size %u, and %s asks as much for YUV_400 as for NV12. Allocate %zu "
+            "bytes",
+            picture->name, picture->given.size, sa_dvpp_chip(), as_nv12);
 }
 
 void sa_vpc_warn_of_input(const sa_picture *input)
@@ -60,15 +64,16 @@ void sa_vpc_warn_of_input(const sa_picture *input)
     const sa_image *image = &input->image;
     warn_of_picture(input);
     if (!sa_dvpp_first_generation() && sa_picture_splits_chroma(input))
-        SA_CHIP_LIMIT("%s is %ux%u, and %s needs an even size for %s. Round it to even",
-                      input->name, image->width, image->height, sa_dvpp_chip(),
-                      image->layout->name);
+        SA_WARN_CHIP_LIMIT("%s is %ux%u, and %s needs an even size for %s. Round it to even",
+                           input->name, image->width, image->height, sa_dvpp_chip(),
+                           image->layout->name);
     if (sa_dvpp_first_generation() && !image->layout->shift_y &&
         sa_max(image->width, image->height) > LARGE_SIDE)
-        SA_CHIP_LIMIT("%s is %ux%u in %s, and beyond %d %s reads only NV12 and NV21. Use one of "
-                      "those",
-                      input->name, image->width, image->height, image->layout->name, LARGE_SIDE,
-                      sa_dvpp_chip());
+        SA_WARN_CHIP_LIMIT(
+            "%s is %ux%u in %s, and beyond %d %s reads only NV12 and NV21. Use one of "
+            "those",
+            input->name, image->width, image->height, image->layout->name, LARGE_SIDE,
+            sa_dvpp_chip());
 }
 
 void sa_vpc_warn_of_output(const sa_picture *output)
@@ -76,27 +81,30 @@ void sa_vpc_warn_of_output(const sa_picture *output)
     const sa_image *image = &output->image;
     warn_of_picture(output);
     if (sa_max(image->width, image->height) > LARGE_SIDE)
-        SA_CHIP_LIMIT("%s is %ux%u, and the chip writes at most %dx%d. Use a smaller output",
-                      output->name, image->width, image->height, LARGE_SIDE, LARGE_SIDE);
+        SA_WARN_CHIP_LIMIT("%s is %ux%u, and the chip writes at most %dx%d. Use a smaller output",
+                           output->name, image->width, image->height, LARGE_SIDE, LARGE_SIDE);
     if (sa_dvpp_first_generation() && !image->layout->shift_y)
-        SA_CHIP_LIMIT("%s has format %s, and %s writes only NV12 and NV21. Use one of those, and "
-                      "let AIPP convert it",
-                      output->name, image->layout->name, sa_dvpp_chip());
+        SA_WARN_CHIP_LIMIT(
+            "%s has format %s, and %s writes only NV12 and NV21. Use one of those, and "
+            "let AIPP convert it",
+            output->name, image->layout->name, sa_dvpp_chip());
 }
 
 void sa_vpc_warn_of_roi(const char *name, sa_roi roi, bool is_paste)
 {
     uint32_t width = roi.right - roi.left + 1, height = roi.bottom - roi.top + 1;
     if (width < MIN_WIDTH || height < MIN_HEIGHT)
-        SA_CHIP_LIMIT("%s is %ux%u, and the chip needs at least %dx%d. Enlarge it", name, width,
-                      height, MIN_WIDTH, MIN_HEIGHT);
+        SA_WARN_CHIP_LIMIT("%s is %ux%u, and the chip needs at least %dx%d. Enlarge it", name,
+                           width, height, MIN_WIDTH, MIN_HEIGHT);
     if (sa_dvpp_first_generation() && ((roi.left | roi.top | width | height) & 1))
-        SA_CHIP_LIMIT("%s has left %u, right %u, top %u and bottom %u. On %s, make left and top "
-                      "even, and right and bottom odd",
-                      name, roi.left, roi.right, roi.top, roi.bottom, sa_dvpp_chip());
+        SA_WARN_CHIP_LIMIT(
+            "%s has left %u, right %u, top %u and bottom %u. On %s, make left and top "
+            "even, and right and bottom odd",
+            name, roi.left, roi.right, roi.top, roi.bottom, sa_dvpp_chip());
     if (is_paste && roi.left % ALIGNMENT != 0)
-        SA_CHIP_LIMIT("%s has left %u, and the chip pastes only at a multiple of %d. Move it to %u",
-                      name, roi.left, ALIGNMENT, roi.left - roi.left % ALIGNMENT);
+        SA_WARN_CHIP_LIMIT(
+            "%s has left %u, and the chip pastes only at a multiple of %d. Move it to %u", name,
+            roi.left, ALIGNMENT, roi.left - roi.left % ALIGNMENT);
 }
 
 static bool scales_too_far(sa_extent from, sa_extent to)
@@ -108,23 +116,24 @@ void sa_vpc_warn_of_scale(const sa_picture *output, sa_rect crop, sa_rect paste)
 {
     if (sa_dvpp_first_generation() &&
         (scales_too_far(crop.x, paste.x) || scales_too_far(crop.y, paste.y)))
-        SA_CHIP_LIMIT("%ux%u is scaled to %ux%u in %s, and %s scales an axis by 1/%d to %d. Scale "
-                      "in two steps",
-                      crop.x.length, crop.y.length, paste.x.length, paste.y.length, output->name,
-                      sa_dvpp_chip(), MAX_REDUCTION, MAX_ENLARGEMENT);
+        SA_WARN_CHIP_LIMIT(
+            "%ux%u is scaled to %ux%u in %s, and %s scales an axis by 1/%d to %d. Scale "
+            "in two steps",
+            crop.x.length, crop.y.length, paste.x.length, paste.y.length, output->name,
+            sa_dvpp_chip(), MAX_REDUCTION, MAX_ENLARGEMENT);
 }
 
 void sa_vpc_warn_of_interpolation(uint32_t code)
 {
     if (code > (sa_dvpp_first_generation() ? 4U : 2U))
-        SA_CHIP_LIMIT("resizeConfig has interpolation %u, which %s may refuse or compute "
-                      "differently. Use 1 (bilinear) or 2 (nearest)",
-                      code, sa_dvpp_chip());
+        SA_WARN_CHIP_LIMIT("resizeConfig has interpolation %u, which %s may refuse or compute "
+                           "differently. Use 1 (bilinear) or 2 (nearest)",
+                           code, sa_dvpp_chip());
 }
 
 void sa_vpc_warn_if_absent(void)
 {
     if (sa_dvpp_first_generation())
-        SA_CHIP_LIMIT("%s does not have this call. Use acldvppVpcCropAndPasteAsync",
-                      sa_dvpp_chip());
+        SA_WARN_CHIP_LIMIT("%s does not have this call. Use acldvppVpcCropAndPasteAsync",
+                           sa_dvpp_chip());
 }

@@ -78,11 +78,11 @@ static aclError plan_settings(vpc_task *self, const sa_vpc_request *request)
         SA_TRY(sa_resize_config_get(*request->resize, "resizeConfig", &code));
     sa_vpc_warn_of_interpolation(code);
     if (code == 2 || code == 4)
-        self->filter = SA_NEAREST;
+        self->filter = SA_FILTER_NEAREST;
     else if (code == 3 && sa_dvpp_first_generation())
-        self->filter = SA_BILINEAR_FROM_CORNER;
+        self->filter = SA_FILTER_BILINEAR_FROM_CORNER;
     else
-        self->filter = SA_BILINEAR;
+        self->filter = SA_FILTER_BILINEAR;
     return ACL_SUCCESS;
 }
 

@@ -12,4 +12,4 @@ typedef enum sa_dvpp_warning {
 // finding; the wrong allocator is left to sa_check_misuse, which knows the block's history.
 void sa_dvpp_warn(sa_dvpp_warning kind, const char *format, ...) SA_PRINTF(2, 3);
 
-#define SA_CHIP_LIMIT(...) sa_dvpp_warn(SA_DVPP_CHIP_LIMIT, __VA_ARGS__)
+#define SA_WARN_CHIP_LIMIT(...) sa_dvpp_warn(SA_DVPP_CHIP_LIMIT, __VA_ARGS__)

@@ -52,6 +52,11 @@ static inline uint16_t sa_f32_to_f16(float value)
     return (uint16_t)(sign | sa_shift_right_even((bits & 0x7FFFFF) | 0x800000, 126 - exponent));
 }
 
+static inline float sa_round_to_f16(float value)
+{
+    return sa_f16_to_f32(sa_f32_to_f16(value));
+}
+
 static inline float sa_bf16_to_f32(uint16_t half)
 {
     return sa_f32_from_bits((uint32_t)half << 16);

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "aipp/dynamic.h"
-#include "model/access.h"
 #include "model/desc.h"
 #include "model/run.h"
+#include "runtime/access.h"
 
 static aclError check_index(const sa_signature *signature, size_t index)
 {
@@ -38,7 +38,7 @@ static aclError store_settings(const sa_signature *signature, const sa_attachmen
                        "the buffer of %s has %zu bytes; it must have at least %zu", port->label,
                        size, port->size);
     sa_span span = {port->label, address, port->size, SA_WRITE, .place = SA_DEVICE_EXPECTED};
-    return sa_access_now(span, ACL_ERROR_INVALID_PARAM, write_block, settings);
+    return sa_access_now(span, SA_NO_MEMORY, write_block, settings);
 }
 
 static aclError check_parameter_input(const sa_signature *signature, size_t index)

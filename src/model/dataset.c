@@ -95,8 +95,7 @@ aclError aclmdlDestroyDataset(const aclmdlDataset *dataset)
 {
     SA_ENTER();
     sa_check_object("dataset", SA_USE_DESTROY, dataset);
-    return sa_handle_close(dataset, &dataset_type, "dataset") ? ACL_SUCCESS
-                                                              : sa_handle_error(dataset);
+    return sa_handle_destroy(dataset, &dataset_type, "dataset");
 }
 
 aclError aclmdlAddDatasetBuffer(aclmdlDataset *dataset, aclDataBuffer *dataBuffer)

@@ -72,8 +72,7 @@ aclmdlDesc *aclmdlCreateDesc(void)
 aclError aclmdlDestroyDesc(aclmdlDesc *modelDesc)
 {
     SA_ENTER();
-    return sa_handle_close(modelDesc, &desc_type, "modelDesc") ? ACL_SUCCESS
-                                                               : sa_handle_error(modelDesc);
+    return sa_handle_destroy(modelDesc, &desc_type, "modelDesc");
 }
 
 aclError aclmdlGetDesc(aclmdlDesc *modelDesc, uint32_t modelId)

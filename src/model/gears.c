@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "model/access.h"
 #include "model/dataset.h"
 #include "model/desc.h"
 #include "model/model.h"
 #include "model/status.h"
+#include "runtime/access.h"
 
 #define NOT_A_GEAR ACL_ERROR_GE_DYNAMIC_BATCH_SIZE_INVALID
 #define WRONG_LENGTH ACL_ERROR_GE_DYNAMIC_INPUT_LENGTH_INVALID
@@ -80,7 +80,7 @@ static aclError select_on(sa_model *model, size_t index, void *address, size_t s
                        sa_format_dims(chosen->numbers, chosen->count).text,
                        sa_gear_flag(chosen->kind), sa_gears_text(signature).text);
     sa_span span = {port->label, address, port->size, SA_WRITE, .place = SA_DEVICE_EXPECTED};
-    SA_TRY(sa_access_now(span, ACL_ERROR_INVALID_PARAM, write_gear, chosen));
+    SA_TRY(sa_access_now(span, SA_NO_MEMORY, write_gear, chosen));
     atomic_store(&model->current_gear, gear);
     return ACL_SUCCESS;
 }

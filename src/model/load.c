@@ -2,12 +2,12 @@
 
 #include "base/fpenv.h"
 #include "base/resource.h"
-#include "model/access.h"
 #include "model/convert.h"
 #include "model/model.h"
 #include "model/om.h"
 #include "model/onnx.h"
 #include "model/status.h"
+#include "runtime/access.h"
 
 // We need no memory from the program, but programs pass these sizes to aclrtMalloc, which refuses
 // 0.
@@ -83,7 +83,7 @@ static aclError from_memory(request self, const void *model, size_t size)
     if (size > SA_MAX_MODEL_BYTES)
         return SA_DAMAGED("modelSize is %zu; the limit is 2 GiB", size);
     sa_span span = {.name = "model", .address = model, .size = size, .access = SA_READ};
-    return sa_access_now(span, ACL_ERROR_INVALID_PARAM, serve_span, &self);
+    return sa_access_now(span, SA_NO_MEMORY, serve_span, &self);
 }
 
 aclError sa_describe_file(const char *path, sa_signature **out_signature)

@@ -3,17 +3,12 @@
 #include "aipp/colour.h"
 #include "model/run.h"
 
-static void touch(sa_deed *deed, const char *name, sa_use use, const void *address, size_t size)
-{
-    sa_deed_touch(deed, &(sa_touch){.name = name, .use = use, .address = address, .size = size});
-}
-
 void sa_run_describe(sa_task *task, bool succeeded)
 {
     const sa_run *run = (sa_run *)task;
     const sa_signature *signature = run->signature;
     if (run->queued) // Unloading waits for the users of this address.
-        touch(task->deed, "the model", SA_USE_READ, run->model, 1);
+        sa_deed_touch_run(task->deed, "the model", SA_USE_READ, run->model, 1);
     if (!succeeded)
         return;
     for (size_t i = 0; i < task->span_count; i++) {
@@ -21,10 +16,10 @@ void sa_run_describe(sa_task *task, bool succeeded)
         sa_use use = i < signature->input_count        ? SA_USE_MODEL_INPUT
                      : i < signature->input_port_count ? SA_USE_READ
                                                        : SA_USE_WRITE;
-        touch(task->deed, span->name, use, span->address, span->size);
+        sa_deed_touch_run(task->deed, span->name, use, span->address, span->size);
     }
     if (run->queued && signature->describes_outputs)
-        touch(task->deed, "the output dataset", SA_USE_WRITE, run->outputs_handle, 1);
+        sa_deed_touch_run(task->deed, "the output dataset", SA_USE_WRITE, run->outputs_handle, 1);
 }
 
 static bool uses_chroma(const sa_aipp_common *common, size_t channels)
@@ -37,8 +32,8 @@ static bool uses_chroma(const sa_aipp_common *common, size_t channels)
 
 void sa_run_describe_images(sa_run *run, size_t index, const sa_aipp_settings *settings)
 {
-    static const sa_pixels by_bytes[] = {
-        [1] = SA_PIXELS_GREY, [3] = SA_PIXELS_THREE_BYTES, [4] = SA_PIXELS_FOUR_BYTES};
+    static const sa_picture_kind by_bytes[] = {
+        [1] = SA_PICTURE_GREY, [3] = SA_PICTURE_THREE_BYTES, [4] = SA_PICTURE_FOUR_BYTES};
     const sa_aipp_common *common = &settings->common;
     const sa_span *span = &run->task.spans[index];
     const int64_t *dims = run->workspace->tensors[index].dims;
@@ -52,8 +47,8 @@ void sa_run_describe_images(sa_run *run, size_t index, const sa_aipp_settings *s
                           .plane_rows = (size_t)picture[0],
                           .by_aipp = true};
     if (common->format == ACL_YUV420SP_U8 && uses_chroma(common, (size_t)dims[1])) {
-        use.pixels = sa_aipp_expects_nv21(common) ? SA_PIXELS_NV21 : SA_PIXELS_NV12;
-        use.format = use.pixels == SA_PIXELS_NV21 ? "NV21" : "NV12";
+        use.pixels = sa_aipp_expects_nv21(common) ? SA_PICTURE_NV21 : SA_PICTURE_NV12;
+        use.format = use.pixels == SA_PICTURE_NV21 ? "NV21" : "NV12";
     }
     bool resizes = false;
     for (size_t i = 0; i < (size_t)dims[0]; i++) {

@@ -51,17 +51,17 @@ typedef struct sa_input {
     const sa_attachment *aipp;
 } sa_input;
 
-typedef enum sa_role {
+typedef enum sa_port_role {
     SA_ROLE_TENSOR,
     SA_ROLE_STATIC_IMAGE,
     SA_ROLE_DYNAMIC_IMAGE,
     SA_ROLE_GEAR,
     SA_ROLE_PARAMETERS,
-} sa_role;
+} sa_port_role;
 
 // An input or output as programs see it. Ports are derived.
 typedef struct sa_port {
-    sa_role role;
+    sa_port_role role;
     const char *name;
     aclDataType type;
     aclFormat format;

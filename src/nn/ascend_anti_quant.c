@@ -22,7 +22,7 @@ static aclnnStatus check(sa_plan *plan, const void *arguments)
     SA_TRY(sa_check_type(scale, SA_TYPE(FLOAT) | SA_TYPE(BF16), ""));
     SA_TRY(sa_check_output_type("dstType", given->dst_type, SA_TYPE(FLOAT16) | SA_TYPE(BF16), y));
 
-    SA_TRY(sa_check_layout(y, 0, SA_MAX_RANK));
+    SA_TRY(sa_check_layout(y, 0, SA_MAX_VIEW_RANK));
     SA_TRY(sa_check_shape(x, y, packed));
     SA_TRY(sa_check_layout(scale, 1, 1));
     plan->channel_axis = y->rank > 0 ? y->rank - 1 : 0;

@@ -26,8 +26,8 @@ static aclnnStatus check_axis(sa_plan *plan, int32_t axis)
     const sa_view *x = &plan->views[SA_SRC];
     SA_TRY(sa_check_axis(axis, x, &plan->channel_axis));
     if (plan->channel_axis + 2 < x->rank)
-        return SA_INVALID("axis is %d; it must be one of the last two of x's %zu dimensions", axis,
-                          x->rank);
+        return SA_NN_INVALID("axis is %d; it must be one of the last two of x's %zu dimensions",
+                             axis, x->rank);
     return plan->channel_axis + 1 < x->rank
                ? sa_check_chip(SA_FULL_CHIPS, "an axis other than the last")
                : ACLNN_SUCCESS;
@@ -36,12 +36,12 @@ static aclnnStatus check_axis(sa_plan *plan, int32_t axis)
 static aclnnStatus check_scale_shape(const sa_plan *plan)
 {
     const sa_view *x = &plan->views[SA_SRC], *scale = &plan->views[SA_SCALES];
-    SA_TRY(sa_check_layout(scale, 1, SA_MAX_RANK));
+    SA_TRY(sa_check_layout(scale, 1, SA_MAX_VIEW_RANK));
     bool fits = scale->rank == x->rank;
     for (size_t i = 0; i < scale->rank; i++)
         fits = fits && (i == plan->channel_axis || scale->dims[i] == 1);
     if (!fits && scale->rank != 1)
-        return SA_INVALID(
+        return SA_NN_INVALID(
             "scale has shape %s; it must have rank 1, or x's rank %zu with 1 in every "
             "dimension but %zu",
             sa_view_shape(scale).text, x->rank, plan->channel_axis);
@@ -56,7 +56,7 @@ static aclnnStatus check(sa_plan *plan, const void *arguments)
 
     SA_TRY(check_types(plan->views, given->dst_type));
     SA_TRY(sa_check_round_mode(plan, given->round_mode, "round", true));
-    SA_TRY(sa_check_layout(x, 1, SA_MAX_RANK));
+    SA_TRY(sa_check_layout(x, 1, SA_MAX_VIEW_RANK));
     SA_TRY(check_axis(plan, given->axis));
     SA_TRY(check_scale_shape(plan));
     SA_TRY(sa_check_like(&plan->views[SA_OFFSETS], &plan->views[SA_SCALES]));

@@ -36,7 +36,7 @@ sa_channels sa_channels_of(const sa_plan *plan, const size_t *dims, size_t rank)
 static void widen(float *out, const sa_quant_kernels *kernels, const sa_view *view, uint8_t *data,
                   size_t first, size_t count)
 {
-    size_t dims[SA_MAX_RANK];
+    size_t dims[SA_MAX_VIEW_RANK];
     for (size_t i = 0; i < view->rank; i++)
         dims[i] = (size_t)view->dims[i];
     sa_spacing spacing = sa_spacing_of(view, false);

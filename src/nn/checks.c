@@ -40,8 +40,9 @@ aclnnStatus sa_check_chip(unsigned families, const char *feature)
     const sa_settings *settings = sa_settings_get();
     if (settings->family & families)
         return ACLNN_SUCCESS;
-    return SA_INVALID("SOFTACL_SOC is %s, which does not have %s; that needs a chip of family %s",
-                      settings->soc_name, feature, list_choices(families, family_name).text);
+    return SA_NN_INVALID(
+        "SOFTACL_SOC is %s, which does not have %s; that needs a chip of family %s",
+        settings->soc_name, feature, list_choices(families, family_name).text);
 }
 
 static aclnnStatus check_chip_has_type(const sa_view *view)
@@ -61,9 +62,9 @@ aclnnStatus sa_check_type(const sa_view *view, uint64_t types, const char *when)
     if (!view->name)
         return ACLNN_SUCCESS;
     if (!sa_type_in(view->type, types))
-        return SA_INVALID("%s has type %s (%d); it must be %s%s%s", view->name,
-                          sa_dtype_name(view->type), view->type,
-                          list_choices(types, type_name).text, *when ? " " : "", when);
+        return SA_NN_INVALID("%s has type %s (%d); it must be %s%s%s", view->name,
+                             sa_dtype_name(view->type), view->type,
+                             list_choices(types, type_name).text, *when ? " " : "", when);
     return check_chip_has_type(view);
 }
 
@@ -71,12 +72,12 @@ aclnnStatus sa_check_output_type(const char *attribute, int64_t type, uint64_t t
                                  const sa_view *output)
 {
     if (!sa_type_in(type, types))
-        return SA_INVALID("%s is %" PRId64 "; it must be the aclDataType %s", attribute, type,
-                          list_choices(types, type_name).text);
+        return SA_NN_INVALID("%s is %" PRId64 "; it must be the aclDataType %s", attribute, type,
+                             list_choices(types, type_name).text);
     if (output->type != type)
-        return SA_INVALID("%s has type %s (%d); it must be %s, as %s says", output->name,
-                          sa_dtype_name(output->type), output->type, type_name((int)type),
-                          attribute);
+        return SA_NN_INVALID("%s has type %s (%d); it must be %s, as %s says", output->name,
+                             sa_dtype_name(output->type), output->type, type_name((int)type),
+                             attribute);
     return check_chip_has_type(output);
 }
 
@@ -93,22 +94,23 @@ aclnnStatus sa_check_layout(const sa_view *view, size_t least, size_t most)
     if (!view->name)
         return ACLNN_SUCCESS;
     if (view->rank != least && least == most)
-        return SA_INVALID("%s has rank %zu; it must be %zu", view->name, view->rank, least);
+        return SA_NN_INVALID("%s has rank %zu; it must be %zu", view->name, view->rank, least);
     if (view->rank < least || view->rank > most)
-        return SA_INVALID("%s has rank %zu; it must be from %zu to %zu", view->name, view->rank,
-                          least, most);
+        return SA_NN_INVALID("%s has rank %zu; it must be from %zu to %zu", view->name, view->rank,
+                             least, most);
     if (!is_plain(view->format))
-        return SA_INVALID("%s has format %d; it must be ND, or one that counts as ND: NCHW, NHWC, "
-                          "HWCN, NDHWC, NCDHW, NC or NCL",
-                          view->name, view->format);
+        return SA_NN_INVALID(
+            "%s has format %d; it must be ND, or one that counts as ND: NCHW, NHWC, "
+            "HWCN, NDHWC, NCDHW, NC or NCL",
+            view->name, view->format);
     return ACLNN_SUCCESS;
 }
 
 aclnnStatus sa_check_same_rank(const sa_view *view, const sa_view *model)
 {
     if (view->rank != model->rank)
-        return SA_INVALID("%s has rank %zu; it must match %s's rank %zu", view->name, view->rank,
-                          model->name, model->rank);
+        return SA_NN_INVALID("%s has rank %zu; it must match %s's rank %zu", view->name, view->rank,
+                             model->name, model->rank);
     return ACLNN_SUCCESS;
 }
 
@@ -117,38 +119,40 @@ aclnnStatus sa_check_like(const sa_view *view, const sa_view *model)
     if (!view->name)
         return ACLNN_SUCCESS;
     if (view->type != model->type)
-        return SA_INVALID("%s has type %s (%d); it must match %s's type %s", view->name,
-                          sa_dtype_name(view->type), view->type, model->name,
-                          sa_dtype_name(model->type));
+        return SA_NN_INVALID("%s has type %s (%d); it must match %s's type %s", view->name,
+                             sa_dtype_name(view->type), view->type, model->name,
+                             sa_dtype_name(model->type));
     return sa_check_shape(view, model, false);
 }
 
 static aclnnStatus check_nibbles(const sa_view *view)
 {
     if (sa_view_last_dim(view) % 2 != 0)
-        return SA_INVALID("%s is INT4 with shape %s; its last dimension must be even", view->name,
-                          sa_view_shape(view).text);
+        return SA_NN_INVALID("%s is INT4 with shape %s; its last dimension must be even",
+                             view->name, sa_view_shape(view).text);
     if (view->offset % 2 != 0)
-        return SA_INVALID("%s is INT4 with offset %zu; it must be even", view->name, view->offset);
+        return SA_NN_INVALID("%s is INT4 with offset %zu; it must be even", view->name,
+                             view->offset);
     int64_t expected = 1;
     for (size_t i = view->rank; view->count > 0 && i-- > 0; expected *= view->dims[i])
         if (view->dims[i] > 1 && view->strides[i] != expected)
-            return SA_INVALID("%s is INT4 with shape %s and strides %s; it must be contiguous",
-                              view->name, sa_view_shape(view).text,
-                              sa_format_dims(view->strides, view->rank).text);
+            return SA_NN_INVALID("%s is INT4 with shape %s and strides %s; it must be contiguous",
+                                 view->name, sa_view_shape(view).text,
+                                 sa_format_dims(view->strides, view->rank).text);
     return ACLNN_SUCCESS;
 }
 
 aclnnStatus sa_check_shape(const sa_view *view, const sa_view *plain, bool packed)
 {
     SA_TRY(sa_check_same_rank(view, plain));
-    SA_TRY(sa_check_layout(view, packed || view->type == ACL_INT4 ? 1 : 0, SA_MAX_RANK));
+    SA_TRY(sa_check_layout(view, packed || view->type == ACL_INT4 ? 1 : 0, SA_MAX_VIEW_RANK));
     for (size_t i = 0; i < view->rank; i++) {
         int64_t values = packed && i + 1 == view->rank ? 8 : 1;
         if (plain->dims[i] % values != 0 || plain->dims[i] / values != view->dims[i])
-            return SA_INVALID("%s has shape %s; it must match %s's shape %s%s", view->name,
-                              sa_view_shape(view).text, plain->name, sa_view_shape(plain).text,
-                              packed ? ", with 8 values of the last dimension in each INT32" : "");
+            return SA_NN_INVALID("%s has shape %s; it must match %s's shape %s%s", view->name,
+                                 sa_view_shape(view).text, plain->name, sa_view_shape(plain).text,
+                                 packed ? ", with 8 values of the last dimension in each INT32"
+                                        : "");
     }
     return view->type == ACL_INT4 ? check_nibbles(view) : ACLNN_SUCCESS;
 }
@@ -157,9 +161,9 @@ aclnnStatus sa_check_writable(const sa_view *view)
 {
     for (size_t i = 0; view->count > 0 && i < view->rank; i++)
         if (view->strides[i] == 0 && view->dims[i] > 1)
-            return SA_INVALID("%s has stride 0 in dimension %zu, of length %" PRId64
-                              "; an output must not repeat its elements",
-                              view->name, i, view->dims[i]);
+            return SA_NN_INVALID("%s has stride 0 in dimension %zu, of length %" PRId64
+                                 "; an output must not repeat its elements",
+                                 view->name, i, view->dims[i]);
     return ACLNN_SUCCESS;
 }
 
@@ -167,9 +171,9 @@ aclnnStatus sa_check_axis(int64_t axis, const sa_view *view, size_t *out_axis)
 {
     int64_t rank = (int64_t)view->rank;
     if (axis < -rank || axis >= rank)
-        return SA_INVALID("axis is %" PRId64 "; %s has rank %zu, so it must be from %" PRId64
-                          " to %" PRId64,
-                          axis, view->name, view->rank, -rank, rank - 1);
+        return SA_NN_INVALID("axis is %" PRId64 "; %s has rank %zu, so it must be from %" PRId64
+                             " to %" PRId64,
+                             axis, view->name, view->rank, -rank, rank - 1);
     *out_axis = (size_t)(axis < 0 ? axis + rank : axis);
     return ACLNN_SUCCESS;
 }
@@ -179,9 +183,9 @@ aclnnStatus sa_check_channels(const sa_plan *plan, const sa_view *view)
     const sa_view *scales = &plan->views[SA_SCALES];
     int64_t channels = view->rank > 0 ? view->dims[plan->channel_axis] : 1;
     if (scales->count != 1 && scales->count != (size_t)channels)
-        return SA_INVALID("%s has %zu elements; it must have 1, or %" PRId64
-                          " as dimension %zu of %s has",
-                          scales->name, scales->count, channels, plan->channel_axis, view->name);
+        return SA_NN_INVALID("%s has %zu elements; it must have 1, or %" PRId64
+                             " as dimension %zu of %s has",
+                             scales->name, scales->count, channels, plan->channel_axis, view->name);
     return ACLNN_SUCCESS;
 }
 
@@ -191,17 +195,17 @@ aclnnStatus sa_check_scatter(const sa_plan *plan)
     const sa_view *indices = &plan->views[SA_INDICES];
     SA_TRY(sa_check_layout(indices, 1, 2));
     if (indices->dims[0] != src->dims[0] || (indices->rank == 2 && indices->dims[1] != 2))
-        return SA_INVALID("%s has shape %s; it must be [%" PRId64 "] or [%" PRId64
-                          ", 2], since %s has shape %s",
-                          indices->name, sa_view_shape(indices).text, src->dims[0], src->dims[0],
-                          src->name, sa_view_shape(src).text);
+        return SA_NN_INVALID("%s has shape %s; it must be [%" PRId64 "] or [%" PRId64
+                             ", 2], since %s has shape %s",
+                             indices->name, sa_view_shape(indices).text, src->dims[0], src->dims[0],
+                             src->name, sa_view_shape(src).text);
     for (size_t i = 0; i < src->rank; i++) {
         bool may_be_shorter = i == 0 || i == plan->scatter_axis;
         if (may_be_shorter ? src->dims[i] > dst->dims[i] : src->dims[i] != dst->dims[i])
-            return SA_INVALID("%s has shape %s; its dimension %zu must %s that of %s's shape %s",
-                              src->name, sa_view_shape(src).text, i,
-                              may_be_shorter ? "not exceed" : "equal", dst->name,
-                              sa_view_shape(dst).text);
+            return SA_NN_INVALID("%s has shape %s; its dimension %zu must %s that of %s's shape %s",
+                                 src->name, sa_view_shape(src).text, i,
+                                 may_be_shorter ? "not exceed" : "equal", dst->name,
+                                 sa_view_shape(dst).text);
     }
     return ACLNN_SUCCESS;
 }
@@ -225,6 +229,6 @@ aclnnStatus sa_check_round_mode(sa_plan *plan, const char *mode, const char *nea
     const char *others = hif8       ? " or \"hybrid\""
                          : directed ? ", \"floor\", \"ceil\" or \"trunc\""
                                     : "";
-    return SA_INVALID("roundMode is \"%.64s\"; it must be \"%s\"%s when %s is %s", mode,
-                      words[SA_NEAREST], others, dst->name, sa_dtype_name(dst->type));
+    return SA_NN_INVALID("roundMode is \"%.64s\"; it must be \"%s\"%s when %s is %s", mode,
+                         words[SA_NEAREST], others, dst->name, sa_dtype_name(dst->type));
 }

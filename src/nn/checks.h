@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "nn/plan.h"
 
-#define SA_INVALID(...) SA_FAIL(ACLNN_ERR_PARAM_INVALID, __VA_ARGS__)
+#define SA_NN_INVALID(...) SA_FAIL(ACLNN_ERR_PARAM_INVALID, __VA_ARGS__)
 
 // Sets of types.
 #define SA_TYPE(name) (UINT64_C(1) << ACL_##name)

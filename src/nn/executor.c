@@ -116,8 +116,9 @@ static const sa_task_type scatter_type = {
 static aclnnStatus open_span(sa_span *span, const sa_view *view, sa_access access)
 {
     if (!view->base)
-        return SA_INVALID("%s has %zu elements and a NULL tensorData; it must lie in device memory",
-                          view->name, view->count);
+        return SA_NN_INVALID(
+            "%s has %zu elements and a NULL tensorData; it must lie in device memory", view->name,
+            view->count);
     size_t size = sa_dtype_size(view->type), per_byte = view->type == ACL_INT4 ? 2 : 1;
     *span = (sa_span){
         .name = view->name,
@@ -141,7 +142,7 @@ static aclnnStatus open_spans(sa_span *spans, const sa_plan *plan)
 }
 
 // Takes over the caller's reference to `self`.
-static aclnnStatus submit(executor_object *self, aclrtStream stream)
+static aclnnStatus make_task(executor_object *self, sa_task **out_task)
 {
     const sa_task_type *type = self->plan.views[SA_INDICES].name ? &scatter_type : &launch_type;
     launch_task *launch = sa_task_new(type, sizeof *launch, SA_ROLE_COUNT);
@@ -161,15 +162,22 @@ static aclnnStatus submit(executor_object *self, aclrtStream stream)
     if (launch->task.deed)
         sa_touch_views(launch->task.deed, &self->plan, launch->task.spans);
     launch->task.described = true;
-    return sa_task_submit(&launch->task, stream) == ACL_SUCCESS ? ACLNN_SUCCESS
-                                                                : ACLNN_ERR_RUNTIME_ERROR;
+    *out_task = &launch->task;
+    return ACLNN_SUCCESS;
+}
+
+static aclnnStatus submit(executor_object *self, aclrtStream stream)
+{
+    sa_task *task;
+    SA_TRY(make_task(self, &task));
+    return sa_task_submit(task, stream) == ACL_SUCCESS ? ACLNN_SUCCESS : ACLNN_ERR_RUNTIME_ERROR;
 }
 
 // Follows the handle table's own message.
 static aclnnStatus refuse_executor(void)
 {
-    return SA_INVALID("executor is spent or unknown; phase 2 frees an executor, unless "
-                      "aclSetAclOpExecutorRepeatable was called first");
+    return SA_NN_INVALID("executor is spent or unknown; phase 2 frees an executor, unless "
+                         "aclSetAclOpExecutorRepeatable was called first");
 }
 
 aclnnStatus sa_operator_launch(const sa_operator *op, aclOpExecutor *executor, aclrtStream stream)
@@ -180,8 +188,8 @@ aclnnStatus sa_operator_launch(const sa_operator *op, aclOpExecutor *executor, a
         return refuse_executor();
     aclnnStatus status = ACLNN_SUCCESS;
     if (self->op != op)
-        status = SA_INVALID("executor was made for %s; it must come from %sGetWorkspaceSize",
-                            self->op->name, op->name);
+        status = SA_NN_INVALID("executor was made for %s; it must come from %sGetWorkspaceSize",
+                               self->op->name, op->name);
     else if (!atomic_load(&self->repeatable) &&
              !sa_handle_close(executor, &executor_type, "executor"))
         status = refuse_executor(); // Another thread has just launched it.
@@ -189,6 +197,17 @@ aclnnStatus sa_operator_launch(const sa_operator *op, aclOpExecutor *executor, a
         return submit(self, stream);
     sa_release(self);
     return status;
+}
+
+aclnnStatus sa_operator_run_now(aclOpExecutor *executor)
+{
+    executor_object *self = sa_handle_take(executor, &executor_type, "executor");
+    if (!self)
+        return refuse_executor();
+    sa_call_swap((sa_call){self->op->name, __builtin_return_address(0)});
+    sa_task *task;
+    SA_TRY(make_task(self, &task));
+    return sa_task_run_now(task);
 }
 
 aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor)
@@ -220,8 +239,8 @@ static aclnnStatus find_role(const sa_operator *op, numbering among, size_t inde
     size_t inputs = tensor_count(op) - (op->tensors[0].role == SA_DST ? 0 : 1);
     size_t first = among == OUTPUTS ? inputs : 0, end = among == INPUTS ? inputs : inputs + 1;
     if (index >= end - first)
-        return SA_INVALID("index is %zu; %s numbers its %s from 0 to %zu", index, op->name,
-                          nouns[among], end - first - 1);
+        return SA_NN_INVALID("index is %zu; %s numbers its %s from 0 to %zu", index, op->name,
+                             nouns[among], end - first - 1);
     *out_role = first + index < inputs ? op->tensors[first + index].role : SA_DST;
     return ACLNN_SUCCESS;
 }
@@ -230,12 +249,13 @@ static aclnnStatus rebind(executor_object *self, numbering among, size_t index, 
                           void *address)
 {
     if (!atomic_load(&self->repeatable))
-        return SA_INVALID("executor is not repeatable; call aclSetAclOpExecutorRepeatable first");
+        return SA_NN_INVALID(
+            "executor is not repeatable; call aclSetAclOpExecutorRepeatable first");
     sa_role role;
     SA_TRY(find_role(self->op, among, index, &role));
     sa_view *view = &self->plan.views[role];
     if (!view->name)
-        return SA_INVALID(
+        return SA_NN_INVALID(
             "index is %zu; that tensor was NULL in phase 1, and cannot be added later", index);
     if (!sa_tensor_set_base(tensor, "tensor", address))
         return ACLNN_ERR_PARAM_INVALID;

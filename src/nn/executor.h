@@ -32,6 +32,10 @@ aclnnStatus sa_operator_prepare(const sa_operator *op, const sa_arguments *argum
 // Phase 2.
 aclnnStatus sa_operator_launch(const sa_operator *op, aclOpExecutor *executor, aclrtStream stream);
 
+// In place of phase 2, for the Python binding, whose calls all wait for their work. It spends the
+// executor and runs it on this thread, so it needs no context, and the process may still fork.
+SA_PRIVATE aclnnStatus sa_operator_run_now(aclOpExecutor *executor);
+
 // Defines phase 2, which has the same prototype for every operator.
 #define SA_DEFINE_LAUNCH(function, op)                                                     \
     aclnnStatus function(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, \

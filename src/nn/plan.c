@@ -29,11 +29,11 @@ typedef struct job {
     const sa_plan *plan;
     uint8_t *const *data;
     sa_quant_kernels kernels;
-    sa_conversion conversion; // Without its columns.
+    sa_converter converter; // Without its columns.
     sa_targets targets;
     sa_channels channels;
-    size_t dims[SA_MAX_RANK]; // Of one row.
-    size_t items;             // A power of two.
+    size_t dims[SA_MAX_VIEW_RANK]; // Of one row.
+    size_t items;                  // A power of two.
     size_t split_axis;
     unsigned piece_shift; // Pieces start at multiples of this power of two in the destination.
     size_t pieces_per_row;
@@ -43,9 +43,9 @@ typedef struct job {
 typedef struct worker {
     const job *job;
     size_t item;
-    size_t dims[SA_MAX_RANK]; // Of the box that `walk` is for.
-    bool filled;              // The columns are those of the current slab.
-    sa_conversion conversion;
+    size_t dims[SA_MAX_VIEW_RANK]; // Of the box that `walk` is for.
+    bool filled;                   // The columns are those of the current slab.
+    sa_converter converter;
     sa_walk walk;
     sa_columns columns;
 } worker;
@@ -93,16 +93,16 @@ static size_t offset_of(const sa_spacing *spacing, size_t rank, size_t axis, siz
 static void start_slab(worker *self, size_t first)
 {
     const job *work = self->job;
-    sa_conversion *conversion = &self->conversion;
+    sa_converter *converter = &self->converter;
     size_t count = sa_min(work->channels.per_slab, work->channels.count - first);
     if (work->channels.count > 1)
         self->dims[work->plan->channel_axis] = count;
-    if (conversion->kernel != copy_rows) {
-        conversion->period = count * work->channels.repeat;
-        conversion->width = sa_channels_fill(&work->channels, &self->columns, &work->kernels,
-                                             work->plan, work->data, first, count);
+    if (converter->kernel != copy_rows) {
+        converter->period = count * work->channels.repeat;
+        converter->width = sa_channels_fill(&work->channels, &self->columns, &work->kernels,
+                                            work->plan, work->data, first, count);
     }
-    sa_walk_init(&self->walk, conversion, self->dims);
+    sa_walk_init(&self->walk, converter, self->dims);
     self->filled = true;
 }
 
@@ -111,7 +111,7 @@ static void convert_pieces(worker *self, size_t first_channel, size_t number, si
                            uint8_t *dst, uint8_t *src)
 {
     const job *work = self->job;
-    const sa_conversion *conversion = &self->conversion;
+    const sa_converter *converter = &self->converter;
     size_t axis = work->split_axis, end = origin + work->dims[axis];
     size_t piece = origin >> work->piece_shift, last = (end - 1) >> work->piece_shift;
     piece += (self->item - number * work->pieces_per_row - piece) & (work->items - 1);
@@ -122,10 +122,10 @@ static void convert_pieces(worker *self, size_t first_channel, size_t number, si
         size_t to = sa_min((piece + 1) << work->piece_shift, end) - origin;
         if (work->piece_shift != UNSPLIT && self->dims[axis] != to - from) {
             self->dims[axis] = to - from;
-            sa_walk_init(&self->walk, conversion, self->dims);
+            sa_walk_init(&self->walk, converter, self->dims);
         }
-        sa_walk_run(&self->walk, dst + offset_of(&conversion->dst, conversion->rank, axis, from),
-                    src + offset_of(&conversion->src, conversion->rank, axis, from));
+        sa_walk_run(&self->walk, dst + offset_of(&converter->dst, converter->rank, axis, from),
+                    src + offset_of(&converter->src, converter->rank, axis, from));
     }
 }
 
@@ -133,8 +133,8 @@ static void convert_slab(worker *self, size_t slab)
 {
     const job *work = self->job;
     const sa_plan *plan = work->plan;
-    const sa_spacing *dst = &work->conversion.dst, *src = &work->conversion.src;
-    size_t rank = work->conversion.rank, first = slab * work->channels.per_slab;
+    const sa_spacing *dst = &work->converter.dst, *src = &work->converter.src;
+    size_t rank = work->converter.rank, first = slab * work->channels.per_slab;
     uint8_t *dst_slab = work->data[SA_DST] + offset_of(dst, rank, plan->channel_axis, first);
     uint8_t *src_slab = work->data[SA_SRC] + offset_of(src, rank, plan->channel_axis, first);
     self->filled = false;
@@ -158,11 +158,11 @@ static void convert_item(void *context, size_t item, unsigned thread)
     self.job = work;
     self.item = item;
     memcpy(self.dims, work->dims, sizeof self.dims);
-    self.conversion = work->conversion;
-    self.conversion.columns = &self.columns;
+    self.converter = work->converter;
+    self.converter.columns = &self.columns;
     for (size_t slab = 0; slab * work->channels.per_slab < work->channels.count; slab++)
         convert_slab(&self, slab);
-    if (work->conversion.stream)
+    if (work->converter.stream)
         sa_stream_fence();
 }
 
@@ -180,7 +180,7 @@ static void choose_split(job *work, size_t wanted, size_t box_values)
 {
     size_t longest = 1;
     wanted = sa_min(wanted, box_values / LEAST_PIECE);
-    for (size_t axis = 0; axis < work->conversion.rank && longest < wanted; axis++) {
+    for (size_t axis = 0; axis < work->converter.rank && longest < wanted; axis++) {
         if (may_split(work, axis) && work->dims[axis] > longest) {
             longest = work->dims[axis];
             work->split_axis = axis;
@@ -189,7 +189,7 @@ static void choose_split(job *work, size_t wanted, size_t box_values)
     if (longest == 1)
         return;
     // Along the last dimension, pieces hold whole blocks and whole packed items.
-    size_t least = work->split_axis + 1 == work->conversion.rank ? 4 * SA_WIDEST_BLOCK : 1;
+    size_t least = work->split_axis + 1 == work->converter.rank ? 4 * SA_WIDEST_BLOCK : 1;
     work->piece_shift = 63 - (unsigned)__builtin_clzll(sa_max(longest / wanted, least));
     work->pieces_per_row = ((longest - 1) >> work->piece_shift) + 1;
 }
@@ -212,28 +212,28 @@ static void describe(job *work)
 {
     const sa_plan *plan = work->plan;
     const sa_view *shape = unpacked_view(plan), *dst = &plan->views[SA_DST];
-    sa_conversion *conversion = &work->conversion;
-    conversion->recipe = plan->recipe;
-    conversion->dst = sa_spacing_of(dst, plan->recipe.to == SA_I4);
-    conversion->src = sa_spacing_of(&plan->views[SA_SRC], plan->recipe.from == SA_I4);
-    conversion->rank = sa_max(shape->rank, 1);
+    sa_converter *converter = &work->converter;
+    converter->recipe = plan->recipe;
+    converter->dst = sa_spacing_of(dst, plan->recipe.to == SA_I4);
+    converter->src = sa_spacing_of(&plan->views[SA_SRC], plan->recipe.from == SA_I4);
+    converter->rank = sa_max(shape->rank, 1);
     // A scatter's rows are spread over a cache, and are not read before all of it is.
-    conversion->stream =
-        work->targets.indices || dst->count * conversion->dst.item_size >= STREAM_FROM_BYTES;
+    converter->stream =
+        work->targets.indices || dst->count * converter->dst.item_size >= STREAM_FROM_BYTES;
     for (size_t i = 0; i < shape->rank; i++)
         work->dims[i] = (size_t)shape->dims[i];
     if (work->targets.indices || shape->rank == 0)
         work->dims[0] = 1;
-    work->channels = sa_channels_of(plan, work->dims, conversion->rank);
+    work->channels = sa_channels_of(plan, work->dims, converter->rank);
 
     if (plan->views[SA_SCALES].name) {
         sa_quant_kernels_init(&work->kernels, sa_settings_get()->isa);
-        conversion->kernel = work->kernels.choose(&plan->recipe);
+        converter->kernel = work->kernels.choose(&plan->recipe);
     } else {
-        conversion->kernel = copy_rows;
-        conversion->recipe.from = sa_number_of(dst->type);
-        conversion->period = 1;
-        conversion->width = SA_MAX_COLUMNS;
+        converter->kernel = copy_rows;
+        converter->recipe.from = sa_number_of(dst->type);
+        converter->period = 1;
+        converter->width = SA_MAX_COLUMNS;
     }
 }
 

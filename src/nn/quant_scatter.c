@@ -25,10 +25,10 @@ static aclnnStatus check_types(const sa_view *views, uint64_t cache_types)
 static aclnnStatus check_layouts(const sa_view *views)
 {
     SA_TRY(sa_check_same_rank(&views[SA_SRC], &views[SA_DST]));
-    SA_TRY(sa_check_layout(&views[SA_DST], 3, SA_MAX_RANK));
-    SA_TRY(sa_check_layout(&views[SA_SRC], 3, SA_MAX_RANK));
-    SA_TRY(sa_check_layout(&views[SA_SCALES], 1, SA_MAX_RANK));
-    SA_TRY(sa_check_layout(&views[SA_OFFSETS], 1, SA_MAX_RANK));
+    SA_TRY(sa_check_layout(&views[SA_DST], 3, SA_MAX_VIEW_RANK));
+    SA_TRY(sa_check_layout(&views[SA_SRC], 3, SA_MAX_VIEW_RANK));
+    SA_TRY(sa_check_layout(&views[SA_SCALES], 1, SA_MAX_VIEW_RANK));
+    SA_TRY(sa_check_layout(&views[SA_OFFSETS], 1, SA_MAX_VIEW_RANK));
     return sa_check_layout(&views[SA_INDICES], 0, SIZE_MAX); // Its rank comes with its shape.
 }
 
@@ -37,16 +37,17 @@ static aclnnStatus check_attributes(sa_plan *plan, const attributes *given)
     int rank = (int)plan->views[SA_DST].rank;
     int64_t axis = given->axis < 0 ? given->axis + rank : given->axis;
     if (axis < 1 || axis > rank - 2)
-        return SA_INVALID("axis is %" PRId64 "; at rank %d it must be from 1 to %d or from %d to "
-                          "-2, since the first dimension is the batch and the last is quantised",
-                          given->axis, rank, rank - 2, 1 - rank);
+        return SA_NN_INVALID("axis is %" PRId64
+                             "; at rank %d it must be from 1 to %d or from %d to "
+                             "-2, since the first dimension is the batch and the last is quantised",
+                             given->axis, rank, rank - 2, 1 - rank);
     if (given->quant_axis != -1 && given->quant_axis != rank - 1)
-        return SA_INVALID("quantAxis is %" PRId64 "; it must be the last dimension, -1 or %d",
-                          given->quant_axis, rank - 1);
+        return SA_NN_INVALID("quantAxis is %" PRId64 "; it must be the last dimension, -1 or %d",
+                             given->quant_axis, rank - 1);
     SA_TRY(sa_check_round_mode(plan, given->round_mode, "rint", false));
     if (given->reduction != 1)
-        return SA_INVALID("reduction is %" PRId64 "; it must be 1, which overwrites",
-                          given->reduction);
+        return SA_NN_INVALID("reduction is %" PRId64 "; it must be 1, which overwrites",
+                             given->reduction);
     plan->scatter_axis = (size_t)axis;
     plan->channel_axis = (size_t)rank - 1;
     return ACLNN_SUCCESS;
@@ -55,9 +56,9 @@ static aclnnStatus check_attributes(sa_plan *plan, const attributes *given)
 static aclnnStatus check_one_per_channel(const sa_view *view, int64_t channels)
 {
     if (view->name && view->count != (size_t)channels)
-        return SA_INVALID("%s has %zu elements; it must have %" PRId64
-                          ", one for each position in the last dimension of updates",
-                          view->name, view->count, channels);
+        return SA_NN_INVALID("%s has %zu elements; it must have %" PRId64
+                             ", one for each position in the last dimension of updates",
+                             view->name, view->count, channels);
     return ACLNN_SUCCESS;
 }
 
@@ -79,8 +80,9 @@ static aclnnStatus check(sa_plan *plan, const void *arguments)
     SA_TRY(sa_check_writable(&views[SA_DST]));
     // Only the first version gets this far on another chip.
     if (channels % 32 != 0 && sa_settings_get()->family != SA_FAMILY_950)
-        return SA_INVALID("selfRef has shape %s; on %s its last dimension must be a multiple of 32",
-                          sa_view_shape(&views[SA_DST]).text, sa_settings_get()->soc_name);
+        return SA_NN_INVALID(
+            "selfRef has shape %s; on %s its last dimension must be a multiple of 32",
+            sa_view_shape(&views[SA_DST]).text, sa_settings_get()->soc_name);
     plan->recipe.from = sa_number_of(views[SA_SRC].type);
     plan->recipe.formula = SA_DIVIDE_ADD;
     plan->recipe.to = sa_number_of(views[SA_DST].type);

@@ -27,7 +27,7 @@ static aclnnStatus check(sa_plan *plan, const void *arguments)
     const sa_view *scales = &plan->views[SA_SCALES], *zero_points = &plan->views[SA_OFFSETS];
 
     SA_TRY(check_types(plan->views, given->dtype));
-    SA_TRY(sa_check_layout(x, 1, SA_MAX_RANK));
+    SA_TRY(sa_check_layout(x, 1, SA_MAX_VIEW_RANK));
     SA_TRY(sa_check_layout(scales, 1, 1));
     if (scales->count != 1)
         SA_TRY(sa_check_axis(given->axis, x, &plan->channel_axis));

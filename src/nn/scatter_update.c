@@ -5,8 +5,8 @@
 static aclnnStatus check_not_empty(const sa_view *view)
 {
     if (view->count == 0)
-        return SA_INVALID("%s has shape %s; it must not be empty", view->name,
-                          sa_view_shape(view).text);
+        return SA_NN_INVALID("%s has shape %s; it must not be empty", view->name,
+                             sa_view_shape(view).text);
     return ACLNN_SUCCESS;
 }
 
@@ -20,11 +20,11 @@ static aclnnStatus check(sa_plan *plan, const void *arguments)
     SA_TRY(sa_check_type(&plan->views[SA_INDICES], SA_INDEX_TYPES, ""));
     SA_TRY(sa_check_type(updates, UINT64_C(1) << data->type, "as data is"));
     SA_TRY(sa_check_same_rank(updates, data));
-    SA_TRY(sa_check_layout(data, 2, SA_MAX_RANK));
-    SA_TRY(sa_check_layout(updates, 2, SA_MAX_RANK));
+    SA_TRY(sa_check_layout(data, 2, SA_MAX_VIEW_RANK));
+    SA_TRY(sa_check_layout(updates, 2, SA_MAX_VIEW_RANK));
     SA_TRY(sa_check_axis(axis, data, &plan->scatter_axis));
     if (plan->scatter_axis == 0)
-        return SA_INVALID(
+        return SA_NN_INVALID(
             "axis is %" PRId64 "; it must not be the first dimension, which is the batch", axis);
     SA_TRY(check_not_empty(data));
     SA_TRY(check_not_empty(updates));

@@ -5,9 +5,9 @@
 
 // How a view's values lie in memory.
 typedef struct sa_spacing {
-    size_t item_size;          // In bytes.
-    size_t item_values;        // 1, or the INT4 values in an item, along the last dimension.
-    size_t steps[SA_MAX_RANK]; // Bytes from one item to the next.
+    size_t item_size;               // In bytes.
+    size_t item_values;             // 1, or the INT4 values in an item, along the last dimension.
+    size_t steps[SA_MAX_VIEW_RANK]; // Bytes from one item to the next.
 } sa_spacing;
 
 // `nibbles` says that the view holds INT4 values, whether as INT4 or as INT32.
@@ -22,7 +22,7 @@ typedef struct sa_loop {
 // if need be of one turn.
 typedef struct sa_nest {
     size_t depth;
-    sa_loop loops[SA_MAX_RANK];
+    sa_loop loops[SA_MAX_VIEW_RANK];
 } sa_nest;
 
 // `dims` counts values. Both spacings have the same values to an item.
@@ -31,7 +31,7 @@ void sa_nest_init(sa_nest *nest, const size_t *dims, size_t rank, const sa_spaci
 
 // A place in a nest. Start from {0}.
 typedef struct sa_odometer {
-    size_t turns[SA_MAX_RANK];
+    size_t turns[SA_MAX_VIEW_RANK];
     size_t offsets[2];
 } sa_odometer;
 

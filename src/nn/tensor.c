@@ -79,8 +79,8 @@ static bool lay_out(tensor_object *self, const int64_t *dims, const int64_t *str
         !measure(view, dims, own_strides))
         return SA_FAIL(false, "viewDims %s, with these strides and offset %zu, overflow a size",
                        sa_format_dims(dims, view->rank).text, view->offset);
-    memcpy(view->dims, self->lists, sa_min(view->rank, SA_MAX_RANK) * sizeof(int64_t));
-    memcpy(view->strides, own_strides, sa_min(view->rank, SA_MAX_RANK) * sizeof(int64_t));
+    memcpy(view->dims, self->lists, sa_min(view->rank, SA_MAX_VIEW_RANK) * sizeof(int64_t));
+    memcpy(view->strides, own_strides, sa_min(view->rank, SA_MAX_VIEW_RANK) * sizeof(int64_t));
     return true;
 }
 
@@ -122,8 +122,7 @@ aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDat
 aclnnStatus aclDestroyTensor(const aclTensor *tensor)
 {
     SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
-    return !tensor || sa_handle_close(tensor, &sa_tensor_type, "tensor") ? ACLNN_SUCCESS
-                                                                         : ACLNN_ERR_PARAM_INVALID;
+    return sa_nn_destroy(tensor, &sa_tensor_type, "tensor");
 }
 
 bool sa_tensor_view(const aclTensor *tensor, const char *argument, sa_view *out_view)

@@ -9,7 +9,7 @@
 #include "base/object.h"
 #include "base/text.h"
 
-enum { SA_MAX_RANK = 8 }; // For operators. A tensor may have more dimensions.
+enum { SA_MAX_VIEW_RANK = 8 }; // For operators. A tensor may have more dimensions.
 
 // Dimensions and strides are not negative, and no element's byte offset overflows.
 typedef struct sa_view {
@@ -21,9 +21,9 @@ typedef struct sa_view {
     size_t count;  // Elements.
     size_t offset; // Elements before the first one.
     size_t extent; // Elements from the first one to just past the last.
-    // Only the first SA_MAX_RANK are here, so check the rank first.
-    int64_t dims[SA_MAX_RANK];
-    int64_t strides[SA_MAX_RANK];
+    // Only the first SA_MAX_VIEW_RANK are here, so check the rank first.
+    int64_t dims[SA_MAX_VIEW_RANK];
+    int64_t strides[SA_MAX_VIEW_RANK];
 } sa_view;
 
 extern const sa_object_type sa_tensor_type;
@@ -36,6 +36,14 @@ bool sa_tensor_set_base(aclTensor *tensor, const char *argument, void *base);
 static inline aclnnStatus sa_nn_handle_error(const void *handle)
 {
     return handle ? ACLNN_ERR_PARAM_INVALID : ACLNN_ERR_PARAM_NULLPTR;
+}
+
+// Destroying NULL succeeds.
+static inline aclnnStatus sa_nn_destroy(const void *handle, const sa_object_type *type,
+                                        const char *argument)
+{
+    return !handle || sa_handle_close(handle, type, argument) ? ACLNN_SUCCESS
+                                                              : ACLNN_ERR_PARAM_INVALID;
 }
 
 // Rank 0 counts as one element.

@@ -10,7 +10,6 @@ enum { MAX_ITEMS = 1 << 24 };
 
 typedef struct values {
     sa_object object;
-    aclDataType scalar_type;
     size_t count;
     const void *items[]; // Handles in a list, and otherwise bytes.
 } values;
@@ -63,12 +62,6 @@ static void *create_list(const sa_object_type *type, const sa_object_type *membe
     return sa_handle_open(list);
 }
 
-static aclnnStatus destroy(const void *handle, const sa_object_type *type, const char *argument)
-{
-    return !handle || sa_handle_close(handle, type, argument) ? ACLNN_SUCCESS
-                                                              : ACLNN_ERR_PARAM_INVALID;
-}
-
 // A member that is gone already, or listed twice, is passed over.
 static aclnnStatus destroy_list(const void *handle, const sa_object_type *type,
                                 const sa_object_type *member_type)
@@ -102,16 +95,13 @@ aclScalar *aclCreateScalar(void *value, aclDataType dataType)
     if (sa_dtype_size(dataType) == 0)
         return SA_FAIL(NULL, "dataType is %d (%s); it must be a type of fixed size", dataType,
                        sa_dtype_name(dataType));
-    values *self = copy_values(&scalar_type, value, 1, sa_dtype_size(dataType));
-    if (self)
-        self->scalar_type = dataType;
-    return sa_handle_open(self);
+    return sa_handle_open(copy_values(&scalar_type, value, 1, sa_dtype_size(dataType)));
 }
 
 aclnnStatus aclDestroyScalar(const aclScalar *scalar)
 {
     SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
-    return destroy(scalar, &scalar_type, "scalar");
+    return sa_nn_destroy(scalar, &scalar_type, "scalar");
 }
 
 aclIntArray *aclCreateIntArray(const int64_t *value, uint64_t size)
@@ -123,7 +113,7 @@ aclIntArray *aclCreateIntArray(const int64_t *value, uint64_t size)
 aclnnStatus aclDestroyIntArray(const aclIntArray *array)
 {
     SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
-    return destroy(array, &int_array_type, "array");
+    return sa_nn_destroy(array, &int_array_type, "array");
 }
 
 aclnnStatus aclGetIntArraySize(const aclIntArray *array, uint64_t *size)
@@ -141,7 +131,7 @@ aclFloatArray *aclCreateFloatArray(const float *value, uint64_t size)
 aclnnStatus aclDestroyFloatArray(const aclFloatArray *array)
 {
     SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
-    return destroy(array, &float_array_type, "array");
+    return sa_nn_destroy(array, &float_array_type, "array");
 }
 
 aclnnStatus aclGetFloatArraySize(const aclFloatArray *array, uint64_t *size)
@@ -159,7 +149,7 @@ aclBoolArray *aclCreateBoolArray(const bool *value, uint64_t size)
 aclnnStatus aclDestroyBoolArray(const aclBoolArray *array)
 {
     SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
-    return destroy(array, &bool_array_type, "array");
+    return sa_nn_destroy(array, &bool_array_type, "array");
 }
 
 aclnnStatus aclGetBoolArraySize(const aclBoolArray *array, uint64_t *size)

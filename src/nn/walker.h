@@ -5,7 +5,7 @@
 #include "nn/strides.h"
 
 // Value number k of a box, in row-major order, takes column k % period.
-typedef struct sa_conversion {
+typedef struct sa_converter {
     sa_quant_kernel *kernel;
     sa_recipe recipe;
     sa_spacing dst, src;
@@ -14,11 +14,11 @@ typedef struct sa_conversion {
     const sa_columns *columns;
     size_t period;
     size_t width; // The columns that are filled: a multiple of the period.
-} sa_conversion;
+} sa_converter;
 
 // How to walk boxes of one shape.
 typedef struct sa_walk {
-    const sa_conversion *conversion;
+    const sa_converter *converter;
     size_t count; // Values.
     // If the kernel can work on the tensors themselves, `nest` steps through both. Each turn of its
     // loops from `level` outwards takes `rows`, and then `rest` more values.
@@ -31,7 +31,7 @@ typedef struct sa_walk {
     sa_nest src_nest;
 } sa_walk;
 
-void sa_walk_init(sa_walk *walk, const sa_conversion *conversion, const size_t *dims);
+void sa_walk_init(sa_walk *walk, const sa_converter *converter, const size_t *dims);
 
 // `dst` and `src` are the first values of the two boxes.
 void sa_walk_run(sa_walk *walk, uint8_t *dst, uint8_t *src);

@@ -52,8 +52,7 @@ aclDataBuffer *aclCreateDataBuffer(void *data, size_t size)
 aclError aclDestroyDataBuffer(const aclDataBuffer *dataBuffer)
 {
     SA_ENTER();
-    return sa_handle_close(dataBuffer, &buffer_type, "dataBuffer") ? ACL_SUCCESS
-                                                                   : sa_handle_error(dataBuffer);
+    return sa_handle_destroy(dataBuffer, &buffer_type, "dataBuffer");
 }
 
 aclError aclUpdateDataBuffer(aclDataBuffer *dataBuffer, void *data, size_t size)

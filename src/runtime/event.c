@@ -87,7 +87,7 @@ aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t flag)
 aclError aclrtDestroyEvent(aclrtEvent event)
 {
     SA_ENTER();
-    return sa_handle_close(event, &event_type, "event") ? ACL_SUCCESS : sa_handle_error(event);
+    return sa_handle_destroy(event, &event_type, "event");
 }
 
 static aclError queue_record(sa_signal *record, aclrtStream stream)

@@ -61,19 +61,8 @@ bool sa_stream_await(sa_stream *stream, sa_ticket ticket, int64_t deadline)
     return reached;
 }
 
-static SA_HOT_THREAD_LOCAL aclError *direct_status;
-
-void sa_task_run_directly(aclError *out_status)
-{
-    direct_status = out_status;
-}
-
 static aclError submit(sa_task *task, aclrtStream handle, bool wait)
 {
-    if (direct_status) {
-        *direct_status = sa_task_run_now(task);
-        return ACL_SUCCESS;
-    }
     sa_stream *stream = NULL;
     aclError status = sa_stream_find_own(handle, &stream);
     if (status != ACL_SUCCESS) {
@@ -167,8 +156,8 @@ static aclError destroy_stream(aclrtStream stream, bool force)
     // The handle outlasts the queued work, since callbacks in it may still name the stream.
     if (status == ACL_SUCCESS && !force)
         sa_streams_drain(scope);
-    if (status == ACL_SUCCESS && !sa_handle_close(stream, &sa_stream_type, "stream"))
-        status = sa_handle_error(stream);
+    if (status == ACL_SUCCESS)
+        status = sa_handle_destroy(stream, &sa_stream_type, "stream");
     if (status == ACL_SUCCESS)
         sa_streams_close(scope, force);
     sa_release(scope.stream);

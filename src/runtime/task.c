@@ -49,11 +49,9 @@ static void describe_spans(sa_task *task)
         return;
     for (size_t i = 0; i < task->span_count; i++) {
         const sa_span *span = &task->spans[i];
-        sa_deed_touch(task->deed,
-                      &(sa_touch){.name = span->name,
-                                  .use = span->access & SA_WRITE ? SA_USE_WRITE : SA_USE_READ,
-                                  .address = span->address,
-                                  .size = span->size});
+        sa_deed_touch_run(task->deed, span->name,
+                          span->access & SA_WRITE ? SA_USE_WRITE : SA_USE_READ, span->address,
+                          span->size);
     }
 }
 

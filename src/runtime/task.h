@@ -63,11 +63,6 @@ aclError sa_task_submit(sa_task *task, aclrtStream stream);
 // The same, but returns only when the task has run. Its failure is left to the synchronisation.
 aclError sa_task_submit_and_wait(sa_task *task, aclrtStream stream);
 
-// For the Python binding, whose calls all wait for their work. Until this is called with NULL, each
-// task that this thread submits runs at once and leaves its status in `out_status`. That needs no
-// context and starts no stream's thread, so the process may still fork.
-SA_PRIVATE void sa_task_run_directly(aclError *out_status);
-
 // For the scheduler: the first tells checked mode that the task has its place in a queue, and the
 // second calls `run` on behalf of the call that made the task.
 void sa_task_announce(sa_task *task, sa_position position);

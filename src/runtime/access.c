@@ -1,6 +1,5 @@
-#include "model/access.h"
+#include "runtime/access.h"
 
-#include "model/status.h"
 #include "runtime/task.h"
 
 typedef struct access_task {
@@ -15,16 +14,16 @@ static aclError run(sa_task *task)
     return self->work(task->spans, self->context);
 }
 
-aclError sa_access_now(sa_span span, aclError code, sa_access_work *work, void *context)
+aclError sa_access_now(sa_span span, aclError no_memory, sa_access_work *work, void *context)
 {
     static const sa_task_type type = {.run = run};
     access_task *self = sa_task_new(&type, sizeof *self, 1);
     if (!self)
-        return SA_NO_MEMORY;
+        return no_memory;
     self->work = work;
     self->context = context;
     self->task.spans[0] = span;
-    aclError status = sa_span_open(self->task.spans, code);
+    aclError status = sa_span_open(self->task.spans, ACL_ERROR_INVALID_PARAM);
     if (status == ACL_SUCCESS)
         return sa_task_run_now(&self->task);
     sa_task_free(&self->task);
