@@ -55,20 +55,28 @@ requirements_in() {
     cat "requirements/$1"
 }
 
-# The stamp holds the requirements as they were installed, so a change installs them again.
+# install_requirements ENVIRONMENT NAME...
+# A stamp holds the requirements as they were installed, so a change installs them again.
 install_requirements() {
-    wanted=$(requirements_in "$2.txt")
-    [ "$wanted" != "$(cat "$1/$2.stamp" 2>/dev/null)" ] || return 0
-    say "installing requirements/$2.txt into $1"
-    "$1/bin/python" -m pip install --quiet --disable-pip-version-check -r "requirements/$2.txt"
-    echo "$wanted" >"$1/$2.stamp"
+    environment=$1
+    shift
+    files=
+    for name; do
+        requirements_in "$name.txt" | cmp -s - "$environment/$name.stamp" ||
+            files="$files requirements/$name.txt"
+    done
+    [ -n "$files" ] || return 0
+    say "installing into $environment:$files"
+    "$environment/bin/python" -m pip install --quiet --disable-pip-version-check \
+        $(printf ' -r %s' $files)
+    for name; do
+        requirements_in "$name.txt" >"$environment/$name.stamp"
+    done
 }
 
 need_python() {
     need_venv
-    for name; do
-        install_requirements .deps/venv "$name"
-    done
+    install_requirements .deps/venv "$@"
 }
 
 need_conda_python() {
