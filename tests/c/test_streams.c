@@ -113,12 +113,14 @@ static void a_full_queue_makes_the_caller_wait(void **state)
     held_stream held = {.is_due = is_full};
     block_stream(&held.gate, NULL);
     start_opener(&held, NULL);
+    bool within_limit = true; // Asserted only once the opener is done with this stack frame.
     for (int queued = 1; queued <= TASKS; queued++) {
         assert_ok(queue_count(&count, NULL));
-        assert_true(queued - count <= QUEUE_LIMIT);
+        within_limit &= queued - count <= QUEUE_LIMIT;
     }
     pthread_join(held.opener, NULL);
     assert_ok(aclrtSynchronizeDevice());
+    assert_true(within_limit);
     assert_int_equal(count, TASKS);
 }
 
