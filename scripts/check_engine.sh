@@ -2,7 +2,8 @@
 # Holds src/model/ort_api.h against ONNX Runtime's own header, which its wheel does not have.
 set -eu
 cd "$(dirname "$0")/.."
-version=$(sed -n 's/^onnxruntime==\([0-9]*\.[0-9]*\).*/\1/p' requirements/engine.txt)
+# The table only grows, so any header from our API version on will do.
+version=1.26
 scripts/need.sh conda onnxruntime --no-deps "onnxruntime-cpp=$version"
 header=$(find .deps/conda/onnxruntime/include -name onnxruntime_c_api.h | head -n 1)
 
@@ -30,6 +31,6 @@ BASE(GetApi) BASE(GetVersionString)
 // Without this header, we declare each of these as an int.
 #define ENUM(name) _Static_assert(sizeof(name) == sizeof(int), #name " is no int");
 ENUM(GraphOptimizationLevel) ENUM(ONNXTensorElementDataType) ENUM(OrtAllocatorType)
-ENUM(OrtErrorCode) ENUM(OrtLoggingLevel) ENUM(OrtMemType)
+ENUM(ExecutionMode) ENUM(OrtErrorCode) ENUM(OrtLoggingLevel) ENUM(OrtMemType)
 END
 echo "src/model/ort_api.h agrees with ONNX Runtime $version"

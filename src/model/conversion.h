@@ -50,7 +50,8 @@ aclError sa_convert_settle_shapes(sa_conversion *self);
 void sa_rewrite_model(const sa_conversion *self, sa_buffer *out);
 // The same for asking the engine about a gear, which may be SA_NO_GEAR. The outputs state no type,
 // and are followed by their shapes, whose own lengths tell a scalar from an unknown rank.
-void sa_rewrite_probe(const sa_conversion *self, size_t gear, sa_buffer *out);
+// Weights that are flagged in `withheld`, which may be NULL, become inputs.
+void sa_rewrite_probe(const sa_conversion *self, size_t gear, const bool *withheld, sa_buffer *out);
 
 // A name, made of `base` and `role`, that no tensor has; or NULL, with a message.
 char *sa_convert_new_name(sa_conversion *self, const char *base, const char *role, size_t index);

@@ -4,11 +4,8 @@
 
 #include "base/dtype.h"
 #include "base/resource.h"
-#include "base/text.h"
-#include "model/ascend_ops.h"
-#include "model/conversion.h"
-#include "model/engine.h"
 #include "model/onnx.h"
+#include "model/probe.h"
 
 enum { MAX_TRIAL_BYTES = 1 << 28 };
 
@@ -16,34 +13,13 @@ typedef struct settler {
     sa_conversion *conversion;
     sa_signature *signature;
     bool *data_shaped;
+    const bool *withheld; // NULL if there are no such weights.
     sa_engine_tensor *inputs;
     // The outputs that a trial could settle: their positions, and their shapes on zeros and ones.
     size_t *open;
     sa_engine_tensor *on_zeros, *on_ones;
     size_t open_count;
 } settler;
-
-static aclError open_probe(const sa_conversion *conversion, size_t gear, sa_session **out_session)
-{
-    sa_buffer probe = {0};
-    sa_rewrite_probe(conversion, gear, &probe);
-    sa_capture capture;
-    sa_capture_begin(&capture);
-    aclError status = probe.failed ? SA_NO_MEMORY_FOR("a copy of the model")
-                                   : sa_engine_open((sa_bytes){probe.data, probe.size},
-                                                    SA_FOR_SHAPES, out_session);
-    sa_capture_end(&capture);
-    sa_buffer_free(&probe);
-    if (status == ACL_SUCCESS || (status == ACL_ERROR_GE_LOAD_MODEL &&
-                                  sa_report_ascend_ops(&conversion->graph, conversion->needed)))
-        return status;
-    const sa_signature *signature = conversion->signature;
-    if (gear == SA_NO_GEAR || signature->gear_count == 0)
-        return SA_FAIL(status, "%s", capture.message);
-    return SA_FAIL(status, "in the gear %s, %s",
-                   sa_format_dims(sa_gear_at(signature, gear), signature->gear_width).text,
-                   capture.message);
-}
 
 static aclError store_shape(sa_signature *signature, sa_shape *shape,
                             const sa_engine_tensor *tensor)
@@ -151,8 +127,6 @@ static aclError try_inputs(settler *self, sa_session *session, size_t gear)
 
 static aclError settle_by_trial(settler *self, sa_session *session, size_t gear)
 {
-    if (self->open_count == 0 || !shape_inputs(self, gear))
-        return ACL_SUCCESS;
     bool allocated = true;
     for (size_t i = 0; i < self->signature->input_count; i++)
         allocated &= (self->inputs[i].data = sa_calloc(self->inputs[i].size, 1)) != NULL;
@@ -162,15 +136,28 @@ static aclError settle_by_trial(settler *self, sa_session *session, size_t gear)
     return status;
 }
 
+// The caller closes `*session`, whatever the result.
+static aclError settle_in_session(settler *self, size_t gear, sa_session **session)
+{
+    SA_TRY(sa_probe_open(self->conversion, gear, self->withheld, session));
+    self->open_count = 0;
+    for (size_t i = 0; i < self->signature->output_count; i++)
+        SA_TRY(infer_output(self, *session, gear, i));
+    if (self->open_count == 0 || !shape_inputs(self, gear))
+        return ACL_SUCCESS;
+    if (self->withheld) {
+        sa_engine_close(*session);
+        *session = NULL;
+        self->withheld = NULL; // The other gears will need a trial too.
+        SA_TRY(sa_probe_open(self->conversion, gear, NULL, session));
+    }
+    return settle_by_trial(self, *session, gear);
+}
+
 static aclError settle_gear(settler *self, size_t gear)
 {
     sa_session *session = NULL;
-    aclError status = open_probe(self->conversion, gear, &session);
-    self->open_count = 0;
-    for (size_t i = 0; i < self->signature->output_count && status == ACL_SUCCESS; i++)
-        status = infer_output(self, session, gear, i);
-    if (status == ACL_SUCCESS)
-        status = settle_by_trial(self, session, gear);
+    aclError status = settle_in_session(self, gear, &session);
     sa_engine_close(session);
     return status;
 }
@@ -185,7 +172,7 @@ static aclError settle_all(settler *self)
             return SA_NO_MEMORY;
     if (signature->gear_count > 0) { // Loading leaves these dims open, so that must work too.
         sa_session *session = NULL;
-        SA_TRY(open_probe(self->conversion, SA_NO_GEAR, &session));
+        SA_TRY(sa_probe_open(self->conversion, SA_NO_GEAR, self->withheld, &session));
         sa_engine_close(session);
     }
     for (size_t gear = 0; gear < variants; gear++)
@@ -201,8 +188,11 @@ aclError sa_convert_settle_shapes(sa_conversion *self)
                     .data_shaped = sa_graph_data_shaped(&self->graph),
                     .inputs = sa_calloc(inputs + 2 * outputs, sizeof(sa_engine_tensor)),
                     .open = sa_calloc(outputs, sizeof(size_t))};
+    bool *withheld = sa_calloc(self->graph.value_count, sizeof *withheld);
     aclError status;
-    if (work.data_shaped && work.inputs && work.open) {
+    if (work.data_shaped && work.inputs && work.open && withheld) {
+        if (sa_probe_choose_withheld(&self->graph, work.data_shaped, withheld))
+            work.withheld = withheld;
         work.on_zeros = work.inputs + inputs;
         work.on_ones = work.on_zeros + outputs;
         status = settle_all(&work);
@@ -212,5 +202,6 @@ aclError sa_convert_settle_shapes(sa_conversion *self)
     sa_free(work.data_shaped);
     sa_free(work.inputs);
     sa_free(work.open);
+    sa_free(withheld);
     return status;
 }

@@ -159,30 +159,51 @@ static void join_worker(OrtCustomThreadHandle handle)
     sa_free(self);
 }
 
-// Merging equal constants helps later fusions, but takes time by the square of their number.
-static bool shares_constants(sa_bytes model, sa_purpose purpose)
+#define TRY_TO_SET(options, key, value) TRY_TO_LOAD(ort.AddSessionConfigEntry(options, key, value))
+
+// Three of the engine's steps take time by the square of the graph: merging equal constants,
+// fusing nodes, and planning which tensors share memory. All make runs faster, so a model that is
+// to run does without them only where they would take many seconds.
+static aclError choose_effort(OrtSessionOptions *options, sa_bytes model, bool speed)
 {
-    enum { MAX_NODES = 8192 };
-    return purpose == SA_FOR_SPEED &&
-           sa_wire_count(sa_wire_find(model, ONNX_MODEL_GRAPH), ONNX_GRAPH_NODE) <= MAX_NODES;
+    enum { MANY_NODES = 1024, MOST_TO_MERGE = 4096, MOST_TO_FUSE = 32768 };
+    size_t nodes = sa_wire_count(sa_wire_find(model, ONNX_MODEL_GRAPH), ONNX_GRAPH_NODE);
+    bool fuses = speed && nodes <= MOST_TO_FUSE;
+    TRY_TO_LOAD(ort.SetSessionGraphOptimizationLevel(options, fuses ? SA_ORT_ENABLE_ALL
+                                                                    : SA_ORT_ENABLE_BASIC));
+    if (!fuses || nodes > MOST_TO_MERGE)
+        TRY_TO_SET(options, "optimization.disable_specified_optimizers",
+                   fuses ? "ConstantSharing" : "ConstantSharing;MatMulAddFusion");
+    if (!fuses && nodes > MANY_NODES) { // Only this mode skips the planning, and only with a pool.
+        TRY_TO_LOAD(ort.SetSessionExecutionMode(options, SA_ORT_PARALLEL));
+        TRY_TO_LOAD(ort.SetInterOpNumThreads(options, 2));
+    }
+    return ACL_SUCCESS;
+}
+
+// Constant nodes are computed while loading, and a few bytes can ask for gigabytes. Larger results
+// than this are left to each run. Four-bit weights grow eightfold.
+static aclError bound_folding(OrtSessionOptions *options, sa_bytes model)
+{
+    char bytes[24];
+    snprintf(bytes, sizeof bytes, "%zu", (4 << 20) + 8 * model.size);
+    TRY_TO_SET(options, "optimization.constant_folding_max_output_size_in_bytes", bytes);
+    return ACL_SUCCESS;
 }
 
 static aclError configure(OrtSessionOptions *options, sa_bytes model, sa_purpose purpose)
 {
     bool speed = purpose == SA_FOR_SPEED;
-    if (!shares_constants(model, purpose))
-        TRY_TO_LOAD(ort.AddSessionConfigEntry(options, "optimization.disable_specified_optimizers",
-                                              "ConstantSharing"));
+    SA_TRY(choose_effort(options, model, speed));
+    SA_TRY(bound_folding(options, model));
     TRY_TO_LOAD(ort.SetSessionLogSeverityLevel(options, SA_ORT_LOGGING_LEVEL_FATAL));
-    TRY_TO_LOAD(ort.SetSessionGraphOptimizationLevel(options, speed ? SA_ORT_ENABLE_ALL
-                                                                    : SA_ORT_ENABLE_BASIC));
-    TRY_TO_LOAD(
-        ort.AddSessionConfigEntry(options, "session.disable_prepacking", speed ? "0" : "1"));
+    TRY_TO_SET(options, "session.disable_prepacking", speed ? "0" : "1");
     // Otherwise it takes any model with "ORTM" at its fifth byte for one of its own format.
-    TRY_TO_LOAD(ort.AddSessionConfigEntry(options, "session.load_model_format", "ONNX"));
+    TRY_TO_SET(options, "session.load_model_format", "ONNX");
     TRY_TO_LOAD(ort.SetIntraOpNumThreads(options, speed ? (int)sa_settings_get()->threads : 1));
     // Otherwise its threads spin after each run, and take cores from the program's next stage.
-    TRY_TO_LOAD(ort.AddSessionConfigEntry(options, "session.force_spinning_stop", "1"));
+    TRY_TO_SET(options, "session.force_spinning_stop", "1");
+    TRY_TO_SET(options, "session.inter_op.allow_spinning", "0");
     TRY_TO_LOAD(ort.SessionOptionsSetCustomCreateThreadFn(options, start_worker));
     TRY_TO_LOAD(ort.SessionOptionsSetCustomJoinThreadFn(options, join_worker));
     return ACL_SUCCESS;

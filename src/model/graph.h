@@ -57,5 +57,13 @@ sa_bytes sa_graph_weights_name(const sa_wire *field);
 
 // What it takes to compute the given values.
 bool *sa_graph_needed_for(const sa_graph *graph, const uint32_t *values, size_t count);
-// What has a shape that depends on the inputs' data, and not only on their shapes.
+// What has a shape that depends on the inputs' data, and not only on their shapes. A second set of
+// flags follows, for what has such a content.
 bool *sa_graph_data_shaped(const sa_graph *graph);
+
+// Whether the node's results depend on the inputs' data, so that it is never computed in advance.
+static inline bool sa_graph_node_varies(const sa_graph *graph, const bool *data_shaped,
+                                        uint32_t node)
+{
+    return data_shaped[2 * graph->value_count + graph->node_count + node];
+}

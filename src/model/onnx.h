@@ -1,7 +1,7 @@
 // What we use of the ONNX schema: the tags of fields, and the element types.
 #pragma once
 
-#include "acl/acl_base.h"
+#include "acl/acl_mdl.h"
 #include "model/wire.h"
 
 // Protobuf's own limit on a message.
@@ -56,8 +56,6 @@ enum {
     ONNX_ATTRIBUTE_SPARSE = SA_BYTES_TAG(22),
     ONNX_ATTRIBUTE_SPARSES = SA_BYTES_TAG(23),
 
-    ONNX_TENSOR_DIM = SA_NUMBER_TAG(1),
-    ONNX_TENSOR_PACKED_DIMS = SA_BYTES_TAG(1),
     ONNX_TENSOR_TYPE = SA_NUMBER_TAG(2),
     ONNX_TENSOR_NAME = SA_BYTES_TAG(8),
     ONNX_TENSOR_RAW_DATA = SA_BYTES_TAG(9),
@@ -77,6 +75,9 @@ enum {
     ONNX_DIM_PARAM = SA_BYTES_TAG(2),
 };
 
+// Lists of numbers may be packed or not, so these fields have two tags each.
+enum { ONNX_TENSOR_DIMS_FIELD = 1, ONNX_SPARSE_DIMS_FIELD = 3 };
+
 // These know only the types that a model's inputs and outputs may have. For others they give
 // ACL_DT_UNDEFINED and 0.
 aclDataType sa_onnx_type_to_acl(uint64_t type);
@@ -85,8 +86,16 @@ int sa_onnx_type_from_acl(aclDataType type);
     "has an unsupported type; it must be a tensor of booleans, of integers of 8 to 64 bits, or " \
     "of float16, bfloat16, float or double"
 
-// The bits that an element of any type takes in raw data; 0 for strings and unknown types.
-unsigned sa_onnx_type_bits(uint64_t type);
+typedef struct sa_onnx_dims {
+    size_t rank; // It may be more than `at` holds.
+    int64_t at[ACL_MAX_DIM_CNT];
+} sa_onnx_dims;
+
+sa_onnx_dims sa_onnx_read_dims(sa_bytes message, unsigned field);
+// What such a tensor takes as raw data: -1 for strings and unknown types, INT64_MAX if too much.
+int64_t sa_onnx_dense_bytes(uint64_t type, const sa_onnx_dims *dims);
+// The same for a TensorProto's own type and dims.
+int64_t sa_onnx_tensor_bytes(sa_bytes tensor);
 
 static inline bool sa_onnx_domain_is_standard(sa_bytes domain)
 {

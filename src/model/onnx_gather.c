@@ -6,6 +6,8 @@
 #include "model/weights.h"
 
 enum { MAX_DEPTH = 100 }; // Protobuf's own limit.
+// The engine makes sparse weights dense, so their size is bounded by that of the model's own bytes.
+enum { DENSE_ALLOWANCE = 64 << 20, DENSE_PER_BYTE = 100 };
 
 typedef enum kind {
     COPIED,
@@ -74,6 +76,7 @@ typedef struct copier {
     sa_buffer *out;
     size_t total; // The model's bytes, and the external ones so far.
     size_t nodes, uses;
+    size_t dense, most_dense; // The bytes of the sparse tensors so far, made dense.
 } copier;
 
 static aclError malformed(void)
@@ -108,6 +111,21 @@ static aclError count_field(copier *self, kind parent, uint32_t tag, kind child)
     return ACL_SUCCESS;
 }
 
+static aclError count_sparse(copier *self, sa_bytes sparse)
+{
+    enum { ONNX_COMPLEX128 = 15 }; // The widest type, which stands in for strings.
+    sa_bytes values = sa_wire_find(sparse, ONNX_SPARSE_VALUES);
+    sa_onnx_dims dims = sa_onnx_read_dims(sparse, ONNX_SPARSE_DIMS_FIELD);
+    int64_t bytes = sa_onnx_dense_bytes(sa_wire_find_number(values, ONNX_TENSOR_TYPE), &dims);
+    self->dense += (size_t)(bytes < 0 ? sa_onnx_dense_bytes(ONNX_COMPLEX128, &dims) : bytes);
+    if (self->dense > self->most_dense)
+        return SA_DAMAGED("the model's sparse weights, up to \"%.*s\", take %zu bytes when dense; "
+                          "the limit for a model of this size is %zu. Save them dense",
+                          SA_BYTES_TEXT(sa_wire_find(values, ONNX_TENSOR_NAME)), self->dense,
+                          self->most_dense);
+    return ACL_SUCCESS;
+}
+
 static aclError copy_tensor(copier *self, sa_bytes tensor)
 {
     bool external = (uint32_t)sa_wire_find_number(tensor, ONNX_TENSOR_LOCATION) != 0;
@@ -132,6 +150,8 @@ static aclError copy_message(copier *self, sa_bytes message, kind parent, unsign
         return SA_DAMAGED("the model's messages are nested more than %d deep", MAX_DEPTH);
     if (parent == TENSOR)
         return copy_tensor(self, message);
+    if (parent == SPARSE)
+        SA_TRY(count_sparse(self, message));
     if (parent == NODE && sa_bytes_are(sa_wire_find(message, ONNX_NODE_OP_TYPE), "If"))
         parent = IF_NODE;
     sa_wire wire = {.rest = message};
@@ -157,10 +177,16 @@ static bool has_essentials(sa_bytes model)
            sa_wire_find(model, ONNX_MODEL_OPSET).data;
 }
 
+static copier new_copier(sa_bytes model, const char *path, sa_buffer *out)
+{
+    size_t most_dense = sa_min(DENSE_ALLOWANCE + DENSE_PER_BYTE * model.size, SA_MAX_MODEL_BYTES);
+    return (copier){path, out, .total = model.size, .most_dense = most_dense};
+}
+
 aclError sa_onnx_check(sa_bytes model, const char *path)
 {
     sa_buffer nowhere = {.failed = true};
-    copier self = {path, &nowhere, .total = model.size};
+    copier self = new_copier(model, path, &nowhere);
     SA_TRY(check_total(&self));
     SA_TRY(has_essentials(model) ? copy_message(&self, model, MODEL, 0) : malformed());
     return sa_onnx_check_functions(model);
@@ -170,7 +196,7 @@ aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out)
 {
     // A small model can name huge weights, so add them up before any is read.
     SA_TRY(sa_onnx_check(model, path));
-    copier self = {path, out, .total = model.size};
+    copier self = new_copier(model, path, out);
     SA_TRY(copy_message(&self, model, MODEL, 0));
     return out->failed ? SA_NO_MEMORY_FOR("a copy of the model") : ACL_SUCCESS;
 }

@@ -20,8 +20,8 @@ typedef struct OrtTensorTypeAndShapeInfo OrtTensorTypeAndShapeInfo;
 typedef struct OrtTypeInfo OrtTypeInfo;
 typedef struct OrtValue OrtValue;
 typedef const struct OrtCustomHandleType *OrtCustomThreadHandle;
-typedef int GraphOptimizationLevel, ONNXTensorElementDataType, OrtAllocatorType, OrtErrorCode,
-    OrtLoggingLevel, OrtMemType;
+typedef int ExecutionMode, GraphOptimizationLevel, ONNXTensorElementDataType, OrtAllocatorType,
+    OrtErrorCode, OrtLoggingLevel, OrtMemType;
 #endif
 
 // X(name, value)
@@ -30,6 +30,7 @@ typedef int GraphOptimizationLevel, ONNXTensorElementDataType, OrtAllocatorType,
     X(ORT_ENABLE_ALL, 99)         \
     X(ORT_INVALID_PROTOBUF, 7)    \
     X(ORT_LOGGING_LEVEL_FATAL, 4) \
+    X(ORT_PARALLEL, 1)            \
     X(OrtDeviceAllocator, 0)      \
     X(OrtMemTypeDefault, 0)
 
@@ -46,10 +47,12 @@ typedef void sa_ort_thread_joiner(OrtCustomThreadHandle);
     X(9, Run, OrtStatus *, OrtSession *, const OrtRunOptions *, const char *const *,            \
       const OrtValue *const *, size_t, const char *const *, size_t, OrtValue **)                \
     X(10, CreateSessionOptions, OrtStatus *, OrtSessionOptions **)                              \
+    X(13, SetSessionExecutionMode, OrtStatus *, OrtSessionOptions *, ExecutionMode)             \
     X(22, SetSessionLogSeverityLevel, OrtStatus *, OrtSessionOptions *, int)                    \
     X(23, SetSessionGraphOptimizationLevel, OrtStatus *, OrtSessionOptions *,                   \
       GraphOptimizationLevel)                                                                   \
     X(24, SetIntraOpNumThreads, OrtStatus *, OrtSessionOptions *, int)                          \
+    X(25, SetInterOpNumThreads, OrtStatus *, OrtSessionOptions *, int)                          \
     X(34, SessionGetOutputTypeInfo, OrtStatus *, const OrtSession *, size_t, OrtTypeInfo **)    \
     X(49, CreateTensorWithDataAsOrtValue, OrtStatus *, const OrtMemoryInfo *, void *, size_t,   \
       const int64_t *, size_t, ONNXTensorElementDataType, OrtValue **)                          \

@@ -14,6 +14,7 @@ typedef struct rewriter {
     const sa_signature *signature;
     bool probe;
     size_t gear;
+    const bool *withheld;
     sa_buffer *out;
 } rewriter;
 
@@ -54,11 +55,11 @@ static void put_shape(sa_buffer *out, const sa_shape *shape, sa_bytes stated)
 }
 
 // The type may be ACL_DT_UNDEFINED and the shape NULL, to leave them to inference.
-static void put_value(sa_buffer *out, uint32_t tag, const char *name, aclDataType type,
+static void put_value(sa_buffer *out, uint32_t tag, sa_bytes name, aclDataType type,
                       const sa_shape *shape, sa_bytes stated)
 {
     size_t value = sa_wire_begin(out, tag);
-    sa_wire_put_text(out, ONNX_VALUE_NAME, name);
+    sa_wire_put_bytes(out, ONNX_VALUE_NAME, name);
     if (type != ACL_DT_UNDEFINED) {
         size_t outer = sa_wire_begin(out, ONNX_VALUE_TYPE);
         size_t inner = sa_wire_begin(out, ONNX_TYPE_TENSOR);
@@ -77,7 +78,7 @@ static void put_input(const rewriter *self, size_t index)
     const sa_source_input *source = &self->conversion->inputs[index];
     int64_t dims[SA_MAX_RANK];
     sa_input_dims(self->signature, input, self->gear, dims);
-    put_value(self->out, ONNX_GRAPH_INPUT, input->engine_name, input->type,
+    put_value(self->out, ONNX_GRAPH_INPUT, sa_bytes_of(input->engine_name), input->type,
               &(sa_shape){input->shape.rank, dims}, source->shape);
     if (input->type != source->type)
         put_node(self->out, "Cast", input->engine_name, input->name, source->type);
@@ -108,7 +109,7 @@ static void put_output(const rewriter *self, size_t index)
     sa_shape shape = {.dims = dims};
     bool shaped =
         !self->probe && !source->rank_guessed && common_shape(self->signature, output, &shape);
-    put_value(self->out, ONNX_GRAPH_OUTPUT, output->engine_name,
+    put_value(self->out, ONNX_GRAPH_OUTPUT, sa_bytes_of(output->engine_name),
               self->probe ? ACL_DT_UNDEFINED : output->type, shaped ? &shape : NULL, (sa_bytes){0});
 }
 
@@ -117,13 +118,27 @@ static void put_shape_output(const rewriter *self, size_t index)
     const char *name = self->conversion->outputs[index].shape_name;
     put_node(self->out, "Shape", self->signature->outputs[index].engine_name, name,
              ACL_DT_UNDEFINED);
-    put_value(self->out, ONNX_GRAPH_OUTPUT, name, ACL_DT_UNDEFINED, NULL, (sa_bytes){0});
+    put_value(self->out, ONNX_GRAPH_OUTPUT, sa_bytes_of(name), ACL_DT_UNDEFINED, NULL,
+              (sa_bytes){0});
 }
 
-static bool are_needed_weights(const sa_conversion *conversion, sa_bytes name)
+typedef enum fate { DROPPED, KEPT, WITHHELD } fate;
+
+static fate fate_of_weights(const rewriter *self, sa_bytes name)
 {
+    const sa_conversion *conversion = self->conversion;
     uint32_t value = sa_graph_find(&conversion->graph, name);
-    return value != SA_NONE && conversion->graph.values[value].weights && conversion->needed[value];
+    if (value == SA_NONE || !conversion->graph.values[value].weights || !conversion->needed[value])
+        return DROPPED;
+    return self->withheld && self->withheld[value] ? WITHHELD : KEPT;
+}
+
+static void put_as_input(sa_buffer *out, sa_bytes tensor)
+{
+    sa_onnx_dims dims = sa_onnx_read_dims(tensor, ONNX_TENSOR_DIMS_FIELD);
+    put_value(out, ONNX_GRAPH_INPUT, sa_wire_find(tensor, ONNX_TENSOR_NAME),
+              sa_onnx_type_to_acl(sa_wire_find_number(tensor, ONNX_TENSOR_TYPE)),
+              &(sa_shape){dims.rank, dims.at}, (sa_bytes){0});
 }
 
 static void put_kept_fields(const rewriter *self)
@@ -141,10 +156,13 @@ static void put_kept_fields(const rewriter *self)
             keep = conversion->needed[graph->value_count + node++];
         } else if (wire.tag == ONNX_GRAPH_INPUT) {
             keep =
-                old && are_needed_weights(conversion, sa_wire_find(wire.content, ONNX_VALUE_NAME));
+                old && fate_of_weights(self, sa_wire_find(wire.content, ONNX_VALUE_NAME)) == KEPT;
         } else if (wire.tag == ONNX_GRAPH_INITIALIZER ||
                    wire.tag == ONNX_GRAPH_SPARSE_INITIALIZER) {
-            keep = are_needed_weights(conversion, sa_graph_weights_name(&wire));
+            fate weights = fate_of_weights(self, sa_graph_weights_name(&wire));
+            keep = weights == KEPT;
+            if (weights == WITHHELD && wire.tag == ONNX_GRAPH_INITIALIZER)
+                put_as_input(self->out, wire.content);
         }
         if (keep)
             sa_wire_put_field(self->out, &wire);
@@ -189,10 +207,10 @@ static void put_model(const rewriter *self)
 
 void sa_rewrite_model(const sa_conversion *self, sa_buffer *out)
 {
-    put_model(&(rewriter){self, self->signature, false, SA_NO_GEAR, out});
+    put_model(&(rewriter){self, self->signature, false, SA_NO_GEAR, NULL, out});
 }
 
-void sa_rewrite_probe(const sa_conversion *self, size_t gear, sa_buffer *out)
+void sa_rewrite_probe(const sa_conversion *self, size_t gear, const bool *withheld, sa_buffer *out)
 {
-    put_model(&(rewriter){self, self->signature, true, gear, out});
+    put_model(&(rewriter){self, self->signature, true, gear, withheld, out});
 }

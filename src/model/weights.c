@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/arith.h"
 #include "base/file.h"
 #include "model/onnx.h"
 #include "model/status.h"
@@ -20,23 +19,6 @@ typedef struct place {
     int64_t offset, length; // A length of -1 is the rest of the file.
     char path[PATH_MAX];
 } place;
-
-// What the tensor's type and dims take, or -1 if they do not say.
-static int64_t implied_length(sa_bytes tensor)
-{
-    size_t bits = sa_onnx_type_bits(sa_wire_find_number(tensor, ONNX_TENSOR_TYPE));
-    if (bits == 0)
-        return -1;
-    bool fits = true;
-    for (sa_wire wire = {.rest = tensor}; sa_wire_next(&wire);) {
-        if (wire.tag == ONNX_TENSOR_DIM)
-            fits &= sa_size_mul(bits, wire.number, &bits);
-        for (uint64_t dim;
-             wire.tag == ONNX_TENSOR_PACKED_DIMS && sa_wire_read_varint(&wire.content, &dim);)
-            fits &= sa_size_mul(bits, dim, &bits);
-    }
-    return fits ? (int64_t)(bits / CHAR_BIT + (bits % CHAR_BIT != 0)) : INT64_MAX;
-}
 
 static aclError read_place(sa_bytes tensor, place *at)
 {
@@ -54,7 +36,7 @@ static aclError read_place(sa_bytes tensor, place *at)
                               SA_BYTES_TEXT(at->name), SA_BYTES_TEXT(key), SA_BYTES_TEXT(value));
     }
     if (at->length == 0) // As in the onnx package, that is the same as none.
-        at->length = implied_length(tensor);
+        at->length = sa_onnx_tensor_bytes(tensor);
     return ACL_SUCCESS;
 }
 

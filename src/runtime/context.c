@@ -3,7 +3,7 @@
 #include "acl/acl_rt.h"
 #include "runtime/stream.h"
 
-const sa_object_type sa_context_type = {.name = "aclrtContext"};
+static const sa_object_type context_type = {.name = "aclrtContext"};
 
 // A handle, not a pointer: a thread's context may be destroyed by another thread.
 static SA_HOT_THREAD_LOCAL aclrtContext current;
@@ -22,7 +22,7 @@ static void explain_missing_context(void)
 
 aclError sa_context_current(sa_context **out_context)
 {
-    *out_context = sa_handle_get(current, &sa_context_type, NULL);
+    *out_context = sa_handle_get(current, &context_type, NULL);
     if (*out_context)
         return ACL_SUCCESS;
     explain_missing_context();
@@ -52,7 +52,7 @@ static void close_streams(sa_context *context)
 
 aclError sa_context_open(int32_t device, bool is_default, aclrtContext *out_handle)
 {
-    sa_context *context = sa_object_new(&sa_context_type, sizeof *context);
+    sa_context *context = sa_object_new(&context_type, sizeof *context);
     if (!context)
         return ACL_ERROR_BAD_ALLOC;
     context->device = device;
@@ -77,12 +77,12 @@ void sa_context_make_current(aclrtContext handle)
 
 bool sa_context_close(aclrtContext handle)
 {
-    sa_context *context = sa_handle_get(handle, &sa_context_type, "context");
+    sa_context *context = sa_handle_get(handle, &context_type, "context");
     if (!context)
         return false;
     // The handle outlasts the queued work, since callbacks in it may still name the context.
     sa_streams_drain((sa_scope){.context = context});
-    bool ended = sa_handle_close(handle, &sa_context_type, "context");
+    bool ended = sa_handle_close(handle, &context_type, "context");
     if (ended) {
         open_count--;
         close_streams(context);
@@ -94,7 +94,7 @@ bool sa_context_close(aclrtContext handle)
 aclError aclrtDestroyContext(aclrtContext context)
 {
     SA_ENTER();
-    sa_context *self = sa_handle_get(context, &sa_context_type, "context");
+    sa_context *self = sa_handle_get(context, &context_type, "context");
     if (!self)
         return sa_handle_error(context);
     aclError status = sa_scheduler_check_outside((sa_scope){.context = self});
@@ -111,7 +111,7 @@ aclError aclrtDestroyContext(aclrtContext context)
 aclError aclrtSetCurrentContext(aclrtContext context)
 {
     SA_ENTER();
-    sa_context *self = sa_handle_get(context, &sa_context_type, "context");
+    sa_context *self = sa_handle_get(context, &context_type, "context");
     if (!self)
         return sa_handle_error(context);
     sa_release(self);

@@ -24,8 +24,6 @@ typedef struct sa_context {
     sa_failure stopped_by; // Set for good by a failure under ACL_STOP_ON_FAILURE.
 } sa_context;
 
-extern const sa_object_type sa_context_type;
-
 // Succeeds if this thread has a current context. Otherwise gives ACL_ERROR_RT_CONTEXT_NULL, with a
 // message that says which call to make. `out_device` may be NULL.
 aclError sa_context_require(int32_t *out_device);
