@@ -131,9 +131,7 @@ static aclError decode_strips(sa_jpeg_reader *reader, void *context)
     // The strips rely on this, and the program may have changed the file since its header was read.
     SA_TRY(choose_layout(&reader->info, image->layout->format, &layout));
     jpeg->raw_data_out = TRUE;
-    sa_jpeg_require_data(reader);
-    jpeg_start_decompress(jpeg);
-    sa_jpeg_require_components(reader);
+    SA_TRY(sa_jpeg_start(reader));
     allocate_strips(job);
     for (size_t strip = 0; strip < jpeg->total_iMCU_rows; strip++) {
         read_strip(job, strip);

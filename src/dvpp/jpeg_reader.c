@@ -9,6 +9,8 @@
 
 // For the coefficients of a file of several scans. The chip's largest picture takes 384 MiB.
 enum { MAX_WORKING_BYTES = 512 << 20 };
+// A scan takes a few bytes of the file, and a pass over the whole picture.
+enum { MAX_SCANS = 256, MAX_SCANNED_PIXELS_LOG2 = 32 };
 
 #define REFUSE(what, ...)                                                                   \
     SA_FAIL(ACL_ERROR_UNSUPPORTED_JPEG,                                                     \
@@ -66,6 +68,10 @@ static boolean read_app1(j_decompress_ptr jpeg)
 
 static aclError refuse_size(const sa_jpeg_reader *reader)
 {
+    if (reader->beyond_chip)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the JPEG is %ux%u; each side must be from 1 to %ld. Resize it first",
+                       reader->jpeg.image_width, reader->jpeg.image_height, JPEG_MAX_DIMENSION);
     return SA_FAIL(ACL_ERROR_UNSUPPORTED_JPEG,
                    "the JPEG is %ux%u, and the chip decodes from %dx%d to %dx%d. Resize it first",
                    reader->jpeg.image_width, reader->jpeg.image_height, SA_JPEG_MIN_SIDE,
@@ -182,8 +188,38 @@ static aclError check_signature(const uint8_t *file, size_t size)
         size, starts_with(file, size, "\x89PNG", 4) ? ". They are a PNG: use the PNG calls" : "");
 }
 
+// Counts up to `most`, passing over the segments as libjpeg does. In a scan's data, FF is followed
+// by 0 or by a restart marker.
+static size_t count_later_scans(const uint8_t *at, size_t size, size_t most)
+{
+    enum { TEM = 0x01, SOI = 0xD8, SOS = 0xDA };
+    const uint8_t *end = at + size;
+    size_t count = 0;
+    while (count < most && (at = memchr(at, 0xFF, (size_t)(end - at))) && end - at >= 4 &&
+           at[1] != JPEG_EOI) {
+        bool has_length = at[1] > TEM && at[1] != 0xFF && (at[1] < JPEG_RST0 || at[1] > SOI);
+        count += at[1] == SOS;
+        at += has_length ? sa_min(2 + (size_t)(at[2] << 8 | at[3]), (size_t)(end - at)) : 1;
+    }
+    return count;
+}
+
+// They are counted beforehand, since decoding up to the limit takes many seconds.
+static aclError check_scans(j_decompress_ptr jpeg)
+{
+    size_t pixels = (size_t)jpeg->image_width * jpeg->image_height;
+    size_t most = sa_min(MAX_SCANS, ((size_t)1 << MAX_SCANNED_PIXELS_LOG2) / pixels);
+    if (jpeg_has_multiple_scans(jpeg) &&
+        count_later_scans(jpeg->src->next_input_byte, jpeg->src->bytes_in_buffer, most) == most)
+        return SA_FAIL(
+            ACL_ERROR_INVALID_PARAM,
+            "the JPEG has more than %zu scans, which is the limit at %ux%u. Save it again", most,
+            jpeg->image_width, jpeg->image_height);
+    return ACL_SUCCESS;
+}
+
 // libjpeg would allocate for the whole picture before it found a scan too short.
-void sa_jpeg_require_data(sa_jpeg_reader *reader)
+static void require_data(sa_jpeg_reader *reader)
 {
     // A block of 8x8 takes at least a bit with Huffman codes. Arithmetic ones have no floor, but
     // only a blank picture comes near a sixteenth of that.
@@ -194,11 +230,20 @@ void sa_jpeg_require_data(sa_jpeg_reader *reader)
 }
 
 // libjpeg gives no warning of this, and makes the missing components grey.
-void sa_jpeg_require_components(sa_jpeg_reader *reader)
+static void require_components(sa_jpeg_reader *reader)
 {
     for (int c = 0; c < reader->jpeg.num_components; c++)
         if (!reader->jpeg.comp_info[c].quant_table) // Its first scan sets that.
             ERREXIT(&reader->jpeg, JWRN_JPEG_EOF);
+}
+
+aclError sa_jpeg_start(sa_jpeg_reader *reader)
+{
+    require_data(reader);
+    SA_TRY(check_scans(&reader->jpeg));
+    jpeg_start_decompress(&reader->jpeg);
+    require_components(reader);
+    return ACL_SUCCESS;
 }
 
 static aclError read_guarded(sa_jpeg_reader *reader, sa_jpeg_work *work, void *context)

@@ -21,7 +21,6 @@ aclError sa_jpeg_read(const uint8_t *file, size_t size, sa_jpeg_work *work, void
 // The same for any file that libjpeg can decode.
 aclError sa_jpeg_read_any(const uint8_t *file, size_t size, sa_jpeg_work *work, void *context);
 
-// For `work`. Both leave it, with the message of a truncated file: if the file is too short for its
-// picture, and if the scans that libjpeg has started lack a component.
-void sa_jpeg_require_data(sa_jpeg_reader *reader);
-void sa_jpeg_require_components(sa_jpeg_reader *reader);
+// For `work`, in place of jpeg_start_decompress. It also refuses a file that is too short for its
+// picture, has too many scans, or has none for some component.
+aclError sa_jpeg_start(sa_jpeg_reader *reader);

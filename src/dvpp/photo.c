@@ -80,18 +80,6 @@ static void store_pixel(const struct jpeg_decompress_struct *jpeg, const uint8_t
         out[c] = (uint8_t)(((in[c] ^ flip) * (in[3] ^ flip) + UINT8_MAX / 2) / UINT8_MAX);
 }
 
-// A scan takes a few bytes of the file, and a pass over the whole picture.
-static aclError read_scans(j_decompress_ptr jpeg)
-{
-    while (jpeg_consume_input(jpeg) != JPEG_REACHED_EOI)
-        if (jpeg->input_scan_number > SA_PHOTO_MAX_SCANS)
-            return SA_FAIL(ACL_ERROR_INVALID_PARAM,
-                           "the JPEG has more than %d scans, which is the limit. Save it again",
-                           SA_PHOTO_MAX_SCANS);
-    jpeg_start_output(jpeg, jpeg->input_scan_number);
-    return ACL_SUCCESS;
-}
-
 static aclError decode_jpeg(sa_jpeg_reader *reader, void *context)
 {
     sa_image *image = context;
@@ -99,13 +87,8 @@ static aclError decode_jpeg(sa_jpeg_reader *reader, void *context)
     uint32_t sides[] = {jpeg->image_width, jpeg->image_height};
     bool turned = is_transposed(reader->info.orientation);
     SA_TRY(check_size(sides[0], sides[1]));
-    sa_jpeg_require_data(reader);
     jpeg->out_color_space = jpeg->num_components == 4 ? JCS_CMYK : JCS_RGB;
-    jpeg->buffered_image = jpeg_has_multiple_scans(jpeg);
-    jpeg_start_decompress(jpeg);
-    if (jpeg->buffered_image)
-        SA_TRY(read_scans(jpeg));
-    sa_jpeg_require_components(reader);
+    SA_TRY(sa_jpeg_start(reader));
     SA_TRY(allocate(sides[turned], sides[!turned], image));
     size_t step = (size_t)jpeg->output_components;
     JSAMPARRAY row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, sides[0] * step, 1);
@@ -116,8 +99,6 @@ static aclError decode_jpeg(sa_jpeg_reader *reader, void *context)
             store_pixel(jpeg, *row + x * step,
                         image->data + (to.first + y * to.row + x * to.column));
     }
-    if (jpeg->buffered_image)
-        jpeg_finish_output(jpeg);
     jpeg_finish_decompress(jpeg);
     return ACL_SUCCESS;
 }

@@ -3,7 +3,7 @@
 
 #include "dvpp/codec.h"
 
-enum { SA_PHOTO_MAX_PIXELS = 1 << 28, SA_PHOTO_MAX_SCANS = 256 };
+enum { SA_PHOTO_MAX_PIXELS = 1 << 28 };
 
 // Whether the bytes start as a JPEG or a PNG does.
 SA_PRIVATE bool sa_photo_recognise(const uint8_t *file, size_t size);

@@ -8,12 +8,17 @@
 #include "base/resource.h"
 #include "dvpp/codec.h"
 
+// After the last row libpng inflates whatever image data is left, up to a thousandfold. So a row
+// may take twice its own size of the file, and this much more.
+enum { ROW_SLACK = 64 << 10 };
+
 // It lives outside the function that calls setjmp, so the jump leaves it intact.
 typedef struct reader {
     png_structp png;
     png_infop header;
     const uint8_t *file;
     size_t size, position;
+    size_t row_limit; // The position up to which the row that is being read may take image data.
     bool any_size, truncated, out_of_memory;
     char problem[128];
     sa_file_info info;
@@ -61,6 +66,8 @@ static void read_bytes(png_structp png, png_bytep out, size_t count)
     self->truncated = count > self->size - self->position;
     if (self->truncated)
         png_error(png, "truncated");
+    if (self->row_limit && self->position > self->row_limit && is_reading(png, "IDAT"))
+        png_error(png, "it has far more image data than its size needs");
     memcpy(out, self->file + self->position, count);
     self->position += count;
 }
@@ -105,6 +112,7 @@ static aclError read_header(reader *self)
 static void read_pixels(reader *self, const sa_image *image)
 {
     png_structp png = self->png;
+    const size_t most_per_row = 2 * png_get_rowbytes(png, self->header) + ROW_SLACK;
     png_set_expand(png);
     png_set_strip_16(png);
     png_set_gray_to_rgb(png);
@@ -117,9 +125,13 @@ static void read_pixels(reader *self, const sa_image *image)
     if (png_get_rowbytes(png, self->header) > image->width_stride ||
         self->info.height > image->height_stride)
         png_error(png, "it changed while it was being read");
-    for (int pass = 0; pass < passes; pass++)
-        for (size_t y = 0; y < self->info.height; y++)
+    for (int pass = 0; pass < passes; pass++) {
+        for (size_t y = 0; y < self->info.height; y++) {
+            self->row_limit = self->position + most_per_row;
             png_read_row(png, image->data + y * image->width_stride, NULL);
+        }
+    }
+    self->row_limit = 0;
     png_read_end(png, NULL);
     sa_image_pad(image, self->info.width, self->info.height);
 }

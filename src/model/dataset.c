@@ -7,6 +7,8 @@
 #include "model/status.h"
 #include "runtime/data_buffer.h"
 
+enum { MAX_BUFFERS = 1 << 16 };
+
 static void close_desc(aclTensorDesc *desc)
 {
     if (desc)
@@ -98,6 +100,19 @@ aclError aclmdlDestroyDataset(const aclmdlDataset *dataset)
     return sa_handle_destroy(dataset, &dataset_type, "dataset");
 }
 
+// The dataset is locked.
+static aclError append(sa_dataset *self, aclDataBuffer *buffer)
+{
+    if (self->count == MAX_BUFFERS)
+        return SA_INVALID("dataset has %d buffers already, which is the limit", MAX_BUFFERS);
+    sa_dataset_slot *slots = sa_grow(self->slots, &self->capacity, self->count + 1, sizeof *slots);
+    if (!slots)
+        return SA_NO_MEMORY_FOR("another buffer in the dataset");
+    self->slots = slots;
+    slots[self->count++] = (sa_dataset_slot){.buffer = buffer};
+    return ACL_SUCCESS;
+}
+
 aclError aclmdlAddDatasetBuffer(aclmdlDataset *dataset, aclDataBuffer *dataBuffer)
 {
     SA_ENTER();
@@ -108,14 +123,10 @@ aclError aclmdlAddDatasetBuffer(aclmdlDataset *dataset, aclDataBuffer *dataBuffe
     sa_dataset *self;
     SA_TRY(sa_dataset_get(dataset, "dataset", &self));
     sa_lock(self);
-    sa_dataset_slot *slots = sa_grow(self->slots, &self->capacity, self->count + 1, sizeof *slots);
-    if (slots) {
-        self->slots = slots;
-        slots[self->count++] = (sa_dataset_slot){.buffer = dataBuffer};
-    }
+    aclError status = append(self, dataBuffer);
     sa_unlock(self);
     sa_release(self);
-    return slots ? ACL_SUCCESS : SA_NO_MEMORY_FOR("another buffer in the dataset");
+    return status;
 }
 
 size_t aclmdlGetDatasetNumBuffers(const aclmdlDataset *dataset)

@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/resource.h"
 
+enum { MAX_RANK = 1 << 16, MAX_NAME_BYTES = 1 << 16 };
+
 static void finalize(void *self)
 {
     sa_free(((sa_tensor_desc *)self)->name);
@@ -30,6 +32,9 @@ sa_tensor_desc *sa_tensor_desc_new(aclDataType type, size_t rank, const int64_t 
 
 static bool set_name(sa_tensor_desc *self, const char *name)
 {
+    if (strnlen(name, MAX_NAME_BYTES + 1) > MAX_NAME_BYTES)
+        return SA_FAIL(false, "name is \"%.40s...\"; it must have at most %d bytes", name,
+                       MAX_NAME_BYTES);
     char *copy = sa_strdup(name);
     if (!copy)
         return SA_FAIL(false, "there is no memory for the name \"%s\"", name);
@@ -89,8 +94,8 @@ aclTensorDesc *aclCreateTensorDesc(aclDataType dataType, int numDims, const int6
                                    aclFormat format)
 {
     SA_ENTER_OR(NULL);
-    if (numDims < 0)
-        return SA_FAIL(NULL, "numDims is %d; it must not be negative", numDims);
+    if (numDims < 0 || numDims > MAX_RANK)
+        return SA_FAIL(NULL, "numDims is %d; it must be from 0 to %d", numDims, MAX_RANK);
     if (numDims > 0 && !dims)
         return SA_FAIL(NULL, "dims must not be NULL when numDims is %d", numDims);
     return sa_handle_open(sa_tensor_desc_new(dataType, (size_t)numDims, dims, format));

@@ -1,4 +1,6 @@
 // The table of handles, which all kinds of object share.
+#include <string.h>
+
 #include "base/object.h"
 #include "tasks.h"
 
@@ -15,6 +17,33 @@ static void foreign_handles_are_never_read(void **state)
     aclrtEvent successor = new_event();
     assert_fails(aclrtDestroyEvent(event), 107017, "was destroyed");
     assert_ok(aclrtDestroyEvent(successor));
+}
+
+static void descriptions_have_limits(void **state)
+{
+    (void)state;
+    static const int64_t dims[65537];
+    static char name[65538];
+    assert_null(aclCreateTensorDesc(ACL_FLOAT, 65537, dims, ACL_FORMAT_ND));
+    assert_message("numDims is 65537; it must be from 0 to 65536");
+    aclTensorDesc *desc = aclCreateTensorDesc(ACL_FLOAT, 65536, dims, ACL_FORMAT_ND);
+    aclSetTensorDescName(desc, memset(name, 'n', 65536));
+    aclSetTensorDescName(desc, memset(name, 'm', 65537));
+    assert_message("at most 65536 bytes");
+    assert_int_equal(strspn(aclGetTensorDescName(desc), "n"), 65536);
+    aclDestroyTensorDesc(desc);
+}
+
+static void datasets_have_a_limit(void **state)
+{
+    (void)state;
+    aclmdlDataset *dataset = aclmdlCreateDataset();
+    aclDataBuffer *buffer = aclCreateDataBuffer(NULL, 0);
+    for (int i = 0; i < 65536; i++)
+        assert_ok(aclmdlAddDatasetBuffer(dataset, buffer));
+    assert_fails(aclmdlAddDatasetBuffer(dataset, buffer), 100000, "65536 buffers already");
+    assert_ok(aclmdlDestroyDataset(dataset));
+    assert_ok(aclDestroyDataBuffer(buffer));
 }
 
 // All the handles name one object, which saves 1.2 GiB. They stay open, so this test comes last.
@@ -40,6 +69,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         device_test(foreign_handles_are_never_read),
+        cmocka_unit_test(descriptions_have_limits),
+        cmocka_unit_test(datasets_have_a_limit),
         cmocka_unit_test(live_objects_have_a_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

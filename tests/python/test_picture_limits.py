@@ -63,6 +63,30 @@ def test_jpegs_at_and_past_the_limits():
     refused_as_photo(flat_jpeg(16384, 16384, FIRST_SCANS, 0xC2, 2**21), "more than 512 MiB")
 
 
+def test_scans_are_counted_before_any_is_decoded():
+    # These scans have no data, so decoding the first would fail.
+    many = flat_jpeg(8192, 8192, FIRST_SCANS + [(1, 0, 0)] * 62, 0xC2) + bytes(2**17)
+    refused_as_photo(many, "more than 64 scans, which is the limit at 8192x8192")
+    repeated = flat_jpeg(32, 32, whole(1, 2, 3) + whole(1) * 254, blocks=16)
+    fails(d.decode_into(repeated, d.Picture(d.NV12, 32, 32)), d.TASK_FAILED, "256 scans")
+
+
+def test_markers_in_a_comment_or_after_the_end_are_no_scans():
+    markers = b"\xff\xda\0\2" * 300
+    file = PROGRESSIVE.removesuffix(EOI) + segment(0xFE, markers) + EOI + markers
+    assert (photo(file) == photo(PROGRESSIVE)).all()
+
+
+def test_a_jpeg_that_is_too_wide_is_told_the_limit_that_applies():
+    refused_as_photo(flat_jpeg(65501, 8, whole(1)), "from 1 to 65500")
+
+
+def test_a_png_with_far_more_data_than_its_size_needs():
+    noise = d.noise(400, 400).tobytes()
+    assert (photo(png(2, 1, (b"IDAT", zlib.compress(bytes(3) + noise[:1000])))) == 0).all()
+    refused_as_photo(png(2, 1, (b"IDAT", zlib.compress(bytes(3) + noise))), "far more image data")
+
+
 @pytest.mark.parametrize("frame", [0xC0, 0xC9])
 def test_a_small_jpeg_that_claims_to_be_huge(frame):
     refused_as_photo(flat_jpeg(16384, 16384, whole(1), frame), "truncated")
