@@ -65,8 +65,8 @@ test-torch: python
 
 # The same tests in checked mode, where any finding fails a test unless that is marked as making
 # the mistake on purpose. Left out are those that start programs in an environment of their own.
-UNCHECKED := atc bench command command_aipp command_run environment examples fuzz_replay growth \
-	install interface lifetime mistakes whole_files
+UNCHECKED := atc bench command command_aipp command_limits command_run environment examples \
+	fuzz_replay growth install interface lifetime mistakes whole_files
 CHECKED_PYTEST = scripts/pytest.sh $(BUILD) -n $(JOBS) \
 	$(foreach name,$(UNCHECKED),--ignore tests/python/test_$(name).py)
 test-checked: dev

@@ -16,6 +16,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/fpenv.h"
+#include "base/lazy_file.h"
 #include "base/log.h"
 #include "base/npy.h"
 #include "base/resource.h"

@@ -75,9 +75,12 @@ static bool is_pixel_type(aclDataType type)
     return type == ACL_UINT8 || type == ACL_INT8 || type == ACL_FLOAT16 || type == ACL_FLOAT;
 }
 
-#define REFUSE_TARGET(format, ...)                                                               \
-    sa_aipp_refuse(&origin, target_field(op), "selects input \"%.200s\", " format, target->name, \
-                   __VA_ARGS__)
+// An op that came from no file has no field to blame.
+#define REFUSE_TARGET(format, ...)                                                        \
+    (op->start.line                                                                       \
+         ? sa_aipp_refuse(&origin, target_field(op), "selects input \"%.200s\", " format, \
+                          target->name, __VA_ARGS__)                                      \
+         : SA_FAIL(origin.code, "AIPP is to fill \"%.200s\", " format, target->name, __VA_ARGS__))
 
 static aclError check_tensor(const sa_aipp_op *op, const sa_aipp_target *target)
 {

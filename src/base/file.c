@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/lazy_file.h"
 #include "base/resource.h"
 
 enum { NOT_REGULAR = -1 };
@@ -20,43 +21,50 @@ const char *sa_file_problem(int error)
     return error == NOT_REGULAR ? "Not a regular file" : strerror_r(error, text, sizeof text);
 }
 
-static int read_descriptor(int descriptor, size_t limit, uint8_t **out_data, size_t *out_size)
+static int check_regular(const struct stat *status)
 {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return errno;
-    if (!S_ISREG(status.st_mode))
-        return S_ISDIR(status.st_mode) ? EISDIR : NOT_REGULAR;
-    size_t size = (size_t)status.st_size, done = 0;
-    if (size > limit)
-        return EFBIG;
-    uint8_t *data = sa_malloc(size + 1);
-    if (!data)
-        return ENOMEM;
-    for (ssize_t got; done < size && (got = read(descriptor, data + done, size - done)) != 0;) {
-        if (got > 0) {
-            done += (size_t)got;
-        } else if (errno != EINTR) {
-            int error = errno;
-            sa_free(data);
-            return error;
-        }
-    }
-    data[done] = 0;
-    *out_data = data;
-    *out_size = done;
-    return 0;
+    return S_ISREG(status->st_mode) ? 0 : S_ISDIR(status->st_mode) ? EISDIR : NOT_REGULAR;
 }
 
-int sa_file_read(const char *path, size_t limit, uint8_t **out_data, size_t *out_size)
+int sa_file_open(const char *path, int *out_descriptor, size_t *out_size)
 {
     // Without O_NONBLOCK, opening a pipe would wait for a writer.
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return errno;
-    int error = read_descriptor(descriptor, limit, out_data, out_size);
-    close(descriptor);
+    struct stat status = {0};
+    int error = fstat(descriptor, &status) == 0 ? check_regular(&status) : errno;
+    if (error)
+        close(descriptor);
+    *out_descriptor = descriptor;
+    *out_size = (size_t)status.st_size;
     return error;
+}
+
+int sa_file_read_at(int descriptor, size_t offset, uint8_t *out, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(descriptor, out + done, size - done, (off_t)(offset + done));
+        if (got > 0)
+            done += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            return got == 0 ? EIO : errno;
+    }
+    return 0;
+}
+
+int sa_file_read(const char *path, size_t limit, uint8_t **out_data, size_t *out_size)
+{
+    sa_lazy_file file;
+    sa_lazy_open(path, limit, &file);
+    int error = sa_lazy_finish(&file);
+    if (error) {
+        sa_free(sa_lazy_close(&file));
+        return error;
+    }
+    *out_size = file.size;
+    *out_data = sa_lazy_close(&file);
+    return 0;
 }
 
 // A folder that cannot be made shows as a failure to create the file in it.
@@ -105,8 +113,8 @@ static int write_draft(const char *path, const void *data, size_t size, char dra
     // The rename would put our file in the place of a device or a pipe.
     struct stat existing;
     bool exists = stat(path, &existing) == 0;
-    if (exists && !S_ISREG(existing.st_mode))
-        return S_ISDIR(existing.st_mode) ? EISDIR : NOT_REGULAR;
+    if (exists && check_regular(&existing))
+        return check_regular(&existing);
     if (!exists && errno == ENAMETOOLONG)
         return errno;
 

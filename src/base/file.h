@@ -1,4 +1,4 @@
-// Whole files. These functions report nothing: they return 0 or an errno value for
+// Files. These functions report nothing: they return 0 or an errno value for
 // sa_file_problem, since only the caller knows the argument's name and the status code.
 #pragma once
 
@@ -11,6 +11,10 @@
 // Reads a regular file of at most `limit` bytes (EFBIG otherwise). The caller frees `*out_data`
 // with sa_free; a zero byte follows its `*out_size` bytes.
 SA_PRIVATE int sa_file_read(const char *path, size_t limit, uint8_t **out_data, size_t *out_size);
+
+// For reading parts of a regular file. After a success, the caller closes the descriptor.
+int sa_file_open(const char *path, int *out_descriptor, size_t *out_size);
+int sa_file_read_at(int descriptor, size_t offset, uint8_t *out, size_t size);
 
 // Creates or replaces the file, and any folders above it that are missing. If it fails or is
 // interrupted, an earlier file of that name stays as it was.

@@ -15,7 +15,7 @@ enum { HUGE_PAGE = 2 << 20, OWN_MAPPING = 32 << 20 };
 
 // Faulting in a model's copy by small pages takes longer than filling it. From this size on the C
 // library gives a block a mapping of its own, which the advice covers whole.
-static void *advised(void *memory, size_t size)
+void *sa_expect_filling(void *memory, size_t size)
 {
     if (memory && size >= OWN_MAPPING) {
         size_t lead = (uintptr_t)memory % (size_t)getpagesize();
@@ -27,7 +27,7 @@ static void *advised(void *memory, size_t size)
 
 void *sa_malloc(size_t size)
 {
-    return size <= PTRDIFF_MAX ? advised(malloc(sa_max(size, 1)), size) : NULL;
+    return size <= PTRDIFF_MAX ? sa_expect_filling(malloc(sa_max(size, 1)), size) : NULL;
 }
 
 void *sa_calloc(size_t count, size_t size)
@@ -43,7 +43,7 @@ void *sa_realloc(void *memory, size_t count, size_t size)
     size_t bytes;
     if (!sa_size_mul(count, size, &bytes) || bytes > PTRDIFF_MAX)
         return NULL;
-    return advised(realloc(memory, sa_max(bytes, 1)), bytes);
+    return sa_expect_filling(realloc(memory, sa_max(bytes, 1)), bytes);
 }
 
 void *sa_aligned_alloc(size_t alignment, size_t size)

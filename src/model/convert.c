@@ -1,10 +1,8 @@
 #include "model/convert.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/fpenv.h"
 #include "base/resource.h"
 #include "base/text.h"
@@ -41,14 +39,26 @@ void sa_convert_advise(sa_conversion *self, const char *format, ...)
     sa_buffer_printf(self->advice, "%s\n", line);
 }
 
-static aclError run_steps(sa_conversion *self, sa_bytes model, sa_buffer *image)
+// All that needs no weights, so that mistakes are found before those are read.
+static aclError plan(sa_conversion *self, const sa_model_source *source)
 {
-    SA_TRY(sa_graph_read(model, &self->graph));
+    SA_TRY(sa_onnx_check(source->bytes, source->path));
+    SA_TRY(sa_graph_read(source->bytes, &self->graph));
     SA_TRY(sa_convert_read_aipp(self));
     SA_TRY(sa_convert_inputs(self));
     SA_TRY(sa_convert_gears(self));
     SA_TRY(sa_convert_attach_aipp(self));
-    SA_TRY(sa_convert_outputs(self));
+    return sa_convert_outputs(self);
+}
+
+static aclError carry_out(sa_conversion *self, sa_model_source *source, sa_buffer *copy,
+                          sa_buffer *image)
+{
+    SA_TRY(sa_model_source_complete(source));
+    SA_TRY(sa_onnx_gather(source->bytes, source->path, copy));
+    // The copy has the same nodes and values in the same order, so the plan holds for it.
+    sa_graph_free(&self->graph);
+    SA_TRY(sa_graph_read((sa_bytes){copy->data, copy->size}, &self->graph));
     SA_TRY(sa_convert_settle_shapes(self));
     SA_TRY(sa_signature_complete(self->signature));
     sa_om_begin(image, self->signature);
@@ -56,11 +66,11 @@ static aclError run_steps(sa_conversion *self, sa_bytes model, sa_buffer *image)
     return sa_om_seal(image);
 }
 
-aclError sa_convert(sa_bytes onnx, const char *path, const sa_convert_options *options,
+aclError sa_convert(sa_model_source *source, const sa_convert_options *options,
                     sa_converted *out_result)
 {
     *out_result = (sa_converted){0};
-    sa_model_kind kind = sa_om_recognise(onnx);
+    sa_model_kind kind = sa_om_recognise(source->bytes);
     if (kind == SA_VENDOR_OM)
         return sa_om_refuse_vendor();
     if (kind == SA_OUR_OM)
@@ -71,16 +81,16 @@ aclError sa_convert(sa_bytes onnx, const char *path, const sa_convert_options *o
 
     sa_conversion self = {
         .options = options, .advice = &out_result->advice, .signature = out_result->signature};
-    sa_buffer model = {0};
+    sa_buffer copy = {0};
     sa_fpenv before = sa_fpenv_push();
-    aclError status = sa_onnx_gather(onnx, path, &model);
+    aclError status = plan(&self, source);
     if (status == ACL_SUCCESS)
-        status = run_steps(&self, (sa_bytes){model.data, model.size}, &out_result->image);
+        status = carry_out(&self, source, &copy, &out_result->image);
     sa_fpenv_pop(before);
     sa_free(self.needed);
     sa_aipp_config_free(&self.aipp);
     sa_graph_free(&self.graph);
-    sa_buffer_free(&model);
+    sa_buffer_free(&copy);
     return status;
 }
 
@@ -90,23 +100,4 @@ void sa_converted_free(sa_converted *result)
     sa_buffer_free(&result->advice);
     sa_release(result->signature);
     result->signature = NULL;
-}
-
-aclError sa_model_file_read(const char *path, const char *argument, sa_bytes *out_bytes)
-{
-    uint8_t *data;
-    size_t size;
-    int error = sa_file_read(path, SA_MAX_MODEL_BYTES, &data, &size);
-    if (error == EFBIG)
-        return SA_DAMAGED("%s \"%s\" is too large; the limit is 2 GiB", argument, path);
-    if (error == ENOMEM)
-        return SA_NO_MEMORY_FOR("the model's file");
-    if (!error && size > 0) {
-        *out_bytes = (sa_bytes){data, size};
-        return ACL_SUCCESS;
-    }
-    if (!error)
-        sa_free(data);
-    return SA_FAIL(ACL_ERROR_GE_EXEC_MODEL_PATH_INVALID, "cannot read %s \"%s\": %s", argument,
-                   path, error ? sa_file_problem(error) : "The file is empty");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/signature.h"
+#include "model/source.h"
 
 // The values of the atc flags of these names; NULL if not given.
 typedef struct sa_convert_options {
@@ -16,13 +17,8 @@ typedef struct sa_converted {
     sa_buffer advice; // After a failure: lines too long for the message, safe to show.
 } sa_converted;
 
-// `path` is where the bytes came from, to find external weights; or NULL. The bytes are untrusted.
 // A wrong option, or a model that softacl cannot describe, is ACL_ERROR_INVALID_PARAM; the other
 // codes are those of loading. Free the result even after a failure.
-SA_PRIVATE aclError sa_convert(sa_bytes onnx, const char *path, const sa_convert_options *options,
+SA_PRIVATE aclError sa_convert(sa_model_source *source, const sa_convert_options *options,
                                sa_converted *out_result);
 SA_PRIVATE void sa_converted_free(sa_converted *result);
-
-// Reads a model of any kind, and fails as loading does. `argument` names the path in messages.
-// Free `out_bytes->data` with sa_free.
-SA_PRIVATE aclError sa_model_file_read(const char *path, const char *argument, sa_bytes *out_bytes);

@@ -42,8 +42,7 @@ typedef struct sa_graph {
     size_t slot_count;
 } sa_graph;
 
-// `model` is a result of sa_onnx_gather, and so within the limits. Free the graph even after a
-// failure.
+// `model` has passed sa_onnx_check. Free the graph even after a failure.
 aclError sa_graph_read(sa_bytes model, sa_graph *out_graph);
 void sa_graph_free(sa_graph *graph);
 

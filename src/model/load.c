@@ -1,7 +1,6 @@
 #include "model/load.h"
 
 #include "base/fpenv.h"
-#include "base/resource.h"
 #include "model/convert.h"
 #include "model/model.h"
 #include "model/om.h"
@@ -27,8 +26,10 @@ static aclError deliver(const request *self, sa_bytes image, sa_signature *signa
     return self->out_id ? sa_model_add(image, signature, self->out_id) : ACL_SUCCESS;
 }
 
-static aclError serve_om(const request *self, sa_bytes image)
+static aclError serve_om(const request *self, sa_model_source *source)
 {
+    SA_TRY(sa_model_source_complete(source));
+    sa_bytes image = source->bytes;
     sa_signature *signature;
     SA_TRY(sa_om_read(image, &signature));
     // A right CRC does not prove that atc wrote it, and the engine would open any file it names.
@@ -39,12 +40,12 @@ static aclError serve_om(const request *self, sa_bytes image)
     return status;
 }
 
-static aclError serve_onnx(const request *self, sa_bytes onnx)
+static aclError serve_onnx(const request *self, sa_model_source *source)
 {
     if (!self->out_id && !self->out_signature)
-        return sa_onnx_check(onnx, self->path);
+        return sa_onnx_check(source->bytes, source->path);
     sa_converted converted;
-    aclError status = sa_convert(onnx, self->path, &(sa_convert_options){0}, &converted);
+    aclError status = sa_convert(source, &(sa_convert_options){0}, &converted);
     if (status == ACL_SUCCESS)
         status = deliver(self, (sa_bytes){converted.image.data, converted.image.size},
                          converted.signature);
@@ -52,28 +53,29 @@ static aclError serve_onnx(const request *self, sa_bytes onnx)
     return status == ACL_ERROR_INVALID_PARAM ? ACL_ERROR_GE_LOAD_MODEL : status;
 }
 
-static aclError serve(const request *self, sa_bytes bytes)
+static aclError serve(const request *self, sa_model_source *source)
 {
-    sa_model_kind kind = sa_om_recognise(bytes);
+    sa_model_kind kind = sa_om_recognise(source->bytes);
     if (kind == SA_VENDOR_OM)
         return sa_om_refuse_vendor();
-    return kind == SA_OUR_OM ? serve_om(self, bytes) : serve_onnx(self, bytes);
+    return kind == SA_OUR_OM ? serve_om(self, source) : serve_onnx(self, source);
 }
 
 static aclError from_file(request self, const char *argument)
 {
-    sa_bytes bytes;
-    SA_TRY(sa_model_file_read(self.path, argument, &bytes));
+    sa_model_source source;
+    aclError status = sa_model_source_open(self.path, argument, &source);
     sa_fpenv before = sa_fpenv_push(); // AIPP settings are parsed from decimals.
-    aclError status = serve(&self, bytes);
+    if (status == ACL_SUCCESS)
+        status = serve(&self, &source);
     sa_fpenv_pop(before);
-    sa_free((void *)bytes.data);
+    sa_model_source_close(&source);
     return status;
 }
 
 static aclError serve_span(const sa_span *span, void *self)
 {
-    return serve(self, (sa_bytes){span->data, span->size});
+    return serve(self, &(sa_model_source){.bytes = {span->data, span->size}});
 }
 
 static aclError from_memory(request self, const void *model, size_t size)

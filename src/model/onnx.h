@@ -57,6 +57,7 @@ enum {
     ONNX_ATTRIBUTE_SPARSES = SA_BYTES_TAG(23),
 
     ONNX_TENSOR_TYPE = SA_NUMBER_TAG(2),
+    ONNX_TENSOR_FLOAT_DATA = SA_BYTES_TAG(4),
     ONNX_TENSOR_NAME = SA_BYTES_TAG(8),
     ONNX_TENSOR_RAW_DATA = SA_BYTES_TAG(9),
     ONNX_TENSOR_EXTERNAL_DATA = SA_BYTES_TAG(13),
@@ -108,12 +109,13 @@ static inline sa_bytes sa_onnx_tensor_type(sa_bytes value_info)
     return sa_wire_find(sa_wire_find(value_info, ONNX_VALUE_TYPE), ONNX_TYPE_TENSOR);
 }
 
-// Appends a copy of `model` that needs no other file and states no shape that an overridden input
-// would make stale. External weights are read from beside `path`; with a NULL path they are
-// refused. Bytes that are no ONNX model give ACL_ERROR_GE_EXEC_MODEL_DATA_SIZE_INVALID.
-aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out);
-
-// Makes the checks of sa_onnx_gather, but copies nothing.
+// Holds a model against the limits, looking at no tensor's data. External weights must lie beside
+// `path`; with a NULL path they are refused. Bytes that are no ONNX model give
+// ACL_ERROR_GE_EXEC_MODEL_DATA_SIZE_INVALID.
 aclError sa_onnx_check(sa_bytes model, const char *path);
-// One of them: that the model's own functions expand to a graph within the limits.
+// One of its checks: that the model's own functions expand to a graph within the limits.
 aclError sa_onnx_check_functions(sa_bytes model);
+
+// Appends a copy of a checked model that needs no other file, and states no shape that an
+// overridden input would make stale.
+aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out);

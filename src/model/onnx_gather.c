@@ -194,8 +194,6 @@ aclError sa_onnx_check(sa_bytes model, const char *path)
 
 aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out)
 {
-    // A small model can name huge weights, so add them up before any is read.
-    SA_TRY(sa_onnx_check(model, path));
     copier self = new_copier(model, path, out);
     SA_TRY(copy_message(&self, model, MODEL, 0));
     return out->failed ? SA_NO_MEMORY_FOR("a copy of the model") : ACL_SUCCESS;

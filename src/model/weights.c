@@ -1,11 +1,8 @@
 #include "model/weights.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -72,33 +69,25 @@ static aclError find_path(place *at, const char *model_path)
     return ACL_SUCCESS;
 }
 
-static aclError unreadable(const place *at, const char *problem)
+static aclError unreadable(const place *at, int error)
 {
     return UNUSABLE("cannot read the weights \"%.*s\" from \"%s\": %s", SA_BYTES_TEXT(at->name),
-                    at->path, problem);
+                    at->path, sa_file_problem(error));
 }
 
-static aclError read_range(int descriptor, place *at, sa_buffer *out)
+static aclError read_range(int descriptor, int64_t file_size, place *at, sa_buffer *out)
 {
-    struct stat file;
-    if (fstat(descriptor, &file) != 0 || !S_ISREG(file.st_mode))
-        return unreadable(at, "Not a regular file");
     if (at->length < 0)
-        at->length = file.st_size > at->offset ? file.st_size - at->offset : 0;
-    if (at->offset > file.st_size || at->length > file.st_size - at->offset)
+        at->length = file_size > at->offset ? file_size - at->offset : 0;
+    if (at->offset > file_size || at->length > file_size - at->offset)
         return SA_DAMAGED("the weights \"%.*s\" are %jd bytes at offset %jd of \"%s\", but that "
                           "file has only %jd",
                           SA_BYTES_TEXT(at->name), (intmax_t)at->length, (intmax_t)at->offset,
-                          at->path, (intmax_t)file.st_size);
+                          at->path, (intmax_t)file_size);
     uint8_t *data = sa_buffer_extend(out, (size_t)at->length);
-    for (int64_t done = 0; data && done < at->length;) {
-        ssize_t got = pread(descriptor, data + done, at->length - done, at->offset + done);
-        if (got > 0)
-            done += got;
-        else if (got == 0 || errno != EINTR)
-            return unreadable(at, sa_file_problem(got == 0 ? EIO : errno));
-    }
-    return ACL_SUCCESS;
+    int error =
+        data ? sa_file_read_at(descriptor, (size_t)at->offset, data, (size_t)at->length) : 0;
+    return error ? unreadable(at, error) : ACL_SUCCESS;
 }
 
 aclError sa_weights_read(sa_bytes tensor, const char *model_path, sa_buffer *out, size_t *out_size)
@@ -106,11 +95,11 @@ aclError sa_weights_read(sa_bytes tensor, const char *model_path, sa_buffer *out
     place at = {0};
     SA_TRY(read_place(tensor, &at));
     SA_TRY(find_path(&at, model_path));
-    // Without O_NONBLOCK, opening a pipe would wait for a writer.
-    int descriptor = open(at.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return unreadable(&at, sa_file_problem(errno));
-    aclError status = read_range(descriptor, &at, out);
+    size_t file_size;
+    int descriptor, error = sa_file_open(at.path, &descriptor, &file_size);
+    if (error)
+        return unreadable(&at, error);
+    aclError status = read_range(descriptor, (int64_t)file_size, &at, out);
     close(descriptor);
     *out_size = (size_t)at.length;
     return status;

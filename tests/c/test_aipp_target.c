@@ -172,6 +172,8 @@ static void inputs_that_cannot_take_aipp(void **state)
     assert_ok(attach(RGB("input_edge_idx: 0"), good));
     ASSERT_REFUSED(DYNAMIC, rank = 3,
                    "line 1, column 1: related_input_rank selects input \"x\", which has rank 3");
+    assert_fails(sa_aipp_op_check_target(&(sa_aipp_op){0}, &(sa_aipp_target){"x", .rank = 3}),
+                 INVALID, "AIPP is to fill \"x\", which has rank 3");
     ASSERT_REFUSED(DYNAMIC, other_layout = true, "NCHW");
     ASSERT_REFUSED(DYNAMIC, dims[1] = 5, "whose C is 5");
     ASSERT_REFUSED(DYNAMIC, dims[1] = -1, "whose C is -1");

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/resource.h"
 #include "model/convert.h"
 #include "model/om.h"
@@ -12,10 +13,11 @@
 static sa_bytes read_model(const char *name)
 {
     char path[4096];
-    sa_bytes bytes;
+    uint8_t *data;
+    size_t size;
     snprintf(path, sizeof path, "%s/%s", SA_TEST_MODELS, name);
-    assert_ok(sa_model_file_read(path, "name", &bytes));
-    return bytes;
+    assert_int_equal(sa_file_read(path, SIZE_MAX, &data, &size), 0);
+    return (sa_bytes){data, size};
 }
 
 static void a_whole_life_leaves_nothing_behind(void **state)

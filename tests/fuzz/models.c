@@ -140,7 +140,8 @@ static void assert_reads_back(sa_bytes image, const sa_signature *written)
 bool convert_model(sa_bytes onnx, const sa_convert_options *options)
 {
     sa_converted result;
-    bool accepted = sa_convert(onnx, FILES "model.onnx", options, &result) == ACL_SUCCESS;
+    bool accepted = sa_convert(&(sa_model_source){.bytes = onnx, .path = FILES "model.onnx"},
+                               options, &result) == ACL_SUCCESS;
     assert_printable(sa_buffer_text(&result.advice), true);
     if (accepted) {
         sa_bytes image = {result.image.data, result.image.size};

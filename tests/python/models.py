@@ -8,8 +8,10 @@ import numpy as np
 import onnx
 from acl import BUILD, NULL, DeviceMemory, ffi, lib, ok, out
 from onnx import helper, numpy_helper
+from programs import run
 
 ATC = BUILD / "bin/atc"
+HEAD = b"\x08\x08\x42\x02\x10\x11"  # IR version 8, and operator set 17.
 DTYPES = {
     lib.ACL_FLOAT: np.float32,
     lib.ACL_FLOAT16: np.float16,
@@ -57,6 +59,19 @@ def identity(*shapes, dtype=np.float32):
     nodes = [node("Identity", f"x{i}", f"y{i}") for i in count]
     inputs = [tensor(f"x{i}", shapes[i], dtype) for i in count]
     return make_model(nodes, inputs, [tensor(f"y{i}", shapes[i], dtype) for i in count])
+
+
+def header(number, length):
+    """What precedes a string or a message in protobuf's wire format."""
+    digits = [length >> shift & 0x7F | 0x80 for shift in range(0, 28, 7)]
+    return bytes([number << 3 | 2, *digits, length >> 28])
+
+
+def atc_within(mib, folder, source):
+    """Runs atc on a model or its bytes, with a bound on what it may allocate."""
+    data = source if isinstance(source, bytes) else source.SerializeToString()
+    (folder / "m.onnx").write_bytes(data)
+    return run(ATC, "--model=m.onnx", "--framework=5", "--output=m", cwd=folder, most_mib=mib)
 
 
 def run_atc(*arguments, **options):

@@ -67,6 +67,21 @@ def test_files(tmp_path, name):
 
 
 @pytest.mark.parametrize(
+    ("start", "words"),
+    [
+        (flat_jpeg(8, 8, whole(1)), "the limit is 268435456 bytes"),
+        (png(8, 8, zeros(8, 8)), "the limit is 268435456 bytes"),
+        (npy_header(*[1] * 65), "more than 64 dims"),
+    ],
+    ids=["jpeg", "png", "npy"],
+)
+def test_large_files_are_told_by_their_start(tmp_path, start, words):
+    (tmp_path / "FILE").write_bytes(start)
+    os.truncate("FILE", 2**28 + 1)
+    assert words in refusal(*RUN.split(), "FILE", status=1)
+
+
+@pytest.mark.parametrize(
     ("command", "largest"),
     [(f"{RUN} a.npy --top", 1000), (f"{RUN} a.npy --repeat", 10**6), ("config --size", 16384)],
 )

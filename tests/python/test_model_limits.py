@@ -1,23 +1,24 @@
-"""Models at and past the limits, and valid encodings that the onnx package does not write."""
+"""Models at and past the limits."""
 
-import os
-import subprocess
 import zlib
 
 import numpy as np
 import onnx
 import pytest
 from acl import fails, ffi, lib, ok
-from models import ATC, Model, convert, identity, make_model, node, refusal, tensor
+from models import (
+    HEAD,
+    Model,
+    atc_within,
+    convert,
+    header,
+    identity,
+    make_model,
+    node,
+    refusal,
+    tensor,
+)
 from onnx import helper
-
-HEAD = b"\x08\x08\x42\x02\x10\x11"  # IR version 8, and operator set 17.
-
-
-def header(number, length):
-    """What precedes a string or a message."""
-    digits = [length >> shift & 0x7F | 0x80 for shift in range(0, 28, 7)]
-    return bytes([number << 3 | 2, *digits, 0])
 
 
 def field(number, content):
@@ -105,18 +106,9 @@ PAST_THE_LIMITS = {
 }
 
 
-def atc_in_1_gib(folder, source):
-    data = source if isinstance(source, bytes) else source.SerializeToString()
-    (folder / "m.onnx").write_bytes(data)
-    # AddressSanitizer needs terabytes of addresses.
-    limit = "" if "ASAN_OPTIONS" in os.environ else "ulimit -v 1048576 && "
-    command = ["sh", "-c", limit + 'exec "$0" --model=m.onnx --framework=5 --output=m', ATC]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
-
-
 @pytest.mark.parametrize("reason", PAST_THE_LIMITS)
 def test_past_a_limit(tmp_path, reason):
-    process = atc_in_1_gib(tmp_path, PAST_THE_LIMITS[reason]())
+    process = atc_within(1024, tmp_path, PAST_THE_LIMITS[reason]())
     assert process.returncode == 255 and reason in process.stderr
 
 
@@ -150,56 +142,7 @@ def test_inputs_too_large_for_a_trial_leave_the_output_unsized(tmp_path):
     nodes += [node("Sub", "c c", "zero"), node("Add", "zero two", "n"), node("Expand", "m n", "y")]
     for count, size in [(4, "8 bytes"), (2**26 + 1, "size known at run time")]:
         source = make_model(nodes, [tensor("x", [count])], ["y"], two=[2])
-        assert size in atc_in_1_gib(tmp_path, source).stdout.partition("output 0")[2]
-
-
-def test_a_file_above_the_limit_is_not_read(tmp_path):
-    (tmp_path / "m").touch()
-    os.truncate(tmp_path / "m", 2**31)
-    fails(lib.aclmdlLoadFromFile(bytes(tmp_path / "m"), ffi.new("uint32_t *")), 145006, "2 GiB")
-
-
-def test_a_model_is_not_taken_for_the_engines_own_format(tmp_path):
-    source = identity([1])
-    source.doc_string = "ORTM, and more words"
-    assert source.SerializeToString()[4:8] == b"ORTM"
-    convert(tmp_path, source)
-
-
-def test_the_later_of_a_dims_value_and_name_holds(tmp_path):
-    source = identity([1])
-    source.graph.input[0].type.tensor_type.shape.dim[0].denotation = "N"
-    (tmp_path / "m").write_bytes(source.SerializeToString().replace(b"\x1a\1N", b"\x12\1N"))
-    assert onnx.load(tmp_path / "m").graph.input[0].type.tensor_type.shape.dim[0].dim_param == "N"
-    with Model(tmp_path / "m") as model:
-        assert model.run(np.float32([1, 2]))[0].tolist() == [1, 2]
-
-
-@pytest.mark.parametrize(
-    ("element", "data", "dims", "entries"),
-    [
-        ("FLOAT", np.float32([1, 2, 3]).tobytes(), b"\x0a\2\1\3", {}),  # The dims are packed.
-        ("FLOAT", np.float32([1, 2, 3]).tobytes(), b"\x08\1\x08\3", {"length": "0"}),
-        ("FLOAT8E4M3FN", b"\x38\x40\x44", b"\x08\1\x08\3", {}),
-        ("INT4", b"\x21\x03", b"\x08\1\x08\3", {}),
-    ],
-    ids=["packed", "length 0", "float8", "int4"],
-)
-def test_the_length_of_external_weights_follows_from_any_shape_and_type(
-    tmp_path, element, data, dims, entries
-):
-    nodes = [node("Cast", "w", "c", to=onnx.TensorProto.FLOAT), node("Add", "x c", "y")]
-    source = make_model(nodes, [tensor("x", [1])], ["y"])
-    source.opset_import[0].version, source.ir_version = 21, 10
-    weights = source.graph.initializer.add(name="w", dims=[1, 3])
-    weights.data_type = onnx.TensorProto.DataType.Value(element)
-    weights.data_location = "EXTERNAL"
-    for key, value in {"location": "w", **entries}.items():
-        weights.external_data.add(key=key, value=value)
-    (tmp_path / "w").write_bytes(data + bytes(16))
-    (tmp_path / "m").write_bytes(source.SerializeToString().replace(b"\x08\1\x08\3", dims))
-    with Model(tmp_path / "m") as model:
-        assert model.run(np.float32([0]))[0].tolist() == [[1, 2, 3]]
+        assert size in atc_within(1024, tmp_path, source).stdout.partition("output 0")[2]
 
 
 def test_a_om_file_with_a_right_crc_is_checked_all_the_same(tmp_path):

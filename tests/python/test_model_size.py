@@ -1,12 +1,29 @@
-"""Small models that describe huge tensors, huge graphs, and weights that conversion leaves alone."""
+"""Small models that describe huge tensors, huge graphs, and weights that are left alone."""
+
+import os
+from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
-from acl import lib
-from models import ATC, Model, convert, dims_of, make_model, node, refusal, tensor
+from acl import fails, ffi, lib
+from codes import DAMAGED, REFUSED
+from models import (
+    HEAD,
+    Model,
+    atc_within,
+    convert,
+    dims_of,
+    header,
+    identity,
+    make_model,
+    node,
+    refusal,
+    tensor,
+)
 from onnx import helper, numpy_helper
-from programs import run
+from programs import SANITIZERS
 
 ONE = np.float32([1])
 GIB_OF_FLOATS = 2**28
@@ -36,11 +53,6 @@ def with_sparse_weights(*counts, in_a_node=False):
     return source
 
 
-def atc_within(mib, folder, source):
-    (folder / "m.onnx").write_bytes(source.SerializeToString())
-    return run(ATC, "--model=m.onnx", "--framework=5", "--output=m", cwd=folder, most_mib=mib)
-
-
 HUGE_CONSTANTS = {
     "ConstantOfShape": lambda: filled(GIB_OF_FLOATS),
     "Expand": lambda: adding_the_largest([node("Expand", "a n", "big")], a=ONE, n=[GIB_OF_FLOATS]),
@@ -58,18 +70,22 @@ HUGE_CONSTANTS = {
 
 
 def peak_mib():
-    with open("/proc/self/status") as status:
-        return next(int(line.split()[1]) >> 10 for line in status if line.startswith("VmHWM"))
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) >> 10
+
+
+@contextmanager
+def within_mib(most):
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = peak_mib()
+    yield
+    assert peak_mib() - before < most
 
 
 @pytest.mark.parametrize("kind", HUGE_CONSTANTS)
 def test_huge_constants_are_not_computed_while_converting_or_loading(tmp_path, kind):
     (tmp_path / "m").write_bytes(HUGE_CONSTANTS[kind]().SerializeToString())
-    with open("/proc/self/clear_refs", "w") as control:
-        control.write("5")  # Resets the peak.
-    before = peak_mib()
-    with Model(tmp_path / "m"):
-        assert peak_mib() - before < 256
+    with within_mib(256), Model(tmp_path / "m") as model:
+        assert dims_of(lib.aclmdlGetOutputDims, model.desc, 0) == [1]
 
 
 def test_a_constant_that_is_left_to_each_run_is_right(tmp_path):
@@ -110,6 +126,79 @@ def test_conversion_does_not_hand_large_weights_to_the_engine(tmp_path):
     source = make_model([node("MatMul", "x w", "y")], [tensor("x", [2, 4096])], ["y"], w=weights)
     process = atc_within(400, tmp_path, source)
     assert process.returncode == 0 and "FLOAT [2, 4096]" in process.stdout, process.stderr
+
+
+def with_a_gib_and_a_half(path, source):
+    """Adds weights that are a hole in the file."""
+    size = 3 << 29
+    weights = onnx.TensorProto(name="bulk", data_type=onnx.TensorProto.UINT8, dims=[size])
+    head = weights.SerializeToString() + header(9, size)
+    body = source.graph.SerializeToString() + header(5, len(head) + size) + head
+    with open(path, "wb") as file:
+        file.write(HEAD + header(7, len(body) + size) + body)
+        file.truncate(file.tell() + size)
+
+
+def cut_short(path):
+    with_a_gib_and_a_half(path, identity([1]))
+    os.truncate(path, 1 << 30)
+
+
+def from_the_vendor(path):
+    path.write_bytes(b"IMOD")
+    os.truncate(path, 1 << 30)
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer fills its shadow of each block")
+@pytest.mark.parametrize(
+    ("write", "code", "reason"),
+    [
+        (lambda path: with_a_gib_and_a_half(path, identity(*[[1]] * 4097)), REFUSED, "4097 inputs"),
+        (cut_short, DAMAGED, "truncated"),
+        (from_the_vendor, 100013, "NPU code"),
+    ],
+)
+def test_a_large_file_is_refused_before_its_weights_are_read(tmp_path, write, code, reason):
+    write(tmp_path / "m")
+    with within_mib(16):
+        fails(lib.aclmdlLoadFromFile(bytes(tmp_path / "m"), ffi.new("uint32_t *")), code, reason)
+
+
+def test_weights_that_are_read_last_arrive_whole(tmp_path):
+    a, b, c = np.random.default_rng(1).random((3, 50_000), np.float32)
+    nodes = [node("Constant", "", "c", value=numpy_helper.from_array(c))]
+    nodes += [node("Concat", "x a b c", "y", axis=0)]
+    source = make_model(nodes, [tensor("x", [1])], ["y"], a=a)
+    source.graph.initializer.append(helper.make_tensor("b", onnx.TensorProto.FLOAT, b.shape, b))
+    with Model(convert(tmp_path, source)) as model:
+        assert np.array_equal(model.run(ONE)[0], np.concatenate([ONE, a, b, c]))
+
+
+def verdict(load, *arguments):
+    model_id = ffi.new("uint32_t *")
+    code = load(*arguments, model_id)
+    if code == 0:
+        desc = ffi.gc(lib.aclmdlCreateDesc(), lib.aclmdlDestroyDesc)
+        assert lib.aclmdlGetDesc(desc, model_id[0]) == lib.aclmdlUnload(model_id[0]) == 0
+        return code, dims_of(lib.aclmdlGetOutputDims, desc, 0)
+    return code, None
+
+
+def test_damage_around_large_weights_is_judged_as_it_is_in_memory(tmp_path):
+    """In memory all of a model is there from the start, so nothing can be left out by mistake."""
+    weights = np.frombuffer(b"\x3f" * 80_000, np.float32)
+    nodes = [node("Constant", "", "c", value=numpy_helper.from_array(weights))]
+    nodes += [node("Concat", "x w c", "y", axis=0)]
+    whole = make_model(nodes, [tensor("x", [1])], ["y"], w=weights).SerializeToString()
+    codes = set()
+    for at in np.flatnonzero(np.frombuffer(whole, np.uint8) != 0x3F):
+        for flip in (0x01, 0x08, 0x80):
+            damaged = whole[:at] + bytes([whole[at] ^ flip]) + whole[at + 1 :]
+            (tmp_path / "m").write_bytes(damaged)
+            expected = verdict(lib.aclmdlLoadFromMem, damaged, len(damaged))
+            assert verdict(lib.aclmdlLoadFromFile, bytes(tmp_path / "m")) == expected, (at, flip)
+            codes.add(expected[0])
+    assert codes >= {0, DAMAGED, REFUSED}
 
 
 def output_dims(path):

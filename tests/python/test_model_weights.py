@@ -59,7 +59,7 @@ def test_external_weights_without_a_length_take_that_of_their_shape(tmp_path):
         ({"location": "a/../../w"}, "inside the model's folder"),
         ({"location": "/w"}, "relative"),
         ({"location": "missing"}, "No such file"),
-        ({"location": "."}, "Not a regular file"),
+        ({"location": "."}, "Is a directory"),
         ({"location": "w", "offset": "-1"}, "must be a number"),
         ({"location": "w", "offset": 2**31 - 4}, "has only 2147483648"),
         ({"location": "w", "length": 2**31}, "the limit is 2 GiB"),

@@ -44,11 +44,12 @@ static aclError write_files(const sa_buffer *paths, size_t count, const sa_buffe
 
 static aclError convert(const atc_flags *flags, sa_buffer *report, sa_buffer *advice)
 {
-    sa_bytes model;
-    SA_TRY(sa_model_file_read(flags->model, "--model", &model));
-    sa_converted result;
-    aclError status = sa_convert(model, flags->model, &flags->convert, &result);
-    sa_free((void *)model.data);
+    sa_model_source model;
+    sa_converted result = {0};
+    aclError status = sa_model_source_open(flags->model, "--model", &model);
+    if (status == ACL_SUCCESS)
+        status = sa_convert(&model, &flags->convert, &result);
+    sa_model_source_close(&model);
     sa_buffer_append(advice, result.advice.data, result.advice.size);
     sa_buffer paths[SA_MAX_COPIES] = {{0}};
     if (status == ACL_SUCCESS) {

@@ -8,6 +8,7 @@
 #include "console.h"
 
 #define MAX_INPUT_BYTES ((size_t)4 << 30)
+#define MAX_PICTURE_BYTES ((size_t)256 << 20)
 
 bool cli_has_extension(const char *path, const char *extensions)
 {
@@ -36,12 +37,18 @@ aclError cli_check_distinct(const char *output, const char *input)
     return ACL_SUCCESS;
 }
 
+static aclError explain(int error, size_t limit)
+{
+    if (error == EFBIG)
+        return CLI_FAIL("the file is too large; the limit is %zu bytes", limit);
+    return error ? CLI_FAIL("%s", sa_file_problem(error)) : ACL_SUCCESS;
+}
+
 aclError cli_read_file(const char *path, size_t limit, uint8_t **out_data, size_t *out_size)
 {
-    int error = sa_file_read(path, limit, out_data, out_size);
-    if (error == EFBIG)
-        return CLI_FAIL("%.400s: the file is too large; the limit is %zu bytes", path, limit);
-    return error ? CLI_FAIL("%.400s: %s", path, sa_file_problem(error)) : ACL_SUCCESS;
+    sa_capture capture;
+    sa_capture_begin(&capture);
+    return cli_about(path, &capture, explain(sa_file_read(path, limit, out_data, out_size), limit));
 }
 
 void cli_input_replace(cli_input *input, cli_input_kind kind, uint8_t *data, size_t size)
@@ -54,11 +61,9 @@ void cli_input_replace(cli_input *input, cli_input_kind kind, uint8_t *data, siz
 
 static aclError decode_array(cli_input *input)
 {
-    SA_TRY(sa_npy_parse(input->data, input->size, &input->array));
     if (!input->array.fortran_order && !input->array.big_endian) { // Large files are held once.
         input->array.data = memmove(input->data, input->array.data, input->array.size);
         input->size = input->array.size;
-        input->kind = CLI_ARRAY;
         return ACL_SUCCESS;
     }
     uint8_t *elements = sa_malloc(input->array.size);
@@ -70,32 +75,56 @@ static aclError decode_array(cli_input *input)
     return ACL_SUCCESS;
 }
 
-static aclError decode(cli_input *input)
+// Tells the kind from the file's start, and refuses what that shows to be wrong.
+static aclError recognise(cli_input *input, const sa_lazy_file *file)
 {
     if (cli_has_extension(input->path, CLI_RAW_EXTENSIONS)) // Raw pixels can start in any way.
         return ACL_SUCCESS;
-    if (sa_photo_recognise(input->data, input->size)) {
-        SA_TRY(sa_photo_decode(input->data, input->size, &input->picture));
-        cli_input_replace(input, CLI_PICTURE, input->picture.data, sa_image_bytes(&input->picture));
-        return ACL_SUCCESS;
+    if (sa_photo_recognise(file->data, file->size)) {
+        input->kind = CLI_PICTURE;
+        return explain(file->size > MAX_PICTURE_BYTES ? EFBIG : 0, MAX_PICTURE_BYTES);
     }
-    if (sa_npy_recognise(input->data, input->size) || cli_has_extension(input->path, ".npy"))
-        return decode_array(input);
+    if (sa_npy_recognise(file->data, file->size) || cli_has_extension(input->path, ".npy")) {
+        input->kind = CLI_ARRAY;
+        return sa_npy_parse(file->data, file->size, &input->array);
+    }
     if (cli_has_extension(input->path, CLI_PICTURE_EXTENSIONS CLI_FOREIGN_EXTENSIONS))
         return CLI_FAIL("its %zu bytes are not a JPEG or a PNG; save the picture as one of those",
-                        input->size);
+                        file->size);
     if (cli_has_extension(input->path, ".npz"))
         return CLI_FAIL("it is an archive of arrays; write each to its own file with numpy.save");
+    return ACL_SUCCESS;
+}
+
+static aclError read_input(cli_input *input, sa_lazy_file *file)
+{
+    SA_TRY(explain(sa_lazy_open(input->path, MAX_INPUT_BYTES, file), MAX_INPUT_BYTES));
+    SA_TRY(explain(sa_lazy_reach(file, 2 * SA_NPY_MAX_HEADER), 0));
+    SA_TRY(recognise(input, file));
+    return explain(sa_lazy_finish(file), 0);
+}
+
+static aclError load(cli_input *input)
+{
+    sa_lazy_file file;
+    aclError status = read_input(input, &file);
+    input->size = file.size;
+    input->data = sa_lazy_close(&file);
+    if (status != ACL_SUCCESS || input->kind == CLI_RAW)
+        return status;
+    if (input->kind == CLI_ARRAY)
+        return decode_array(input);
+    SA_TRY(sa_photo_decode(input->data, input->size, &input->picture));
+    cli_input_replace(input, CLI_PICTURE, input->picture.data, sa_image_bytes(&input->picture));
     return ACL_SUCCESS;
 }
 
 aclError cli_input_load(const char *path, cli_input *out_input)
 {
     *out_input = (cli_input){.path = path};
-    SA_TRY(cli_read_file(path, MAX_INPUT_BYTES, &out_input->data, &out_input->size));
     sa_capture capture;
     sa_capture_begin(&capture);
-    return cli_about(path, &capture, decode(out_input));
+    return cli_about(path, &capture, load(out_input));
 }
 
 void cli_input_free(cli_input *input)

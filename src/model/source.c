@@ -1,0 +1,88 @@
+#include "model/source.h"
+
+#include <errno.h>
+
+#include "base/file.h"
+#include "base/resource.h"
+#include "model/om.h"
+#include "model/onnx.h"
+#include "model/status.h"
+
+enum { LEAST_SKIPPED = 64 << 10, LONGEST_FIELD_HEAD = 20 };
+
+// The way from a model to its tensors' data.
+typedef enum part { OTHER, MODEL, GRAPH, NODE, ATTRIBUTE, TENSOR, DATA } part;
+
+static part part_of_field(part parent, uint32_t tag)
+{
+    static const struct {
+        part parent;
+        uint32_t tag;
+        part child;
+    } steps[] = {
+        {MODEL, ONNX_MODEL_GRAPH, GRAPH},
+        {GRAPH, ONNX_GRAPH_INITIALIZER, TENSOR},
+        {GRAPH, ONNX_GRAPH_NODE, NODE},
+        {NODE, ONNX_NODE_ATTRIBUTE, ATTRIBUTE},
+        {ATTRIBUTE, ONNX_ATTRIBUTE_TENSOR, TENSOR},
+        {TENSOR, ONNX_TENSOR_RAW_DATA, DATA},
+        {TENSOR, ONNX_TENSOR_FLOAT_DATA, DATA},
+    };
+    for (size_t i = 0; i < SA_COUNT(steps); i++)
+        if (steps[i].parent == parent && steps[i].tag == tag)
+            return steps[i].child;
+    return OTHER;
+}
+
+// Reads a message but for the data of large tensors. It stops at damage, as every later walk does.
+static void read_outline(sa_lazy_file *file, sa_bytes message, part parent)
+{
+    sa_wire wire = {.rest = message};
+    size_t next = (size_t)(message.data - file->data);
+    while (sa_lazy_reach(file, next + LONGEST_FIELD_HEAD) == 0 && sa_wire_next(&wire)) {
+        part child = wire.whole.size < LEAST_SKIPPED ? OTHER : part_of_field(parent, wire.tag);
+        next += wire.whole.size;
+        if (child == DATA)
+            sa_lazy_skip_to(file, next);
+        else if (child != OTHER)
+            read_outline(file, wire.content, child);
+    }
+}
+
+static aclError explain(const sa_model_source *source, int error)
+{
+    if (error == EFBIG)
+        return SA_DAMAGED("%s \"%s\" is too large; the limit is 2 GiB", source->argument,
+                          source->path);
+    if (error == ENOMEM)
+        return SA_NO_MEMORY_FOR("the model's file");
+    if (!error && source->bytes.size > 0)
+        return ACL_SUCCESS;
+    return SA_FAIL(ACL_ERROR_GE_EXEC_MODEL_PATH_INVALID, "cannot read %s \"%s\": %s",
+                   source->argument, source->path,
+                   error ? sa_file_problem(error) : "The file is empty");
+}
+
+aclError sa_model_source_open(const char *path, const char *argument, sa_model_source *out_source)
+{
+    *out_source = (sa_model_source){.path = path, .argument = argument};
+    sa_lazy_file *file = &out_source->file;
+    sa_lazy_open(path, SA_MAX_MODEL_BYTES, file);
+    if (sa_lazy_reach(file, LONGEST_FIELD_HEAD) == 0) {
+        out_source->bytes = (sa_bytes){file->data, file->size};
+        if (sa_om_recognise(out_source->bytes) != SA_VENDOR_OM)
+            read_outline(file, out_source->bytes, MODEL);
+    }
+    return explain(out_source, sa_lazy_reach(file, 0));
+}
+
+aclError sa_model_source_complete(sa_model_source *source)
+{
+    int error = sa_lazy_finish(&source->file);
+    return error ? explain(source, error) : ACL_SUCCESS;
+}
+
+void sa_model_source_close(sa_model_source *source)
+{
+    sa_free(sa_lazy_close(&source->file));
+}
