@@ -20,8 +20,8 @@ cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 endef
 
 .PHONY: all tools dev-tools demo python perplexity dev test test-torch test-checked test-threads \
-	test-neon test-avx512 fuzz check-engine check-minilm bench speed-page coverage lint format \
-	install package test-packages clean
+	test-neon test-avx512 fuzz check-engine check-minilm bench speed-page growth coverage lint \
+	format install package test-packages clean
 
 all: tools
 	$(call build,build/release,$(ENGINE))
@@ -127,6 +127,13 @@ bench: dev-tools
 speed-page:
 	@$(NEED) python charts
 	$(VENV)/python -m bench.page build/dev/bench/results.json
+
+# The table in docs/limits.md. It needs 6 GiB of memory.
+growth: dev-tools
+	@$(NEED) python demo
+	$(call build,build/dev,$(DEVELOPER),growth)
+	@$(VENV)/python examples/prepare.py .deps/demo build/demo
+	@$(VENV)/python -m bench.growth build/dev/bench/growth
 
 # Kernels for other levels than this CPU's are covered by test-neon and test-avx512 instead.
 coverage: dev-tools

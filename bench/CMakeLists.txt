@@ -14,6 +14,10 @@ target_link_libraries(softacl_kernel PRIVATE softacl_objects)
 
 add_custom_target(bench DEPENDS softacl_loops softacl_kernel atc)
 
+add_executable(growth EXCLUDE_FROM_ALL ../tests/programs/growth.c)
+target_link_libraries(growth PRIVATE softacl)
+set_target_properties(growth PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
 # The harness compiles the peers for the CPU that it runs on. This only tells clang-tidy the flags.
 file(GLOB peers CONFIGURE_DEPENDS native/peers/*.c native/peers/*.cpp)
 enable_language(CXX)

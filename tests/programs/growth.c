@@ -1,4 +1,5 @@
 // growth KIND COUNT: does COUNT of something, and prints the seconds and the peak KiB that it took.
+// growth model PATH: the same for loading a model.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,6 +89,16 @@ static void decode_steps(size_t count, void **handles)
     MUST(aclrtFree(memory[0]) | aclrtFree(memory[1]) | aclrtFree(memory[2]));
 }
 
+static const char *model_path;
+
+static void loaded_model(size_t count, void **handles)
+{
+    (void)count, (void)handles;
+    uint32_t id;
+    MUST(aclmdlLoadFromFile(model_path, &id));
+    MUST(aclmdlUnload(id));
+}
+
 // The high-water mark of this program alone; getrusage's includes the process that forked it.
 static long peak_kib(void)
 {
@@ -116,10 +127,12 @@ int main(int argc, char **argv)
     } kinds[] = {{"blocks", live_blocks},
                  {"streams", busy_streams},
                  {"tasks", queued_tasks},
-                 {"steps", decode_steps}};
+                 {"steps", decode_steps},
+                 {"model", loaded_model}};
     for (size_t i = 0; argc == 3 && i < sizeof kinds / sizeof *kinds; i++) {
         if (strcmp(argv[1], kinds[i].name) != 0)
             continue;
+        model_path = argv[2];
         size_t count = strtoul(argv[2], NULL, 10);
         void **handles = calloc(count + 2, sizeof *handles);
         MUST(aclrtSetDevice(0));
