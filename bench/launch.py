@@ -40,7 +40,8 @@ def environment(part: Part, python: Path) -> dict[str, str]:
         # PyTorch's threads spin between its calls, but not into the next contender's turn.
         "KMP_BLOCKTIME": "1",
         "TORCHINDUCTOR_COMPILE_THREADS": "1",
-        "TORCHINDUCTOR_CACHE_DIR": str(ROOT / ".deps/inductor"),
+        # The cache ignores the level, and code made for wider vectors gives wrong results.
+        "TORCHINDUCTOR_CACHE_DIR": str(ROOT / ".deps/inductor" / (part.isa or "best")),
     }
     # Without this, conda-forge's torch.compile falls back to scalar code and does not say so.
     sleef = python.parent.parent / "lib/libsleef.so"
