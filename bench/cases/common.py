@@ -75,11 +75,11 @@ def add_row(trial: Trial, row: Row, options: Options) -> None:
             column = f"{name} ÷ ours"
             trial.comparisons.append(cell(column, peer, row.ours, None, at_least, needs_peer=True))
         return
-    every_peer = tuple(name for peer, _ in row.peers.values() for name in peer)
-    ahead = 1.0 if part == AVX2 else None
-    trial.comparisons.append(
-        cell("Best peer ÷ ours", every_peer, row.ours, None, ahead, needs_peer=True)
-    )
+    if every_peer := tuple(name for peer, _ in row.peers.values() for name in peer):
+        ahead = 1.0 if part == AVX2 else None
+        trial.comparisons.append(
+            cell("Best peer ÷ ours", every_peer, row.ours, None, ahead, needs_peer=True)
+        )
     if part.threads > 1:
         (entry,) = row.ours
         alone = trial.add(f"{entry}, 1 thread", partial(on_one_thread, options, trial.name, entry))

@@ -12,7 +12,7 @@ from bench.cases.frameworks import torch_compile, torch_view
 from bench.cases.scatter import SHAPES, sized
 from bench.device import Device, view_of
 from bench.native import ffi
-from bench.options import ONE_THREAD
+from bench.options import TWO_THREADS
 from bench.trial import Contender, Trial
 
 LIMIT_TARGET = 1.3
@@ -83,7 +83,7 @@ def trial_of(device: Device, source: Format, wide: str) -> Trial:
 
 
 def trials(device: Device) -> Iterator[Trial]:
-    if device.options.part == ONE_THREAD:
+    if device.options.part != TWO_THREADS:
         for source in (INT8, E4M3, E5M2, HIF8):
             for wide in WIDE_TYPES:
                 yield trial_of(device, source, wide)
