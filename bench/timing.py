@@ -12,6 +12,7 @@ from bench.trial import Comparison, Contender, Missing, Side, Trial
 BATCH_SECONDS = 0.004  # Short, so that both sides of a ratio see the machine in the same state.
 CONTENDER_SECONDS = 0.3  # One that would need longer sits out the later rounds.
 FEWEST_ROUNDS = 3
+CALIBRATION_CALLS = 3
 HOPELESS = 3  # So many times slower than a rival in calibration, it cannot be the one to count.
 COLD_SECONDS = 0.02  # A call this long leaves nothing in the caches, so it needs no warm-up.
 SETTLE_SECONDS = 0.002  # For the threads of the contender before to stop spinning.
@@ -28,7 +29,8 @@ class Runner:
     seconds: list[float] = field(default_factory=list)  # Per call, in each round.
 
     def calibrate(self, rounds: int, effort: int) -> None:
-        once = self.contender.run(1)
+        # One call alone may be the one that compiles, and would rule out the best peer.
+        once = min(self.contender.run(1) for _ in range(CALIBRATION_CALLS))
         for _ in range(2):
             if once < BATCH_SECONDS:
                 self.calls = round(BATCH_SECONDS / once)

@@ -61,6 +61,15 @@ def test_ratio_and_verdict(over, under, more, ratio, met):
     assert cell.met is met
 
 
+@pytest.mark.parametrize("first_calls", [[9], [0.005, 9], [9, 1]])
+def test_a_peer_counts_even_if_its_first_calls_are_slow(first_calls):
+    seconds = iter(first_calls)
+    entries = ENTRIES | {"jit": lambda: [Contender(lambda n: n * next(seconds, 0.005), None)]}
+    comparison = Comparison("scatter", "case", "column", ("peer", "jit"), ("softacl",))
+    (cell,) = measure(Trial("trial", entries), [comparison], OPTIONS).cells
+    assert cell.ratio == pytest.approx(2.5)
+
+
 def test_the_report_names_what_is_missing_wrong_or_missed():
     text = as_text(compared("peer cheat torch", "softacl", at_least=4), with_times=False)
     assert "3.00 ±0% ≥4 **missed**" in text
