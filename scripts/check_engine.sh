@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 # The table only grows, so any header from our API version on will do.
-version=1.26
+version=1.24
 scripts/need.sh conda onnxruntime --no-deps "onnxruntime-cpp=$version"
 header=$(find .deps/conda/onnxruntime/include -name onnxruntime_c_api.h | head -n 1)
 
