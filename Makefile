@@ -20,8 +20,8 @@ cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 endef
 
 .PHONY: all tools dev-tools demo python perplexity dev test test-torch test-checked test-threads \
-	test-neon test-avx512 fuzz check-engine check-minilm bench speed-page growth coverage lint \
-	format install package test-packages clean
+	test-clang test-neon test-avx512 fuzz check-engine check-minilm bench speed-page growth \
+	coverage lint format install package test-packages clean
 
 all: tools
 	$(call build,build/release,$(ENGINE))
@@ -84,6 +84,16 @@ test-threads: dev-tools
 	setarch -R ctest --test-dir build/thread -j $(JOBS) --output-on-failure \
 		-R '^($(shell echo $(THREAD_TESTS) | tr ' ' '|'))$$'
 	SOFTACL_CHECK=1 setarch -R build/thread/tests/test_threads
+
+# The fuzzers' findings and atc's tests under clang's UBSan, which sees what gcc's does not, such
+# as NULL + 0. A trap needs no runtime, so Python can load this build as it is.
+TRAPPING := -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=-g1 -fsanitize=undefined -fsanitize-trap=all"
+test-clang: dev-tools
+	@$(NEED) debian clang
+	@$(NEED) python test
+	$(call build,build/trapping,$(DEVELOPER) $(TRAPPING),fuzzers atc,CC=clang)
+	scripts/pytest.sh build/trapping -n $(JOBS) tests/python/test_fuzz_replay.py \
+		tests/python/test_atc.py
 
 # The kernel tests at vector levels that this CPU may lack, emulated if it does. The commands are
 # built for AArch64 too, for the compiler's warnings.

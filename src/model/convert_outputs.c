@@ -124,8 +124,8 @@ static aclError refuse_out_node(sa_conversion *self, sa_bytes item)
 {
     const sa_graph *graph = &self->graph;
     sa_convert_advise(self, "The graph has these, as node:k and as a tensor:");
-    for (const sa_value *value = graph->values; value < graph->values + graph->value_count;
-         value++) {
+    for (size_t i = 0; i < graph->value_count; i++) {
+        const sa_value *value = &graph->values[i];
         if (value->producer == SA_NONE)
             continue;
         node_name name = name_of(&graph->nodes[value->producer]);

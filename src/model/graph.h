@@ -30,7 +30,7 @@ typedef struct sa_link {
     bool writes;
 } sa_link;
 
-// It points into the model's bytes.
+// It points into the model's bytes. An empty array is NULL, to which C cannot even add 0.
 typedef struct sa_graph {
     sa_bytes model, main;
     sa_node *nodes;

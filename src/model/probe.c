@@ -28,8 +28,10 @@ bool sa_probe_choose_withheld(const sa_graph *graph, const bool *data_shaped, bo
         }
     }
     // A node of constants is computed in advance, and a shape may follow from its result.
-    for (const sa_link *link = graph->links; link < graph->links + graph->link_count; link++)
+    for (size_t i = 0; i < graph->link_count; i++) {
+        const sa_link *link = &graph->links[i];
         out_withheld[link->value] &= sa_graph_node_varies(graph, data_shaped, link->node);
+    }
     bool any = false;
     for (size_t i = 0; i < graph->value_count; i++)
         any |= out_withheld[i];

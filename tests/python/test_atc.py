@@ -188,6 +188,16 @@ def test_ascend_operators_are_listed_and_can_be_cut_off(tmp_path):
         assert model.run(X)[0].tolist() == (-X).tolist()
 
 
+def test_a_graph_without_nodes_hands_its_input_through(tmp_path):
+    source = make_model([], [tensor("x", [2, 2])], [tensor("x", [2, 2])])
+    with Model(convert(tmp_path, source)) as model:
+        assert model.run(X)[0].tolist() == X.tolist()
+
+
+def test_an_empty_graph_has_nothing_to_cut_at(tmp_path):
+    assert '"y", which is neither' in refusal(tmp_path, make_model([], [], []), out_nodes="y")
+
+
 def test_types_that_cannot_cross_the_interface(tmp_path):
     sequence = onnx.helper.make_tensor_sequence_value_info("y", 1, None)
     split = make_model([node("SplitToSequence", "x", "y")], [tensor("x", [2])], [sequence])
