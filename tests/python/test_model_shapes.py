@@ -230,3 +230,18 @@ def test_gears_with_an_unsized_output(tmp_path):
     with Model(convert(tmp_path, NONZERO, input_shape="x:-1", dynamic_dims="2;3")) as model:
         inputs = model.inputs(ONES, np.int32([3]))
         assert model.execute(inputs)[0].tolist() == [[0, 1, 2]]
+
+
+@pytest.mark.parametrize(("batch", "factor"), [(1, 2), (3, 5)])
+def test_a_fixed_shape_decides_an_if_whose_branches_have_weights(tmp_path, capfd, batch, factor):
+    ramp = np.arange(64, dtype=np.float32)
+    one, many = (
+        graph([node("Mul", "x w", "inner")], [], [tensor("inner")], w=k * ramp) for k in (2, 5)
+    )
+    nodes = [node("Shape", "x", "rows", end=1), node("Equal", "rows one", "single")]
+    nodes += [node("If", "single", "y", then_branch=one, else_branch=many)]
+    source = make_model(nodes, [tensor("x", ["batch", 64])], ["y"], one=[1])
+    with Model(convert(tmp_path, source, input_shape=f"x:{batch},64")) as model:
+        (y,) = model.run(np.ones((batch, 64), np.float32))
+    assert y.tolist() == [(factor * ramp).tolist()] * batch
+    assert capfd.readouterr().err == ""
