@@ -28,8 +28,9 @@ static aclError deliver(const request *self, sa_bytes image, sa_signature *signa
 
 static aclError serve_om(const request *self, sa_model_source *source)
 {
-    SA_TRY(sa_model_source_complete(source));
     sa_bytes image = source->bytes;
+    SA_TRY(sa_om_check_header(image));
+    SA_TRY(sa_model_source_complete(source));
     sa_signature *signature;
     SA_TRY(sa_om_read(image, &signature));
     // A right CRC does not prove that atc wrote it, and the engine would open any file it names.

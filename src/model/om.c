@@ -64,7 +64,7 @@ static void format_crc(sa_bytes image, char out_digits[CRC_DIGITS + 1])
     snprintf(out_digits, CRC_DIGITS + 1, "%08x", (uint32_t)crc);
 }
 
-static aclError check_header(sa_bytes image)
+aclError sa_om_check_header(sa_bytes image)
 {
     int64_t version, length;
     if (image.size < SIGNATURE_AT || !starts_with_key(image) ||
@@ -85,7 +85,7 @@ static aclError check_header(sa_bytes image)
 
 aclError sa_om_read(sa_bytes image, sa_signature **out_signature)
 {
-    SA_TRY(check_header(image));
+    SA_TRY(sa_om_check_header(image));
     char crc[CRC_DIGITS + 1];
     format_crc(image, crc);
     sa_wire first = {.rest = image};

@@ -1,75 +1,13 @@
-// Copies a model message by message, following a table of the fields that matter.
+// Copies a model message by message, and holds it against the limits on the way.
 
 #include "base/arith.h"
 #include "model/onnx.h"
+#include "model/onnx_parts.h"
 #include "model/status.h"
 #include "model/weights.h"
 
-enum { MAX_DEPTH = 100 }; // Protobuf's own limit.
 // The engine makes sparse weights dense, so their size is bounded by that of the model's own bytes.
 enum { DENSE_ALLOWANCE = 64 << 20, DENSE_PER_BYTE = 100 };
-
-typedef enum kind {
-    COPIED,
-    DROPPED,
-    MODEL,
-    FUNCTION,
-    GRAPH,
-    BRANCH, // A graph of an If. Other subgraphs keep their outputs' shapes, which Scan needs.
-    NODE,
-    IF_NODE,
-    ATTRIBUTE,
-    IF_ATTRIBUTE,
-    SPARSE,
-    TENSOR,
-    BRANCH_OUTPUT,
-    BRANCH_TYPE,
-    BRANCH_TENSOR_TYPE,
-} kind;
-
-static const struct {
-    kind parent;
-    uint32_t tag;
-    kind child;
-} schema[] = {
-    {MODEL, ONNX_MODEL_GRAPH, GRAPH},
-    {MODEL, ONNX_MODEL_FUNCTION, FUNCTION},
-    {MODEL, ONNX_MODEL_TRAINING, DROPPED},
-    {MODEL, ONNX_MODEL_PRODUCER_NAME, DROPPED},
-    {MODEL, ONNX_MODEL_PRODUCER_VERSION, DROPPED},
-    {FUNCTION, ONNX_FUNCTION_NODE, NODE},
-    {FUNCTION, ONNX_FUNCTION_ATTRIBUTE, ATTRIBUTE},
-    {FUNCTION, ONNX_FUNCTION_VALUE_INFO, DROPPED},
-    {GRAPH, ONNX_GRAPH_NODE, NODE},
-    {GRAPH, ONNX_GRAPH_INITIALIZER, TENSOR},
-    {GRAPH, ONNX_GRAPH_SPARSE_INITIALIZER, SPARSE},
-    {GRAPH, ONNX_GRAPH_VALUE_INFO, DROPPED},
-    {NODE, ONNX_NODE_ATTRIBUTE, ATTRIBUTE},
-    {ATTRIBUTE, ONNX_ATTRIBUTE_TENSOR, TENSOR},
-    {ATTRIBUTE, ONNX_ATTRIBUTE_TENSORS, TENSOR},
-    {ATTRIBUTE, ONNX_ATTRIBUTE_SPARSE, SPARSE},
-    {ATTRIBUTE, ONNX_ATTRIBUTE_SPARSES, SPARSE},
-    {ATTRIBUTE, ONNX_ATTRIBUTE_GRAPH, GRAPH},
-    {ATTRIBUTE, ONNX_ATTRIBUTE_GRAPHS, GRAPH},
-    {SPARSE, ONNX_SPARSE_VALUES, TENSOR},
-    {SPARSE, ONNX_SPARSE_INDICES, TENSOR},
-    {IF_NODE, ONNX_NODE_ATTRIBUTE, IF_ATTRIBUTE},
-    {IF_ATTRIBUTE, ONNX_ATTRIBUTE_GRAPH, BRANCH},
-    {BRANCH, ONNX_GRAPH_OUTPUT, BRANCH_OUTPUT},
-    {BRANCH_OUTPUT, ONNX_VALUE_TYPE, BRANCH_TYPE},
-    {BRANCH_TYPE, ONNX_TYPE_TENSOR, BRANCH_TENSOR_TYPE},
-    {BRANCH_TENSOR_TYPE, ONNX_TENSOR_TYPE_SHAPE, DROPPED},
-};
-
-static kind kind_of_field(kind parent, uint32_t tag)
-{
-    for (size_t i = 0; i < SA_COUNT(schema); i++)
-        if (schema[i].parent == parent && schema[i].tag == tag)
-            return schema[i].child;
-    if (parent == BRANCH || parent == IF_ATTRIBUTE)
-        return kind_of_field(parent == BRANCH ? GRAPH : ATTRIBUTE, tag);
-    return COPIED;
-}
 
 typedef struct copier {
     const char *path;
@@ -92,18 +30,18 @@ static aclError check_total(const copier *self)
     return ACL_SUCCESS;
 }
 
-static bool names_a_tensor(kind parent, uint32_t tag)
+static bool names_a_tensor(sa_part parent, uint32_t tag)
 {
-    if (parent == NODE || parent == IF_NODE)
+    if (parent == SA_PART_NODE || parent == SA_PART_IF_NODE)
         return tag == ONNX_NODE_INPUT || tag == ONNX_NODE_OUTPUT;
-    return (parent == GRAPH || parent == BRANCH) &&
+    return (parent == SA_PART_GRAPH || parent == SA_PART_BRANCH) &&
            (tag == ONNX_GRAPH_INPUT || tag == ONNX_GRAPH_OUTPUT || tag == ONNX_GRAPH_INITIALIZER ||
             tag == ONNX_GRAPH_SPARSE_INITIALIZER);
 }
 
-static aclError count_field(copier *self, kind parent, uint32_t tag, kind child)
+static aclError count_field(copier *self, sa_part parent, uint32_t tag, sa_part child)
 {
-    self->nodes += child == NODE;
+    self->nodes += child == SA_PART_NODE;
     self->uses += names_a_tensor(parent, tag);
     if (self->nodes > SA_MAX_NODES || self->uses > SA_MAX_TENSOR_USES)
         return SA_DAMAGED("the graph is too large: the limits are %d nodes and %d uses of tensors",
@@ -144,23 +82,24 @@ static aclError copy_tensor(copier *self, sa_bytes tensor)
     return check_total(self);
 }
 
-static aclError copy_message(copier *self, sa_bytes message, kind parent, unsigned depth)
+static aclError copy_message(copier *self, sa_bytes message, sa_part parent, unsigned depth)
 {
-    if (depth > MAX_DEPTH)
-        return SA_DAMAGED("the model's messages are nested more than %d deep", MAX_DEPTH);
-    if (parent == TENSOR)
+    if (depth > SA_MAX_MESSAGE_DEPTH)
+        return SA_DAMAGED("the model's messages are nested more than %d deep",
+                          SA_MAX_MESSAGE_DEPTH);
+    if (parent == SA_PART_TENSOR)
         return copy_tensor(self, message);
-    if (parent == SPARSE)
+    if (parent == SA_PART_SPARSE)
         SA_TRY(count_sparse(self, message));
-    if (parent == NODE && sa_bytes_are(sa_wire_find(message, ONNX_NODE_OP_TYPE), "If"))
-        parent = IF_NODE;
+    if (parent == SA_PART_NODE && sa_bytes_are(sa_wire_find(message, ONNX_NODE_OP_TYPE), "If"))
+        parent = SA_PART_IF_NODE;
     sa_wire wire = {.rest = message};
     while (sa_wire_next(&wire)) {
-        kind child = kind_of_field(parent, wire.tag);
+        sa_part child = sa_part_of_field(parent, wire.tag);
         SA_TRY(count_field(self, parent, wire.tag, child));
-        if (child == COPIED) {
+        if (child == SA_PART_PLAIN || child == SA_PART_BULK) {
             sa_wire_put_field(self->out, &wire);
-        } else if (child != DROPPED) {
+        } else if (child != SA_PART_DROPPED) {
             size_t begun = sa_wire_begin(self->out, wire.tag);
             SA_TRY(copy_message(self, wire.content, child, depth + 1));
             sa_wire_end(self->out, begun);
@@ -188,13 +127,14 @@ aclError sa_onnx_check(sa_bytes model, const char *path)
     sa_buffer nowhere = {.failed = true};
     copier self = new_copier(model, path, &nowhere);
     SA_TRY(check_total(&self));
-    SA_TRY(has_essentials(model) ? copy_message(&self, model, MODEL, 0) : malformed());
+    SA_TRY(has_essentials(model) ? copy_message(&self, model, SA_PART_MODEL, 0) : malformed());
     return sa_onnx_check_functions(model);
 }
 
 aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out)
 {
     copier self = new_copier(model, path, out);
-    SA_TRY(copy_message(&self, model, MODEL, 0));
+    SA_TRY(copy_message(&self, model, SA_PART_MODEL, 0));
+    SA_TRY(sa_onnx_check_functions(model)); // Again, since two may differ in their weights alone.
     return out->failed ? SA_NO_MEMORY_FOR("a copy of the model") : ACL_SUCCESS;
 }

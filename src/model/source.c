@@ -6,46 +6,27 @@
 #include "base/resource.h"
 #include "model/om.h"
 #include "model/onnx.h"
+#include "model/onnx_parts.h"
 #include "model/status.h"
 
 enum { LEAST_SKIPPED = 64 << 10, LONGEST_FIELD_HEAD = 20 };
 
-// The way from a model to its tensors' data.
-typedef enum part { OTHER, MODEL, GRAPH, NODE, ATTRIBUTE, TENSOR, DATA } part;
-
-static part part_of_field(part parent, uint32_t tag)
-{
-    static const struct {
-        part parent;
-        uint32_t tag;
-        part child;
-    } steps[] = {
-        {MODEL, ONNX_MODEL_GRAPH, GRAPH},
-        {GRAPH, ONNX_GRAPH_INITIALIZER, TENSOR},
-        {GRAPH, ONNX_GRAPH_NODE, NODE},
-        {NODE, ONNX_NODE_ATTRIBUTE, ATTRIBUTE},
-        {ATTRIBUTE, ONNX_ATTRIBUTE_TENSOR, TENSOR},
-        {TENSOR, ONNX_TENSOR_RAW_DATA, DATA},
-        {TENSOR, ONNX_TENSOR_FLOAT_DATA, DATA},
-    };
-    for (size_t i = 0; i < SA_COUNT(steps); i++)
-        if (steps[i].parent == parent && steps[i].tag == tag)
-            return steps[i].child;
-    return OTHER;
-}
-
-// Reads a message but for the data of large tensors. It stops at damage, as every later walk does.
-static void read_outline(sa_lazy_file *file, sa_bytes message, part parent)
+// Reads a message but for its large bulk. It stops at damage, as every later walk does, and leaves
+// out what lies too deep, since that is refused unseen.
+static void read_outline(sa_lazy_file *file, sa_bytes message, sa_part parent, unsigned depth)
 {
     sa_wire wire = {.rest = message};
     size_t next = (size_t)(message.data - file->data);
     while (sa_lazy_reach(file, next + LONGEST_FIELD_HEAD) == 0 && sa_wire_next(&wire)) {
-        part child = wire.whole.size < LEAST_SKIPPED ? OTHER : part_of_field(parent, wire.tag);
         next += wire.whole.size;
-        if (child == DATA)
+        sa_part child =
+            wire.whole.size < LEAST_SKIPPED ? SA_PART_PLAIN : sa_part_of_field(parent, wire.tag);
+        if (child == SA_PART_PLAIN)
+            continue;
+        if (child == SA_PART_BULK || child == SA_PART_DROPPED || depth == SA_MAX_MESSAGE_DEPTH)
             sa_lazy_skip_to(file, next);
-        else if (child != OTHER)
-            read_outline(file, wire.content, child);
+        else
+            read_outline(file, wire.content, child, depth + 1);
     }
 }
 
@@ -71,7 +52,7 @@ aclError sa_model_source_open(const char *path, const char *argument, sa_model_s
     if (sa_lazy_reach(file, LONGEST_FIELD_HEAD) == 0) {
         out_source->bytes = (sa_bytes){file->data, file->size};
         if (sa_om_recognise(out_source->bytes) != SA_VENDOR_OM)
-            read_outline(file, out_source->bytes, MODEL);
+            read_outline(file, out_source->bytes, SA_PART_MODEL, 0);
     }
     return explain(out_source, sa_lazy_reach(file, 0));
 }

@@ -8,7 +8,7 @@
 
 // For a model in memory, set `bytes` alone, or `path` too.
 typedef struct sa_model_source {
-    sa_bytes bytes;   // Untrusted. Until the source is complete, tensors' data may read as zeros.
+    sa_bytes bytes;   // Untrusted. Until the source is complete, its bulk may read as zeros.
     const char *path; // Beside which external weights lie.
     const char *argument;
     sa_lazy_file file;

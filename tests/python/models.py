@@ -64,7 +64,8 @@ def identity(*shapes, dtype=np.float32):
 def header(number, length):
     """What precedes a string or a message in protobuf's wire format."""
     digits = [length >> shift & 0x7F | 0x80 for shift in range(0, 28, 7)]
-    return bytes([number << 3 | 2, *digits, length >> 28])
+    tag = number << 3 | 2
+    return bytes([*([tag] if tag < 0x80 else [tag & 0x7F | 0x80, tag >> 7]), *digits, length >> 28])
 
 
 def atc_within(mib, folder, source):

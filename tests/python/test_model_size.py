@@ -128,19 +128,64 @@ def test_conversion_does_not_hand_large_weights_to_the_engine(tmp_path):
     assert process.returncode == 0 and "FLOAT [2, 4096]" in process.stdout, process.stderr
 
 
-def with_a_gib_and_a_half(path, source):
-    """Adds weights that are a hole in the file."""
-    size = 3 << 29
-    weights = onnx.TensorProto(name="bulk", data_type=onnx.TensorProto.UINT8, dims=[size])
-    head = weights.SerializeToString() + header(9, size)
-    body = source.graph.SerializeToString() + header(5, len(head) + size) + head
+def with_a_gib_and_a_half(path, graph, place):
+    """Adds a hole in the file, at a place such as "graph.initializer.raw_data"."""
+    message, numbers = onnx.ModelProto.DESCRIPTOR, []
+    for name in place.split("."):
+        numbers.append(message.fields_by_name[name].number)
+        message = message.fields_by_name[name].message_type
+    size, heads, body = 3 << 29, b"", graph.SerializeToString()
+    in_graph = place.startswith("graph.")
+    for number in reversed(numbers[in_graph:]):
+        heads = header(number, len(heads) + size) + heads
     with open(path, "wb") as file:
-        file.write(HEAD + header(7, len(body) + size) + body)
+        file.write(HEAD + header(7, len(body) + in_graph * (len(heads) + size)) + body + heads)
         file.truncate(file.tell() + size)
 
 
+def refused_unread(path, code, reason):
+    with within_mib(16):
+        fails(lib.aclmdlLoadFromFile(bytes(path), ffi.new("uint32_t *")), code, reason)
+
+
+unsanitized = pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer fills each block's shadow")
+DATA_FIELDS = [
+    name for name in onnx.TensorProto.DESCRIPTOR.fields_by_name if name.endswith("_data")
+]
+
+
+@unsanitized
+@pytest.mark.parametrize(
+    "place",
+    [
+        *(f"graph.initializer.{name}" for name in DATA_FIELDS if name != "external_data"),
+        "graph.sparse_initializer.indices.raw_data",
+        "graph.node.attribute.t.raw_data",
+        "graph.node.attribute.tensors.raw_data",
+        "graph.node.attribute.g.initializer.raw_data",
+        "graph.node.attribute.graphs.node.attribute.t.raw_data",
+        "functions.node.attribute.t.raw_data",
+        "training_info.algorithm.initializer.raw_data",
+        "doc_string",
+        "functions.doc_string",
+        "graph.doc_string",
+        "graph.initializer.doc_string",
+        "graph.node.doc_string",
+        "graph.node.attribute.doc_string",
+    ],
+)
+def test_a_large_model_past_a_limit_is_refused_before_its_bulk_is_read(tmp_path, place):
+    with_a_gib_and_a_half(tmp_path / "m", identity(*[[1]] * 4097).graph, place)
+    refused_unread(tmp_path / "m", REFUSED, "4097 inputs")
+
+
+def nested_too_deep(path):
+    place = "graph." + "node.attribute.g." * 2000 + "name"
+    with_a_gib_and_a_half(path, identity([1]).graph, place)
+
+
 def cut_short(path):
-    with_a_gib_and_a_half(path, identity([1]))
+    with_a_gib_and_a_half(path, identity([1]).graph, "graph.initializer.raw_data")
     os.truncate(path, 1 << 30)
 
 
@@ -149,19 +194,56 @@ def from_the_vendor(path):
     os.truncate(path, 1 << 30)
 
 
-@pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer fills its shadow of each block")
+def ours_with_another_length(path):
+    Path(convert(path.parent, identity([1]))).rename(path)
+    os.truncate(path, 1 << 30)
+
+
+@unsanitized
 @pytest.mark.parametrize(
     ("write", "code", "reason"),
     [
-        (lambda path: with_a_gib_and_a_half(path, identity(*[[1]] * 4097)), REFUSED, "4097 inputs"),
+        (nested_too_deep, DAMAGED, "nested more than 100 deep"),
         (cut_short, DAMAGED, "truncated"),
         (from_the_vendor, 100013, "NPU code"),
+        (ours_with_another_length, DAMAGED, "but was written with"),
     ],
 )
-def test_a_large_file_is_refused_before_its_weights_are_read(tmp_path, write, code, reason):
+def test_a_large_file_that_is_no_model_is_refused_unread(tmp_path, write, code, reason):
     write(tmp_path / "m")
-    with within_mib(16):
-        fails(lib.aclmdlLoadFromFile(bytes(tmp_path / "m"), ffi.new("uint32_t *")), code, reason)
+    refused_unread(tmp_path / "m", code, reason)
+
+
+def constant(name, values):
+    """The values go in the field for their type, and not in raw_data."""
+    kind = helper.np_dtype_to_tensor_dtype(values.dtype)
+    return node("Constant", "", name, value=helper.make_tensor("", kind, values.shape, values))
+
+
+def with_functions(source, *bodies):
+    """Each body is a definition of our.F, which gives `f`."""
+    source.opset_import.append(helper.make_opsetid("our", 1))
+    for body in bodies:
+        source.functions.append(
+            helper.make_function("our", "F", [], ["f"], body, source.opset_import)
+        )
+    return source
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float64, np.int64, np.uint64])
+def test_weights_in_branches_and_functions_arrive_whole(tmp_path, dtype):
+    a, b = np.random.default_rng(1).integers(200, 2000, (2, 50_000)).astype(dtype)
+    branch = helper.make_graph([constant("a", a)], "branch", [], [tensor("a", a.shape, dtype)])
+    nodes = [node("If", "yes", "i", then_branch=branch, else_branch=branch)]
+    nodes += [node("F", "", "b", domain="our"), node("Concat", "x i b", "y", axis=0)]
+    source = make_model(nodes, [tensor("x", [1], dtype)], ["y"], yes=np.bool_(True))
+    with Model(convert(tmp_path, with_functions(source, [constant("f", b)]))) as model:
+        assert np.array_equal(model.run(a[:1])[0], np.concatenate([a[:1], a, b]))
+
+
+def test_functions_that_differ_only_in_large_weights_are_told_apart(tmp_path):
+    bodies = ([constant("f", np.float32([0] * 50_000 + [last]))] for last in (1, 2))
+    assert "two different functions" in refusal(tmp_path, with_functions(identity([1]), *bodies))
 
 
 def test_weights_that_are_read_last_arrive_whole(tmp_path):
