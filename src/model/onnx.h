@@ -26,6 +26,8 @@ enum {
     ONNX_ENTRY_VALUE = SA_BYTES_TAG(2),
 
     ONNX_FUNCTION_NAME = SA_BYTES_TAG(1),
+    ONNX_FUNCTION_INPUT = SA_BYTES_TAG(4),
+    ONNX_FUNCTION_OUTPUT = SA_BYTES_TAG(5),
     ONNX_FUNCTION_NODE = SA_BYTES_TAG(7),
     ONNX_FUNCTION_DOC = SA_BYTES_TAG(8),
     ONNX_FUNCTION_DOMAIN = SA_BYTES_TAG(10),
@@ -124,7 +126,7 @@ static inline sa_bytes sa_onnx_tensor_type(sa_bytes value_info)
 // `path`; with a NULL path they are refused. Bytes that are no ONNX model give
 // ACL_ERROR_GE_EXEC_MODEL_DATA_SIZE_INVALID.
 aclError sa_onnx_check(sa_bytes model, const char *path);
-// One of its checks: that the model's own functions expand to a graph within the limits.
+// One of its checks: that the model's own functions fit their calls, and expand within the limits.
 aclError sa_onnx_check_functions(sa_bytes model);
 
 // Appends a copy of a checked model that needs no other file, and states no shape that an

@@ -1,5 +1,6 @@
-// ONNX Runtime expands a model's own functions with no limit: a recursive one overflows its stack,
-// and thirty that each call the next twice never finish. So the expansion is measured first.
+// ONNX Runtime expands a model's own functions on trust: a recursive one overflows its stack,
+// thirty that each call the next twice never finish, and one that does not fit its call can crash
+// it. So the expansion is checked and measured first.
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct expansion {
 typedef struct function {
     sa_bytes key[KEY_PARTS]; // Domain, name and overload.
     sa_bytes body;
+    size_t inputs, outputs; // Counted on entry.
     enum { UNSEEN, ENTERED, MEASURED } state;
     expansion size;
 } function;
@@ -36,13 +38,19 @@ static function keyed(sa_bytes message, uint32_t domain_tag, uint32_t name_tag,
                       .body = message};
 }
 
+static int compare_names(const void *first, const void *second)
+{
+    const sa_bytes *a = first, *b = second;
+    if (a->size != b->size)
+        return a->size < b->size ? -1 : 1;
+    return a->size ? memcmp(a->data, b->data, a->size) : 0;
+}
+
 static int compare_keys(const void *first, const void *second)
 {
     const sa_bytes *a = ((const function *)first)->key, *b = ((const function *)second)->key;
     for (size_t i = 0; i < KEY_PARTS; i++) {
-        if (a[i].size != b[i].size)
-            return a[i].size < b[i].size ? -1 : 1;
-        int order = a[i].size ? memcmp(a[i].data, b[i].data, a[i].size) : 0;
+        int order = compare_names(&a[i], &b[i]);
         if (order != 0)
             return order;
     }
@@ -66,6 +74,49 @@ static aclError check_nesting(size_t nesting)
     if (nesting > MAX_NESTING)
         return SA_DAMAGED("the model's function calls and subgraphs are nested more than %d deep",
                           MAX_NESTING);
+    return ACL_SUCCESS;
+}
+
+static aclError check_unwritten(const function *self, const sa_bytes *sorted_inputs)
+{
+    for (sa_wire node = {.rest = self->body}; sa_wire_next(&node);) {
+        sa_wire field = {.rest = node.content};
+        while (node.tag == ONNX_FUNCTION_NODE && sa_wire_next(&field))
+            if (field.tag == ONNX_NODE_OUTPUT && field.content.size > 0 &&
+                bsearch(&field.content, sorted_inputs, self->inputs, sizeof(sa_bytes),
+                        compare_names))
+                return SA_DAMAGED("the model's function \"%.*s\" has a node that writes its input "
+                                  "\"%.*s\", which ONNX does not allow",
+                                  SA_BYTES_TEXT(self->key[1]), SA_BYTES_TEXT(field.content));
+    }
+    return ACL_SUCCESS;
+}
+
+static aclError check_inputs(const function *self)
+{
+    if (self->inputs == 0)
+        return ACL_SUCCESS;
+    sa_bytes *names = sa_calloc(self->inputs, sizeof *names), *next = names;
+    if (!names)
+        return SA_NO_MEMORY_FOR("the model's functions");
+    for (sa_wire wire = {.rest = self->body}; sa_wire_next(&wire);)
+        if (wire.tag == ONNX_FUNCTION_INPUT)
+            *next++ = wire.content;
+    qsort(names, self->inputs, sizeof *names, compare_names);
+    aclError status = check_unwritten(self, names);
+    sa_free(names);
+    return status;
+}
+
+static aclError check_call(sa_bytes node, const function *called)
+{
+    size_t inputs = sa_wire_count(node, ONNX_NODE_INPUT);
+    size_t outputs = sa_wire_count(node, ONNX_NODE_OUTPUT);
+    if (inputs > called->inputs || outputs > called->outputs)
+        return SA_DAMAGED("a call of the function \"%.*s\" has %zu inputs and %zu outputs; it may "
+                          "have at most %zu and %zu",
+                          SA_BYTES_TEXT(called->key[1]), inputs, outputs, called->inputs,
+                          called->outputs);
     return ACL_SUCCESS;
 }
 
@@ -95,6 +146,9 @@ static aclError measure_function(const function_table *table, function *self, si
                           SA_BYTES_TEXT(self->key[1]));
     if (self->state == UNSEEN) {
         self->state = ENTERED;
+        self->inputs = sa_wire_count(self->body, ONNX_FUNCTION_INPUT);
+        self->outputs = sa_wire_count(self->body, ONNX_FUNCTION_OUTPUT);
+        SA_TRY(check_inputs(self));
         SA_TRY(measure_nodes(table, self->body, ONNX_FUNCTION_NODE, depth, &self->size));
         SA_TRY(measure_subgraphs(table, self->body, ONNX_FUNCTION_ATTRIBUTE, depth, &self->size));
         self->state = MEASURED;
@@ -116,6 +170,7 @@ static aclError measure_nodes(const function_table *table, sa_bytes message, uin
         function *called = bsearch(&call, table->items, table->count, sizeof call, compare_keys);
         if (called) {
             SA_TRY(measure_function(table, called, depth + 1));
+            SA_TRY(check_call(node.content, called));
             SA_TRY(include(out_size, called->size));
         }
     }

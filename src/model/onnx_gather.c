@@ -34,6 +34,8 @@ static bool names_a_tensor(sa_part parent, uint32_t tag)
 {
     if (parent == SA_PART_NODE || parent == SA_PART_IF_NODE)
         return tag == ONNX_NODE_INPUT || tag == ONNX_NODE_OUTPUT;
+    if (parent == SA_PART_FUNCTION)
+        return tag == ONNX_FUNCTION_INPUT;
     return (parent == SA_PART_GRAPH || parent == SA_PART_BRANCH) &&
            (tag == ONNX_GRAPH_INPUT || tag == ONNX_GRAPH_OUTPUT || tag == ONNX_GRAPH_INITIALIZER ||
             tag == ONNX_GRAPH_SPARSE_INITIALIZER);

@@ -48,6 +48,13 @@ def calling_itself_from_a_branch():
     return source
 
 
+def with_ends(inputs, outputs):
+    """The call has one input and one output, and the body makes v1 from v0."""
+    source = calling(1)
+    source.functions[0].input[:], source.functions[0].output[:] = inputs.split(), outputs.split()
+    return source
+
+
 def with_two_definitions():
     source = calling(1)
     source.functions.extend(calling(1, last="f0").functions)
@@ -94,10 +101,14 @@ PAST_THE_LIMITS = {
     "name of 8193 bytes; the limit is 8192": lambda: split(4096, "n" * 8193),
     "1048576 nodes and": lambda: HEAD + field(7, b"\x0a\0" * (2**20 + 1)),
     "8388608 uses": lambda: HEAD + field(7, field(1, b"\x0a\1x" * (2**23 + 1))),
+    "8388608 uses of": lambda: HEAD + field(7, b"") + field(25, b"\x22\1x" * (2**23 + 1)),
     "1048577 functions": lambda: HEAD + field(7, b"") + b"\xca\1\0" * (2**20 + 1),
     '"f0" calls itself': lambda: calling(3, last="f0"),
     "calls itself": calling_itself_from_a_branch,
     'two different functions "f0"': with_two_definitions,
+    'call of the function "f0" has 1 inputs': lambda: with_ends("", "v1"),
+    "may have at most 1 and 0": lambda: with_ends("v0", ""),
+    '"f0" has a node that writes its input "v1"': lambda: with_ends("v0 z v1 a", "v1"),
     "nested more than 100 deep": lambda: calling(101),
     "with its functions expanded": lambda: calling(30, calls=2),
     "finds the model damaged": with_deep_type,
@@ -119,6 +130,7 @@ def test_at_the_limits(tmp_path):
         identity([1] * 128),
         split(4096),
         split(2, "n" * 8192),
+        with_ends("v0 left_out", "v1"),
     ]:
         convert(tmp_path, source)
     with Model(convert(tmp_path, calling(100))) as model:
@@ -156,3 +168,10 @@ def test_a_om_file_with_a_right_crc_is_checked_all_the_same(tmp_path):
     ok(load(image))
     ok(lib.aclmdlUnload(id[0]))
     fails(load(image.replace(b"\x22\2f1", b"\x22\2f0")), 145006, "calls itself")
+
+
+def test_weights_of_another_rank_than_a_convolutions_input(tmp_path):
+    """This aborts the engine before version 1.28."""
+    weights = np.ones((1, 1, 1, 1), np.float32)
+    source = make_model([node("Conv", "x w", "y")], [tensor("x", [1, 2, 2])], ["y"], w=weights)
+    assert "ONNX Runtime refuses" in refusal(tmp_path, source)
