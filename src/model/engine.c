@@ -159,8 +159,6 @@ static void join_worker(OrtCustomThreadHandle handle)
     sa_free(self);
 }
 
-#define DISABLED_STEPS "optimization.disable_specified_optimizers"
-#define QUADRATIC_STEPS "ConstantSharing;MatMulAddFusion"
 #define TRY_TO_SET(options, key, value) TRY_TO_LOAD(ort.AddSessionConfigEntry(options, key, value))
 
 // Three of the engine's steps take time by the square of the graph: merging equal constants,
@@ -174,7 +172,8 @@ static aclError choose_effort(OrtSessionOptions *options, sa_bytes model, bool s
     TRY_TO_LOAD(ort.SetSessionGraphOptimizationLevel(options, fuses ? SA_ORT_ENABLE_ALL
                                                                     : SA_ORT_ENABLE_BASIC));
     if (!fuses || nodes > MOST_TO_MERGE)
-        TRY_TO_SET(options, DISABLED_STEPS, fuses ? "ConstantSharing" : QUADRATIC_STEPS);
+        TRY_TO_SET(options, "optimization.disable_specified_optimizers",
+                   fuses ? "ConstantSharing" : "ConstantSharing;MatMulAddFusion");
     if (!fuses && nodes > MANY_NODES) { // Only this mode skips the planning, and only with a pool.
         TRY_TO_LOAD(ort.SetSessionExecutionMode(options, SA_ORT_PARALLEL));
         TRY_TO_LOAD(ort.SetInterOpNumThreads(options, 2));
@@ -210,30 +209,12 @@ static aclError configure(OrtSessionOptions *options, sa_bytes model, sa_purpose
     return ACL_SUCCESS;
 }
 
-static OrtStatus *try_session(sa_bytes model, const OrtSessionOptions *options, OrtSession **out)
+static aclError create_session(sa_bytes model, const OrtSessionOptions *options, OrtSession **out)
 {
     sa_threads_note_started();
     OrtStatus *status =
         ort.CreateSessionFromArray(environment, model.data, model.size, options, out);
     sa_exit_gate_arm(SA_ENGINE_OPENED);
-    return status;
-}
-
-// When the engine folds an If with a constant condition, it loses the branch's weights, and then
-// fails an assertion of its own. Version 1.32 does not.
-static bool failed_by_folding(const OrtStatus *status)
-{
-    return status && strstr(ort.GetErrorMessage(status), "HasExternalDataInMemory");
-}
-
-static aclError create_session(sa_bytes model, OrtSessionOptions *options, OrtSession **out)
-{
-    OrtStatus *status = try_session(model, options, out);
-    if (failed_by_folding(status)) {
-        ort.ReleaseStatus(status);
-        TRY_TO_SET(options, DISABLED_STEPS, "ConstantFolding;" QUADRATIC_STEPS);
-        status = try_session(model, options, out);
-    }
     if (status && ort.GetErrorCode(status) == SA_ORT_INVALID_PROTOBUF)
         return check(status, ACL_ERROR_GE_EXEC_MODEL_DATA_SIZE_INVALID, "finds the model damaged");
     TRY_TO_LOAD(status);

@@ -31,6 +31,15 @@ def test_nothing_else_is_exported():
     assert "libsoftacl.so.1" in succeed("readelf", "--dynamic", LIBRARY).stdout
 
 
+def test_neither_library_can_open_a_connection():
+    """From 1.29 on, Microsoft's builds of ONNX Runtime send telemetry."""
+    for library in LIBRARY, LIBRARY.parent / "softacl/libonnxruntime.so.1":
+        symbols = succeed("nm", "--dynamic", "--undefined-only", library).stdout
+        imported = set(re.findall(r" (\w+)@", symbols))
+        assert "pthread_create" in imported
+        assert not imported & {"socket", "connect", "getaddrinfo"}
+
+
 def test_the_page_of_functions_lists_exactly_the_exports():
     page = (ROOT / "docs/functions.md").read_text()
     assert set(re.findall(r"`((?:acl|Acl|softacl)[A-Za-z0-9]+)`", page)) == exported()
