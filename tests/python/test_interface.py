@@ -8,6 +8,10 @@ from interface import declared, exported, facts, promised
 from programs import build, succeed
 
 
+def symbol_names(listing):
+    return {line.split()[-1].partition("@")[0] for line in listing.splitlines()}
+
+
 def test_nothing_promised_has_changed():
     assert sorted(promised() - set(facts())) == []
 
@@ -25,8 +29,7 @@ def test_the_headers_declare_exactly_the_exports():
 
 def test_nothing_else_is_exported():
     symbols = succeed("nm", "--dynamic", "--defined-only", LIBRARY).stdout
-    names = {line.split()[-1].partition("@")[0] for line in symbols.splitlines()}
-    others = names - exported() - {"SOFTACL_1", "SOFTACL_PRIVATE"}
+    others = symbol_names(symbols) - exported() - {"SOFTACL_1", "SOFTACL_PRIVATE"}
     assert others == set(re.findall(r" (sa_\w+)@@SOFTACL_PRIVATE$", symbols, re.MULTILINE))
     assert "libsoftacl.so.1" in succeed("readelf", "--dynamic", LIBRARY).stdout
 
@@ -35,7 +38,7 @@ def test_neither_library_can_open_a_connection():
     """From 1.29 on, Microsoft's builds of ONNX Runtime send telemetry."""
     for library in LIBRARY, LIBRARY.parent / "softacl/libonnxruntime.so.1":
         symbols = succeed("nm", "--dynamic", "--undefined-only", library).stdout
-        imported = set(re.findall(r" (\w+)@", symbols))
+        imported = symbol_names(symbols)
         assert "pthread_create" in imported
         assert not imported & {"socket", "connect", "getaddrinfo"}
 
