@@ -87,7 +87,8 @@ test-threads: dev-tools
 
 # The fuzzers' findings and atc's tests under clang's UBSan, which sees what gcc's does not, such
 # as NULL + 0. A trap needs no runtime, so Python can load this build as it is.
-TRAPPING := -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=-g1 -fsanitize=undefined -fsanitize-trap=all"
+TRAPPING := -DCMAKE_BUILD_TYPE=None \
+	"-DCMAKE_C_FLAGS=-g1 -fsanitize=undefined -fsanitize-trap=all -DSA_INSTRUMENTED"
 test-clang: dev-tools
 	@$(NEED) debian clang
 	@$(NEED) python test

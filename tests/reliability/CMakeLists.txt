@@ -23,7 +23,8 @@ foreach(name test_faults test_command_faults test_sequences test_threads)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
-set_tests_properties(test_faults PROPERTIES COST 100) # The longest, so it starts first.
+# The longest, so it starts first. It takes minutes under ASan; each fault has an alarm of its own.
+set_tests_properties(test_faults PROPERTIES COST 100 TIMEOUT 900)
 add_command_to(test_command_faults softacl_command softacl)
 
 foreach(name test_faults test_command_faults)
