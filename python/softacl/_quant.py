@@ -88,7 +88,7 @@ def quant_scatter_(
             channels). It is changed in place, and returned.
         indices: For each row of `updates`, where along `axis` it starts. With the shape (N, 2),
             a batch and a start. If one is out of range, nothing is written.
-        updates: float16 or bfloat16, shaped like `cache` but no longer in the batch and `axis`.
+        updates: float16 or bfloat16, shaped like `cache`; its batch and `axis` may be shorter.
         scale: One number, or one for each channel: float32, or bfloat16 with bfloat16 updates.
         zero_point: Likewise: int32, or bfloat16 with bfloat16 updates.
         axis: The dimension of the tokens.
