@@ -9,7 +9,8 @@ comma := ,
 BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),dev)
 NEED := scripts/need.sh
 VENV := .deps/venv/bin
-BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev python3-dev
+BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev libjansson-dev \
+	python3-dev
 ENGINE := "-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 DEVELOPER := $(ENGINE) -DSOFTACL_DEVELOPER=ON
 
@@ -20,7 +21,7 @@ cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 endef
 
 .PHONY: all tools dev-tools demo python perplexity dev test test-torch test-checked test-threads \
-	test-clang test-neon test-avx512 fuzz check-engine check-minilm bench speed-page growth \
+	test-clang test-neon test-avx512 fuzz check-engine test-full bench speed-page growth \
 	coverage lint format install package test-packages clean
 
 all: tools
@@ -55,6 +56,11 @@ test: dev
 	@$(NEED) python test demo
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 	scripts/pytest.sh $(BUILD) -n $(JOBS)
+
+# The slow checks, which download real models. CI leaves them out.
+test-full: test test-torch
+	@$(VENV)/python examples/prepare.py .deps/demo build/demo
+	scripts/pytest.sh $(BUILD) -s tests/python/check_*.py
 
 # The Python package with PyTorch, and the perplexity example against transformers.
 test-torch: python
@@ -103,7 +109,7 @@ CROSS := -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
 endif
 test-neon: tools
 	@$(NEED) debian $(if $(CROSS),g++-aarch64-linux-gnu qemu-user) \
-		libcmocka-dev:arm64 libjpeg-dev:arm64 libpng-dev:arm64
+		libcmocka-dev:arm64 libjpeg-dev:arm64 libpng-dev:arm64 libjansson-dev:arm64
 	$(call build,build/aarch64,-DSOFTACL_DEVELOPER=ON $(CROSS),atc softacl_command kernel_tests)
 	JOBS=$(JOBS) tests/emulated/neon.sh build/aarch64
 
@@ -122,13 +128,9 @@ fuzz: dev
 	SOFTACL_BUILD=$(BUILD) $(VENV)/python tests/fuzz/seeds.py build/fuzz/seeds
 	tests/fuzz/run.sh build/fuzz $(FUZZ_SECONDS) $(ONLY)
 
-# Two checks that download something: ONNX Runtime's header, and a real transformer.
+# Holds our declarations against ONNX Runtime's header, which it downloads.
 check-engine: tools
 	scripts/check_engine.sh
-
-check-minilm: dev
-	@$(NEED) python test demo
-	scripts/pytest.sh $(BUILD) -s tests/python/check_minilm.py
 
 # For example: make bench ARGS='--no-peers prefill/int8'. ARGS=--help lists the options.
 bench: dev-tools

@@ -4,6 +4,8 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED) # For its CRC-32. libpng needs it anyway.
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
+find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
+find_library(JANSSON_LIBRARY jansson REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
 
@@ -29,8 +31,10 @@ add_library(softacl_objects OBJECT ${sources})
 set_target_properties(softacl_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                  C_VISIBILITY_PRESET hidden)
 target_include_directories(softacl_objects PUBLIC include src)
+target_include_directories(softacl_objects SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(softacl_objects PRIVATE SA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(softacl_objects PUBLIC Threads::Threads ZLIB::ZLIB JPEG::JPEG PNG::PNG ${CMAKE_DL_LIBS} m)
+target_link_libraries(softacl_objects PUBLIC Threads::Threads ZLIB::ZLIB JPEG::JPEG PNG::PNG
+                                             ${JANSSON_LIBRARY} ${CMAKE_DL_LIBS} m)
 
 add_library(softacl SHARED)
 add_library(softacl::softacl ALIAS softacl)

@@ -44,9 +44,11 @@ if [ -e "$_softacl_root/lib64/libsoftacl.so.1" ]; then
     export DDK_PATH="$_softacl_root"
     export NPU_HOST_LIB="$_softacl_root/lib64"
     PATH=$(_softacl_prepend "$_softacl_root/bin" "${PATH:-}")
-    LD_LIBRARY_PATH=$(_softacl_prepend "$_softacl_root/lib64" "${LD_LIBRARY_PATH:-}")
     CPU_ARCH=${CPU_ARCH:-$(uname -m)}
     THIRDPART_PATH=${THIRDPART_PATH:-$_softacl_root/thirdpart}
+    # The vendor's helper library is installed there, and its samples set no run path.
+    LD_LIBRARY_PATH=$(_softacl_prepend "$THIRDPART_PATH/lib" "${LD_LIBRARY_PATH:-}")
+    LD_LIBRARY_PATH=$(_softacl_prepend "$_softacl_root/lib64" "$LD_LIBRARY_PATH")
     export PATH LD_LIBRARY_PATH CPU_ARCH THIRDPART_PATH
 else
     echo "softacl: set_env.sh must lie beside lib64/libsoftacl.so.1; nothing was set" >&2

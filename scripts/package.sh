@@ -11,12 +11,12 @@ made=$work/made
 PATH=$PWD/.deps/venv/bin:$PATH
 
 # The names and paths of the libraries that the tarball and the wheel carry copies of.
-picture_libraries() {
-    ldd "$build/lib64/libsoftacl.so.1" | awk '$1 ~ /^lib(jpeg|png)/ { print $1, $3 }'
+carried_libraries() {
+    ldd "$build/lib64/libsoftacl.so.1" | awk '$1 ~ /^lib(jpeg|png|jansson)/ { print $1, $3 }'
 }
 
 collect_notices() {
-    picture_libraries | while read -r name path; do
+    carried_libraries | while read -r name path; do
         owner=$(dpkg-query --search "*/$(basename "$(realpath "$path")")" | sed 's/:.*//; q')
         install -D -m 644 "/usr/share/doc/$owner/copyright" "$work/notices/${name%%.*}/copyright"
     done
@@ -32,7 +32,7 @@ make_tarball() {
     top=softacl-$version-linux-$(uname -m)
     stage "$work/$top"
     # Not in lib64, where set_env.sh would force them on every program.
-    picture_libraries | while read -r name path; do
+    carried_libraries | while read -r name path; do
         install -m 644 "$path" "$work/$top/lib64/softacl/$name"
     done
     cp -R "$work/notices/." "$work/$top/share/doc/softacl"

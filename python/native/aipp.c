@@ -63,7 +63,7 @@ static sa_aipp_xy read_back(py_call *call, const aclmdlAIPP *params, sa_aipp_set
 
 static void destroy_capsule(PyObject *capsule)
 {
-    if (!sa_call_refused())
+    if (!sa_process_unusable())
         aclmdlDestroyAIPP(py_aipp_of(capsule));
 }
 

@@ -1,23 +1,11 @@
 #include "call.h"
 
-#include <pthread.h>
-
 static PyObject *error_type;
-static size_t calls_in_progress; // Guarded by the GIL, which the thread that forks holds too.
-
-// Another thread may have held one of the library's locks, and in the child it never lets go.
-static void after_fork_in_child(void)
-{
-    if (calls_in_progress > 0)
-        sa_call_refuse_all();
-}
 
 bool py_calls_init(void)
 {
     if (error_type)
         return true;
-    if (pthread_atfork(NULL, NULL, after_fork_in_child) != 0)
-        return PyErr_NoMemory();
     PyObject *module = PyImport_ImportModule("softacl._error");
     error_type = module ? PyObject_GetAttrString(module, "Error") : NULL;
     Py_XDECREF(module);
@@ -26,12 +14,11 @@ bool py_calls_init(void)
 
 void py_call_begin(py_call *call)
 {
-    calls_in_progress++;
     call->thread = PyEval_SaveThread();
     call->status = ACL_SUCCESS;
     call->function = "softacl";
     sa_capture_begin(&call->capture);
-    if (sa_call_refused())
+    if (sa_process_unusable())
         call->status =
             SA_FAIL(ACL_ERROR_RT_INTERNAL_ERROR,
                     "this process was forked while softacl had threads or work in its parent, and "
@@ -43,7 +30,6 @@ bool py_call_end(py_call *call)
 {
     sa_capture_end(&call->capture);
     PyEval_RestoreThread(call->thread);
-    calls_in_progress--;
     if (call->status == ACL_SUCCESS)
         return true;
     PyObject *error = PyObject_CallFunction(error_type, "iss", call->status, call->function,

@@ -23,7 +23,7 @@ PyObject *py_unload(PyObject *Py_UNUSED(module), PyObject *arguments)
     uint32_t id;
     if (!PyArg_ParseTuple(arguments, "I", &id))
         return NULL;
-    if (sa_call_refused()) // The model is the parent's, and a child must still be able to exit.
+    if (sa_process_unusable()) // The model is the parent's, and a child must still be able to exit.
         return Py_NewRef(Py_None);
     py_call call;
     py_call_begin(&call);
@@ -61,8 +61,9 @@ static PyObject *input(const sa_signature *signature, size_t Py_UNUSED(owner), s
     const char *aipp = port->role == SA_ROLE_STATIC_IMAGE    ? "static"
                        : port->role == SA_ROLE_DYNAMIC_IMAGE ? "dynamic"
                                                              : NULL;
-    return Py_BuildValue("yizN", port->name, port->type, aipp,
-                         list_of(input_shape, signature, index, sa_variant_count(signature)));
+    return Py_BuildValue("yizNi", port->name, port->type, aipp,
+                         list_of(input_shape, signature, index, sa_variant_count(signature)),
+                         signature->inputs[index].type);
 }
 
 static PyObject *output_shape(const sa_signature *signature, size_t index, size_t gear)
@@ -74,8 +75,9 @@ static PyObject *output_shape(const sa_signature *signature, size_t index, size_
 static PyObject *output(const sa_signature *signature, size_t Py_UNUSED(owner), size_t index)
 {
     const sa_output *self = &signature->outputs[index];
-    return Py_BuildValue("yizN", self->tensor_name, self->type, NULL,
-                         list_of(output_shape, signature, index, sa_variant_count(signature)));
+    return Py_BuildValue("yizNi", self->tensor_name, self->type, NULL,
+                         list_of(output_shape, signature, index, sa_variant_count(signature)),
+                         self->type);
 }
 
 static PyObject *gear(const sa_signature *signature, size_t Py_UNUSED(owner), size_t index)

@@ -69,9 +69,11 @@ static PyObject *run(operation *self, const char *const names[MAX_OPERANDS],
 
 static bool launch_quant_scatter(operation *self)
 {
-    aclTensor **t = self->tensors;
-    return BOTH_PHASES(self, aclnnInplaceQuantScatterV2, t[0], t[1], t[2], t[3], t[4], self->axis,
-                       -1, 1, self->round_mode);
+    return py_call_next(&self->call, "aclnnInplaceQuantScatterV2GetWorkspaceSize") &&
+           py_call_did(&self->call,
+                       sa_quant_scatter_prepare(self->tensors, self->axis, self->round_mode,
+                                                &self->workspace_size, &self->executor)) &&
+           run_prepared(self, "aclnnInplaceQuantScatterV2");
 }
 
 PyObject *py_quant_scatter(PyObject *Py_UNUSED(module), PyObject *arguments)

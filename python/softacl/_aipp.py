@@ -150,6 +150,8 @@ class Batch:
         planar = form.code == _native.YUV420SP_U8
         to_bgr = _choose("order", self._options.get("order", "rgb"), {"rgb": False, "bgr": True})
         csc = self._options.get("csc", "bt601" if planar else False)
+        if "order" in self._options and self.channels == 1:
+            raise ValueError('order is given, but the format "gray" has one channel')
         if to_bgr and planar == (csc is False):
             raise ValueError('order is "bgr", but with this csc the result is not RGB')
         if csc is False:
@@ -190,9 +192,24 @@ class Batch:
         return crop is not None, box, resize is not None, (*before, *after), any(sides), sides
 
     def _channels(self, name: str, values: Any, absent: float) -> list[float]:
-        if values is not None and not self.channels <= len(values) <= 4:
-            raise ValueError(f"{name} is {values}; it must be one number, or one for each channel")
+        if values is not None and (
+            not self.channels <= len(values) <= 4 or set(values[self.channels :]) - {absent}
+        ):
+            raise ValueError(
+                f"{name} is {values}; it must be one number, or one for each channel: the images "
+                f"have {self.channels}"
+            )
         return [*(values or ()), *[absent] * 4][:4]
+
+    def check_normalisation_applies(self, dtype: str) -> None:
+        """AIPP leaves uint8 as it is, and only subtracts whole means for int8."""
+        if dtype not in ("uint8", "int8"):
+            return
+        for name, neutral in {"mean": 0, "min": 0, "std": 1, "var_reci": 1}.items():
+            values = _numbers(name, self._options.get(name, neutral))
+            if np.any((values % 1 if (name, dtype) == ("mean", "int8") else values) != neutral):
+                does = "is not normalised" if dtype == "uint8" else "takes only a whole mean"
+                raise ValueError(f"{name} is {values.tolist()}, but a result of {dtype} {does}")
 
     def _normalisation(self, mean: Any, low: Any, std: Any, var_reci: Any) -> tuple[Any, ...]:
         means = self._channels("mean", mean, 0)
@@ -208,8 +225,9 @@ class Batch:
 
     def settings(self, count: int) -> tuple[object, int, int]:
         """For `count` images, the last ones spare; with the height and width that they produce."""
-        spreads = {"crop": 1, "resize": 2, "padding": 4, "mean": 4, "min": 4, "std": 4}
-        columns = [self._rows(name, n) for name, n in (*spreads.items(), ("var_reci", 4))]
+        spreads = {"crop": 1, "resize": 2, "padding": 4}
+        spreads |= dict.fromkeys(("mean", "min", "std", "var_reci"), self.channels)
+        columns = [self._rows(name, n) for name, n in spreads.items()]
         images = []
         for index in range(max(map(len, columns)) if self.count else 0):
             values = [column[index % len(column)] for column in columns]
@@ -229,13 +247,13 @@ def aipp(
 ) -> Array:
     """Returns the tensor that AIPP would hand a model: (N, C, H, W), or (C, H, W) for one image.
 
-    It crops, resizes, converts colours, normalises and pads, in one pass.
+    It crops, converts colours, resizes, normalises and pads, in one pass.
 
     Args:
         images: uint8, as (H, W, C), as (H, W) for "gray", or as (H * 3 / 2, W) for "nv12" and
             "nv21". A batch has N in front. Rows and images may lie apart, as those of a crop do.
-        dtype: float32 (the default) or float16; int8, which only subtracts the whole part of
-            `mean`; or uint8, which is not normalised.
+        dtype: float32 (the default) or float16; int8, which takes only a whole `mean`; or
+            uint8, which is not normalised.
         channels: From 1 to 4; by default 3, or 1 for "gray". Those that the source lacks are 0.
         out: Where to put the result. It must be C-contiguous.
         **options: See `AippOptions`.
@@ -248,5 +266,9 @@ def aipp(
     out, (view, code) = result(out, dtype, _native.FLOAT, shape, images)
     if view.shape != shape:
         raise ValueError(f"out has the shape {view.shape}; it must be {shape}")
-    _native.aipp((view if batch.batched else view[None], code), batch.operand, settings)
+    batch.check_normalisation_applies(NAMES[code])
+    pixels = batch.operand[0]
+    if np.may_share_memory(view, pixels):
+        pixels = pixels.copy()
+    _native.aipp((view if batch.batched else view[None], code), (pixels, _native.UINT8), settings)
     return out

@@ -81,7 +81,17 @@ def _tensor_view(tensor: Any, name: str) -> Operand:
         raise ValueError(f"{name} must be a plain tensor in CPU memory: {error}") from error
 
 
-def _shared_view(value: Any) -> NDArray[Any] | None:
+def _dlpack_view(value: Any, writes: bool) -> NDArray[Any]:
+    view = np.from_dlpack(value)
+    # An exporter may hand out a copy, which lies elsewhere each time while the last is held.
+    if writes and view.size and not np.may_share_memory(view, np.from_dlpack(value)):
+        raise BufferError(
+            f"this {type(value).__name__} exports only copies of itself, so it cannot be written"
+        )
+    return view
+
+
+def _shared_view(value: Any, writes: bool = False) -> NDArray[Any] | None:
     """Only protocols that share memory count. `__array__` may well make a copy."""
     if isinstance(value, np.ndarray):
         return value.view(np.ndarray)
@@ -90,7 +100,7 @@ def _shared_view(value: Any) -> NDArray[Any] | None:
     except TypeError:
         pass
     if hasattr(value, "__dlpack__"):
-        return np.from_dlpack(value)
+        return _dlpack_view(value, writes)
     return np.asarray(value) if hasattr(value, "__array_interface__") else None
 
 
@@ -115,7 +125,7 @@ def destination(value: Array, name: str) -> Operand:
         if value.requires_grad:
             raise ValueError(f"{name} requires grad, and autograd would not see it being written")
         return _tensor_view(value, name)
-    view = _shared_view(value)
+    view = _shared_view(value, writes=True)
     if view is None:
         raise TypeError(
             f"{name} is a {type(value).__name__}; it must be an array or a CPU tensor, since it "
@@ -124,13 +134,21 @@ def destination(value: Array, name: str) -> Operand:
     return source(view, name)
 
 
-def plain_source(value: Any, name: str, code: int, like: Array = None) -> Operand:
-    """Python's numbers as this type. `like` lends its type if that is bfloat16."""
-    if code == _native.BF16 and is_tensor(like):
-        return source(like.new_tensor(value), name)
+def as_floats(value: Any, name: str, dtype: Any) -> NDArray[Any]:
+    """The numbers, rounded to this type. Those that are too large for it are refused."""
+    with np.errstate(over="ignore"):
+        converted: NDArray[Any] = np.asarray(value, dtype)
+    if converted is not value and not np.isfinite(converted).all():
+        if np.any(np.isfinite(np.asarray(value, np.float64)) & ~np.isfinite(converted)):
+            raise ValueError(f"{name} is {value!r:.200}; it must fit {converted.dtype}")
+    return converted
+
+
+def plain_source(value: Any, name: str, code: int) -> Operand:
+    """Python's numbers as this type."""
     dtype = _numpy_type(NAMES[code])
     if dtype.kind not in "iub":
-        return np.asarray(value, dtype), code
+        return as_floats(value, name, dtype), code
     numbers = np.asarray(value)
     if numbers.dtype == dtype:
         return numbers, code

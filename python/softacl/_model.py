@@ -1,7 +1,8 @@
 """Models. The library sees only bytes, so types and shapes are held against the model here."""
 
+import contextlib
+import functools
 import os
-import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias, Unpack
@@ -37,6 +38,7 @@ class Port:
             with dynamic AIPP it is what AIPP must produce.
         aipp: "static", "dynamic" or None.
         shapes: The shape in each gear, or just the one.
+        graph_dtype: The type that the graph has here: with AIPP, the one that AIPP produces.
     """
 
     name: str
@@ -44,11 +46,13 @@ class Port:
     shape: Shape
     aipp: Literal["static", "dynamic"] | None
     shapes: tuple[Shape, ...] = field(repr=False)
+    graph_dtype: str = field(repr=False)
 
 
-def _port(name: bytes, code: int, mode: Any, shapes: list[Shape]) -> Port:
+def _port(name: bytes, code: int, mode: Any, shapes: list[Shape], graph_code: int) -> Port:
     shape = tuple(dims[0] if len(set(dims)) == 1 else -1 for dims in zip(*shapes, strict=True))
-    return Port(name.decode(errors="surrogateescape"), NAMES[code], shape, mode, tuple(shapes))
+    text = name.decode(errors="surrogateescape")
+    return Port(text, NAMES[code], shape, mode, tuple(shapes), NAMES[graph_code])
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,7 @@ class _Feed:
 
 def _dynamic_feed(port: Port, image: Image) -> _Feed:
     batch = Batch(image)
+    batch.check_normalisation_applies(port.graph_dtype)
     largest = max(shape[0] for shape in port.shapes)
     settings, height, width = batch.settings(max(largest, batch.count))
     return _Feed(port, batch.operand, (batch.count, port.shape[1], height, width), settings)
@@ -122,14 +127,20 @@ class Model:
         if is_path and b"\0" in content:
             raise ValueError(f"the path {model!r} has a zero byte")
         self._id = _native.load(content, is_path)
-        self._unload = weakref.finalize(self, _native.unload, self._id)
+        # Unlike weakref.finalize, __del__ leaves the model open for the program's exit handlers.
+        self._unload = [functools.partial(_native.unload, self._id)]
         inputs, outputs, self._gears, self._block_sizes = _native.describe(self._id)
         self.inputs = tuple(_port(*each) for each in inputs)
         self.outputs = tuple(_port(*each) for each in outputs)
 
     def close(self) -> None:
         """Waits for runs on other threads, and unloads the model."""
-        self._unload()
+        with contextlib.suppress(IndexError):
+            self._unload.pop()()
+
+    def __del__(self) -> None:
+        for unload in self.__dict__.get("_unload", ()):
+            unload()
 
     def __enter__(self) -> Self:
         return self
@@ -156,7 +167,7 @@ class Model:
             **options: AIPP settings (see `AippOptions`) for the inputs that have dynamic AIPP.
                 In a model without any, they apply to the first input.
         """
-        if not self._unload.alive:
+        if not self._unload:
             raise ValueError("the model is closed")
         values = self._with_options(self._in_order(inputs), options)
         feeds = [_feed(port, value) for port, value in zip(self.inputs, values, strict=True)]

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 _Operand: TypeAlias = tuple[NDArray[Any], int]
 _Shape: TypeAlias = tuple[int, ...]
 # The name, the type, the AIPP, and the shape in each gear.
-_Port: TypeAlias = tuple[bytes, int, Literal["static", "dynamic"] | None, list[_Shape]]
+_Port: TypeAlias = tuple[bytes, int, Literal["static", "dynamic"] | None, list[_Shape], int]
 
 VERSION: str
 FLOAT: int

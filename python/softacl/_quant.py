@@ -9,6 +9,7 @@ from softacl._arrays import (
     NAMES,
     Array,
     Operand,
+    as_floats,
     destination,
     is_plain,
     is_tensor,
@@ -48,26 +49,66 @@ def _indices(indices: Array) -> Operand:
     return source(indices, "indices")
 
 
-def _parameter(value: Array, name: str, code: int, like: Array, channels: int = 1) -> Operand:
-    """Scales or zero points. Python's numbers, and NumPy's default types, become `code`."""
-    if type(value) is not np.ndarray and is_plain(value):
-        array, code = plain_source(value, name, code, like)
-    else:
-        array, given = source(value, name)
-        if given in (_native.DOUBLE, _native.INT64):
-            array, given = plain_source(array, name, code, like)
-        code = given
-    return (array if array.size != 1 else np.full(channels, array.reshape(()))), code
-
-
-def _as_float32(value: Array, name: str) -> Array:
-    """Exact for every type of scale, and what the operators do to an int32 zero point."""
-    array = source(value.float() if is_tensor(value) else value, name)[0]
+def _check_along_last(array: Array, name: str) -> None:
     if array.ndim > 1 and array.size != array.shape[-1]:
         raise ValueError(
             f"{name} has the shape {array.shape}; it must run along the last dimension"
         )
-    return array.astype(np.float32, copy=False).reshape(-1)
+
+
+def _to_float32(value: Any, name: str) -> Array:
+    converted = as_floats(value, name, np.float32)
+    if converted is not value and np.count_nonzero(converted) != np.count_nonzero(value):
+        raise ValueError(f"{name} is {value!r:.200}; in float32 that would be 0")
+    return converted
+
+
+def _parameter(value: Array, name: str, code: int, channels: int = 1) -> Operand:
+    """Scales or zero points. Python's numbers, and NumPy's default types, become `code`."""
+    given = _native.DOUBLE
+    if type(value) is np.ndarray or not is_plain(value):
+        value, given = source(value, name)
+    if given in (_native.DOUBLE, _native.INT64):
+        floats = code == _native.FLOAT
+        value, given = (
+            _to_float32(value, name) if floats else plain_source(value, name, code)[0],
+            code,
+        )
+    _check_along_last(value, name)
+    return (value if value.size != 1 else np.full(channels, value.reshape(()))), given
+
+
+def _widened(operand: Operand) -> Array:
+    """Exact for every type of scale, and what the operators do to an int32 zero point."""
+    array, code = operand
+    if code == _native.BF16:  # The view may be a stand-in of int16.
+        return (array.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
+    return array.astype(np.float32, copy=False)
+
+
+def _as_float32(value: Array, name: str) -> Array:
+    if is_tensor(value):
+        value = value.float()
+    return _widened(_parameter(value, name, _native.FLOAT)).reshape(-1)
+
+
+def _quantize_parameters(scale: Array, zero_point: Array) -> tuple[Operand, Operand | None]:
+    scales = _parameter(scale, "scale", _native.FLOAT)
+    if zero_point is None:
+        return scales, None
+    size = scales[0].size
+    if scales[1] == _native.BF16:
+        points = _parameter(zero_point, "zero_point", _native.FLOAT, size)
+        bits = _widened(points).view(np.uint32)
+        if not (bits & 0xFFFF).any():
+            points = (bits >> 16).astype(np.uint16), _native.BF16
+        else:  # The operator would want a bfloat16 zero point, which cannot hold this one.
+            scales = _widened(scales), _native.FLOAT
+    if scales[1] != _native.BF16:
+        points = _parameter(zero_point, "zero_point", _native.INT32, size)
+    if size == 1 < points[0].size:
+        scales = np.broadcast_to(scales[0], points[0].shape), scales[1]
+    return scales, points
 
 
 def quant_scatter_(
@@ -89,8 +130,9 @@ def quant_scatter_(
         indices: For each row of `updates`, where along `axis` it starts. With the shape (N, 2),
             a batch and a start. If one is out of range, nothing is written.
         updates: float16 or bfloat16, shaped like `cache`; its batch and `axis` may be shorter.
-        scale: One number, or one for each channel: float32, or bfloat16 with bfloat16 updates.
-        zero_point: Likewise: int32, or bfloat16 with bfloat16 updates.
+        scale: One number, or one for each channel: float32, or also bfloat16 with bfloat16
+            updates.
+        zero_point: Likewise: int32, or float32 or bfloat16 with bfloat16 updates.
         axis: The dimension of the tokens.
         format: What a uint8 cache holds: "int8", "e4m3", "e5m2" or "hifloat8".
         round_mode: "round" (the default) or "hybrid" for HiFloat8. Other formats have "rint".
@@ -98,11 +140,10 @@ def quant_scatter_(
     target = _in_format(destination(cache, "cache"), format, "cache")
     values = source(updates, "updates")
     channels = values[0].shape[-1] if values[0].ndim else 1
-    bf16 = values[1] == _native.BF16
-    scale = _parameter(scale, "scale", values[1] if bf16 else _native.FLOAT, updates, channels)
+    scale = _parameter(scale, "scale", _native.FLOAT, channels)
     if zero_point is not None:
-        code = values[1] if bf16 else _native.INT32
-        zero_point = _parameter(zero_point, "zero_point", code, updates, channels)
+        code = _native.FLOAT if values[1] == _native.BF16 else _native.INT32
+        zero_point = _parameter(zero_point, "zero_point", code, channels)
     if round_mode is None:
         round_mode = "round" if target[1] == _native.HIFLOAT8 else "rint"
     _native.quant_scatter(target, _indices(indices), values, scale, zero_point, axis, round_mode)
@@ -143,12 +184,9 @@ def quantize(
     values = source(x, "x")
     default = _native.INT8 if format is None else _native.UINT8
     out, target = result(out, dtype, default, values[0].shape, x)
-    scale = _parameter(scale, "scale", _native.FLOAT, x)
-    if zero_point is not None:
-        code = _native.BF16 if scale[1] == _native.BF16 else _native.INT32
-        zero_point = _parameter(zero_point, "zero_point", code, x, scale[0].size)
-        if scale[0].size == 1 < zero_point[0].size:
-            scale = np.broadcast_to(scale[0], zero_point[0].shape), scale[1]
+    if not -max(values[0].ndim, 1) <= axis < max(values[0].ndim, 1):
+        raise ValueError(f"axis is {axis}; x has the shape {values[0].shape}")
+    scale, zero_point = _quantize_parameters(scale, zero_point)
     _native.quantize(_in_format(target, format, "out"), values, scale, zero_point, axis)
     return out
 

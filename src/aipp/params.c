@@ -4,6 +4,7 @@
 
 #include "aipp/dynamic.h"
 #include "aipp/fields.h"
+#include "base/entry.h"
 #include "base/error.h"
 #include "base/fpenv.h"
 #include "base/object.h"

@@ -2,6 +2,8 @@
 // written by one thread, in one visit.
 #include "aipp/pipeline.h"
 
+#include <string.h>
+
 #include "aipp/recipe.h"
 #include "aipp/scaler.h"
 #include "base/arith.h"
@@ -9,18 +11,24 @@
 #include "base/pool.h"
 #include "base/resource.h"
 #include "base/settings.h"
+#include "kernels/image_resize.h"
 
 enum { BAND_PIXELS = 16 << 10, STREAMING_BYTES = 16 << 20 };
 
-// What a thread keeps about the image that it is working on. Its scaler's memory follows it.
+typedef enum stage_order { NO_RESIZE, RESIZE_FIRST, CSC_FIRST } stage_order;
+
+// What a thread keeps about the image that it is working on. The memory for resizing follows it.
 typedef struct worker_state {
     _Alignas(64) size_t index; // SIZE_MAX before the first.
     const sa_aipp_image *image;
     sa_image_rows source;              // The cropped pixels.
     sa_aipp_xy cropped, inner, corner; // `inner` is the size inside the border, at `corner`.
-    bool resizes;
+    stage_order order;
     sa_image_recipe recipe;
-    sa_scaler scaler;
+    sa_scaler scaler;       // For RESIZE_FIRST.
+    sa_image_resize resize; // For CSC_FIRST,
+    sa_resize_sizes sizes;  // with the sizes that its tables are for.
+    void *tables;
 } worker_state;
 
 typedef struct job {
@@ -37,10 +45,22 @@ typedef struct job {
     size_t state_size;
 } job;
 
-static bool resizes(const sa_aipp_image *image)
+// At an odd whole ratio, each output pixel is one source pixel.
+static bool only_samples(int32_t from, int32_t to)
 {
-    return image->resize && (image->resize_input.w != image->resize_output.w ||
-                             image->resize_input.h != image->resize_output.h);
+    return from % to == 0 && from / to % 2 == 1;
+}
+
+// AIPP converts colours before it resizes. The other order is less work, and gives the same result
+// if there is no conversion or nothing is blended.
+static stage_order order_for(const job *work, const sa_aipp_image *image)
+{
+    sa_aipp_xy from = image->resize_input, to = image->resize_output;
+    if (!image->resize || (from.w == to.w && from.h == to.h))
+        return NO_RESIZE;
+    bool converts = work->settings->common.csc && work->layout != SA_PIXELS_GREY;
+    bool blends = !only_samples(from.w, to.w) || !only_samples(from.h, to.h);
+    return converts && blends ? CSC_FIRST : RESIZE_FIRST;
 }
 
 static sa_image_rows cropped_source(const job *work, size_t index, const sa_aipp_image *image)
@@ -58,6 +78,18 @@ static sa_image_rows cropped_source(const job *work, size_t index, const sa_aipp
     return rows;
 }
 
+static void plan_resize(worker_state *state)
+{
+    const sa_resize_sizes sizes = {(size_t)state->cropped.w, (size_t)state->cropped.h,
+                                   (size_t)state->inner.w, (size_t)state->inner.h};
+    if (state->order == RESIZE_FIRST)
+        sa_scaler_set_widths(&state->scaler, sizes.from_width, sizes.to_width);
+    if (state->order == CSC_FIRST && memcmp(&sizes, &state->sizes, sizeof sizes) != 0) {
+        sa_image_resize_init(&state->resize, &state->recipe, &sizes, state->tables);
+        state->sizes = sizes;
+    }
+}
+
 static void turn_to_image(const job *work, worker_state *state, size_t index)
 {
     const sa_aipp_common *common = &work->settings->common;
@@ -70,12 +102,12 @@ static void turn_to_image(const job *work, worker_state *state, size_t index)
     state->cropped = sa_aipp_cropped_size(common, image);
     state->inner = sa_aipp_resized_size(common, image);
     state->corner = image->padding ? (sa_aipp_xy){image->left, image->top} : (sa_aipp_xy){0, 0};
-    state->resizes = resizes(image);
-    if (state->resizes)
-        sa_scaler_set_widths(&state->scaler, (size_t)state->cropped.w, (size_t)state->inner.w);
+    state->order = order_for(work, image);
     sa_aipp_make_recipe(common, image, work->tensor,
-                        state->resizes ? sa_scaler_output_layout(work->layout) : work->layout,
+                        state->order == RESIZE_FIRST ? sa_scaler_output_layout(work->layout)
+                                                     : work->layout,
                         &state->recipe);
+    plan_resize(state);
 }
 
 // Converts `count` rows of the picture inside the border, from its row `first` on.
@@ -87,15 +119,16 @@ static void convert_rows(const job *work, const worker_state *state, uint8_t *ou
     rows.out_stride = work->row_size;
     rows.plane_stride = work->plane_size;
     rows.streaming = work->streaming;
-    size_t step = state->resizes ? state->scaler.strip_rows : count;
+    rows.resize = state->order == CSC_FIRST ? &state->resize : NULL;
+    size_t step = state->order == RESIZE_FIRST ? state->scaler.strip_rows : count;
     for (size_t done = 0; done < count; done += step) {
         rows.first_row = first + done;
         rows.rows = sa_min(step, count - done);
         rows.out = out + done * work->row_size;
-        if (state->resizes)
+        if (state->order == RESIZE_FIRST)
             sa_scaler_make_rows(&state->scaler, &state->source, (size_t)state->cropped.h,
                                 (size_t)state->inner.h, first + done, &rows);
-        work->kernels.convert(&state->recipe, &rows);
+        (rows.resize ? work->kernels.resize : work->kernels.convert)(&state->recipe, &rows);
     }
 }
 
@@ -150,14 +183,18 @@ static void run_band(void *context, size_t item, unsigned worker)
     }
 }
 
-static size_t largest_scaler(const job *work, sa_isa isa)
+// The memory that the images with this order need for their resize.
+static size_t resize_memory(const job *work, sa_isa isa, stage_order order)
 {
     size_t size = 0, distinct = work->settings->images ? work->tensor->batch : 1;
     for (size_t i = 0; i < distinct; i++) {
         const sa_aipp_image *image = sa_aipp_image_at(work->settings, i);
-        if (resizes(image))
-            size = sa_max(size, sa_scaler_size(isa, work->layout, (size_t)image->resize_input.w,
-                                               (size_t)image->resize_output.w));
+        if (order_for(work, image) != order)
+            continue;
+        size_t from = (size_t)image->resize_input.w, to = (size_t)image->resize_output.w;
+        size = sa_max(size, order == CSC_FIRST
+                                ? sa_image_resize_size(to, (size_t)image->resize_output.h)
+                                : sa_scaler_size(isa, work->layout, from, to));
     }
     return size;
 }
@@ -204,14 +241,15 @@ static aclError run(const sa_aipp_settings *settings, sa_aipp_images source,
     work.writes_constants = writes_constants;
     sa_image_kernels_init(&work.kernels, isa);
     unsigned workers = sa_pool_workers_for(traffic(&work));
-    work.state_size = sizeof(worker_state) + largest_scaler(&work, isa);
+    size_t scaler_size = resize_memory(&work, isa, RESIZE_FIRST);
+    work.state_size = sizeof(worker_state) + scaler_size + resize_memory(&work, isa, CSC_FIRST);
     work.states = sa_aligned_alloc(_Alignof(worker_state), workers * work.state_size);
     if (!work.states)
         return SA_FAIL(ACL_ERROR_GE_MEMORY_ALLOCATION, "out of memory for %zu bytes of AIPP tables",
                        workers * work.state_size);
     for (unsigned i = 0; i < workers; i++) {
         worker_state *state = (worker_state *)(work.states + i * work.state_size);
-        *state = (worker_state){.index = SIZE_MAX};
+        *state = (worker_state){.index = SIZE_MAX, .tables = (uint8_t *)(state + 1) + scaler_size};
         sa_scaler_init(&state->scaler, isa, work.layout, (uint8_t *)(state + 1));
     }
     sa_pool_run(workers, tensor->batch * work.bands, run_band, &work);

@@ -35,3 +35,8 @@ static inline bool sa_cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *loc
     struct timespec until = {.tv_sec = deadline / SA_SECOND, .tv_nsec = deadline % SA_SECOND};
     return pthread_cond_timedwait(cond, lock, &until) == 0;
 }
+
+static inline void sa_sleep(int64_t duration)
+{
+    nanosleep(&(struct timespec){duration / SA_SECOND, duration % SA_SECOND}, NULL);
+}

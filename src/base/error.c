@@ -46,9 +46,9 @@ static recent *recent_of_thread(bool create)
     return ring;
 }
 
-static void remember(const char *message)
+static void remember(const char *message, bool may_allocate)
 {
-    recent *ring = recent_of_thread(true);
+    recent *ring = recent_of_thread(may_allocate);
     if (!ring)
         return;
     const char *name = sa_call_current().name;
@@ -58,12 +58,13 @@ static void remember(const char *message)
         ring->count++;
 }
 
-SA_PRINTF(2, 0) static void report(aclLogLevel level, const char *format, va_list arguments)
+SA_PRINTF(3, 0)
+static void report(aclLogLevel level, bool may_allocate, const char *format, va_list arguments)
 {
     char message[SA_MESSAGE_SIZE];
     sa_format_printable(message, sizeof message, format, arguments);
     if (!capturing) {
-        remember(message);
+        remember(message, may_allocate);
         sa_log(level, "%s", message);
     } else if (!capturing->message[0]) {
         memcpy(capturing->message, message, strlen(message) + 1);
@@ -74,7 +75,7 @@ void sa_error_report(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    report(ACL_ERROR, format, arguments);
+    report(ACL_ERROR, true, format, arguments);
     va_end(arguments);
 }
 
@@ -82,7 +83,15 @@ void sa_error_report_quietly(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    report(ACL_DEBUG, format, arguments);
+    report(ACL_DEBUG, true, format, arguments);
+    va_end(arguments);
+}
+
+void sa_error_report_without_allocating(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(ACL_ERROR, false, format, arguments);
     va_end(arguments);
 }
 

@@ -33,6 +33,8 @@ enum { SA_MESSAGE_SIZE = 1024 }; // Longer messages are cut, and end in "...".
 
 SA_PRIVATE void sa_error_report(const char *format, ...) SA_PRINTF(1, 2);
 void sa_error_report_quietly(const char *format, ...) SA_PRINTF(1, 2);
+// For signal handlers. The message is kept only if the thread has failed before.
+void sa_error_report_without_allocating(const char *format, ...) SA_PRINTF(1, 2);
 
 // Catches messages, to carry them to another thread or to word them in a tool's own way.
 typedef struct sa_capture {

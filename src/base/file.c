@@ -2,43 +2,47 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdatomic.h>
-#include <stdio.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
-#include "base/lazy_file.h"
+#include "base/buffer.h"
 #include "base/resource.h"
-
-enum { NOT_REGULAR = -1 };
 
 const char *sa_file_problem(int error)
 {
     static _Thread_local char text[96];
-    return error == NOT_REGULAR ? "Not a regular file" : strerror_r(error, text, sizeof text);
+    if (error == SA_FILE_NOT_REGULAR)
+        return "Not a regular file";
+    if (error == SA_FILE_IDLE_PIPE)
+        return "No process has the other end of the pipe open";
+    return strerror_r(error, text, sizeof text);
 }
 
-static int check_regular(const struct stat *status)
+static int open_any(const char *path, int *out_descriptor, struct stat *out_status)
 {
-    return S_ISREG(status->st_mode) ? 0 : S_ISDIR(status->st_mode) ? EISDIR : NOT_REGULAR;
+    // Without O_NONBLOCK, opening a pipe would wait for a writer for ever.
+    *out_descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (*out_descriptor < 0)
+        return errno;
+    int error = fstat(*out_descriptor, out_status) != 0 ? errno
+                : S_ISDIR(out_status->st_mode)          ? EISDIR
+                                                        : 0;
+    if (error)
+        close(*out_descriptor);
+    return error;
 }
 
 int sa_file_open(const char *path, int *out_descriptor, size_t *out_size)
 {
-    // Without O_NONBLOCK, opening a pipe would wait for a writer.
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return errno;
     struct stat status = {0};
-    int error = fstat(descriptor, &status) == 0 ? check_regular(&status) : errno;
-    if (error)
-        close(descriptor);
-    *out_descriptor = descriptor;
+    int error = open_any(path, out_descriptor, &status);
     *out_size = (size_t)status.st_size;
-    return error;
+    if (error || S_ISREG(status.st_mode))
+        return error;
+    close(*out_descriptor);
+    return SA_FILE_NOT_REGULAR;
 }
 
 int sa_file_read_at(int descriptor, size_t offset, uint8_t *out, size_t size)
@@ -53,111 +57,55 @@ int sa_file_read_at(int descriptor, size_t offset, uint8_t *out, size_t size)
     return 0;
 }
 
+static int read_regular(int descriptor, size_t size, sa_buffer *content)
+{
+    uint8_t *data = sa_buffer_extend(content, size);
+    return data ? sa_file_read_at(descriptor, 0, data, size) : ENOMEM;
+}
+
+// A named pipe reads as empty until its writer comes, so the writer is given some time.
+static int read_stream(int descriptor, size_t limit, sa_buffer *content)
+{
+    struct pollfd readable = {descriptor, POLLIN, 0};
+    bool idle = poll(&readable, 1, SA_PIPE_PATIENCE_MILLISECONDS) == 0;
+    for (uint8_t chunk[16 << 10]; content->size <= limit && !content->failed;) {
+        ssize_t got = read(descriptor, chunk, sizeof chunk);
+        if (got < 0 && errno != EAGAIN && errno != EINTR)
+            return errno;
+        if (got == 0 && idle)
+            return SA_FILE_IDLE_PIPE;
+        idle = false;
+        if (got < 0)
+            poll(&readable, 1, -1);
+        else
+            sa_buffer_append(content, chunk, (size_t)got);
+        if (got == 0)
+            break;
+    }
+    return content->failed ? ENOMEM : content->size > limit ? EFBIG : 0;
+}
+
 int sa_file_read(const char *path, size_t limit, uint8_t **out_data, size_t *out_size)
 {
-    sa_lazy_file file;
-    sa_lazy_open(path, limit, &file);
-    int error = sa_lazy_finish(&file);
+    int descriptor;
+    struct stat status = {0};
+    int error = open_any(path, &descriptor, &status);
+    if (error)
+        return error;
+    sa_buffer content = {0};
+    // Files of /proc state a size of 0, whatever they hold.
+    if (!S_ISREG(status.st_mode) || status.st_size == 0)
+        error = read_stream(descriptor, limit, &content);
+    else if ((size_t)status.st_size > limit)
+        error = EFBIG;
+    else
+        error = read_regular(descriptor, (size_t)status.st_size, &content);
+    close(descriptor);
     if (error) {
-        sa_free(sa_lazy_close(&file));
+        sa_buffer_free(&content);
         return error;
     }
-    *out_size = file.size;
-    *out_data = sa_lazy_close(&file);
+    *out_data = content.data;
+    *out_size = content.size;
     return 0;
-}
-
-// A folder that cannot be made shows as a failure to create the file in it.
-static void make_folders_above(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-}
-
-// The draft lies beside `path`, since a rename is atomic only within one file system.
-static int create_draft(const char *path, char draft[PATH_MAX])
-{
-    static atomic_uint serial;
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash - path) + 1 : 0;
-    for (;;) {
-        if (snprintf(draft, PATH_MAX, "%.*s.softacl-%d-%u.part", folder_length, path, getpid(),
-                     atomic_fetch_add(&serial, 1)) >= PATH_MAX) {
-            errno = ENAMETOOLONG;
-            return -1;
-        }
-        make_folders_above(draft);
-        int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor >= 0 || errno != EEXIST)
-            return descriptor;
-    }
-}
-
-static int write_durably(int descriptor, const uint8_t *data, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(descriptor, data + done, size - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno != EINTR)
-            return errno;
-    }
-    return fsync(descriptor) == 0 ? 0 : errno;
-}
-
-static int write_draft(const char *path, const void *data, size_t size, char draft[PATH_MAX])
-{
-    // The rename would put our file in the place of a device or a pipe.
-    struct stat existing;
-    bool exists = stat(path, &existing) == 0;
-    if (exists && check_regular(&existing))
-        return check_regular(&existing);
-    if (!exists && errno == ENAMETOOLONG)
-        return errno;
-
-    int descriptor = create_draft(path, draft);
-    if (descriptor < 0)
-        return errno;
-    int error = write_durably(descriptor, data, size);
-    if (close(descriptor) != 0 && !error)
-        error = errno;
-    if (error)
-        unlink(draft);
-    return error;
-}
-
-int sa_files_write(const char *const *paths, size_t count, const void *data, size_t size,
-                   size_t *out_failed)
-{
-    char drafts[SA_MAX_COPIES][PATH_MAX];
-    size_t written = 0, renamed = 0;
-    int error = 0;
-    while (written < count && !(error = write_draft(paths[written], data, size, drafts[written])))
-        written++;
-    while (!error && renamed < count &&
-           !(error = rename(drafts[renamed], paths[renamed]) ? errno : 0))
-        renamed++;
-    *out_failed = written < count ? written : renamed;
-    for (size_t i = renamed; i < written; i++)
-        unlink(drafts[i]);
-    return error;
-}
-
-int sa_file_write(const char *path, const void *data, size_t size)
-{
-    size_t failed;
-    return sa_files_write(&path, 1, data, size, &failed);
-}
-
-aclError sa_file_save(const char *path, sa_buffer *content)
-{
-    int error = content->failed ? ENOMEM : sa_file_write(path, content->data, content->size);
-    sa_buffer_free(content);
-    if (error)
-        return SA_FAIL(ACL_ERROR_WRITE_FILE, "cannot write \"%s\": %s", path,
-                       sa_file_problem(error));
-    return ACL_SUCCESS;
 }

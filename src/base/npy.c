@@ -5,7 +5,7 @@
 #include "base/arith.h"
 #include "base/dtype.h"
 #include "base/error.h"
-#include "base/file.h"
+#include "base/output_file.h"
 #include "base/text.h"
 
 #define REFUSE(...) SA_FAIL(ACL_ERROR_INVALID_PARAM, __VA_ARGS__)

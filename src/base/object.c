@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/resource.h"
+#include "base/tsan.h"
 
 // A handle, from the top: an 8-bit tag that no address has, the generation, the slot, and four
 // zero bits, so that it is as aligned as any pointer.
@@ -47,8 +48,12 @@ void *sa_retain(void *object)
 void sa_release(void *object)
 {
     sa_object *self = object;
-    if (!self || atomic_fetch_sub_explicit(&self->references, 1, memory_order_acq_rel) != 1)
+    if (!self)
         return;
+    sa_tsan_release(&self->references);
+    if (atomic_fetch_sub_explicit(&self->references, 1, memory_order_acq_rel) != 1)
+        return;
+    sa_tsan_acquire(&self->references);
     if (self->type->finalize)
         self->type->finalize(self);
     pthread_mutex_destroy(&self->lock);

@@ -5,6 +5,7 @@
 
 #include "base/arith.h"
 #include "base/clock.h"
+#include "base/entry.h"
 #include "base/fpenv.h"
 #include "base/resource.h"
 #include "base/settings.h"
@@ -29,7 +30,9 @@ static struct {
     pthread_cond_t offered;
     pthread_cond_t helper_left;
     batch *open; // The batch that threads may join, or NULL.
+    pthread_t threads[SA_MAX_THREADS];
     unsigned thread_count;
+    bool stopping; // The threads are being joined, and no batch may open.
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
           .offered = PTHREAD_COND_INITIALIZER,
           .helper_left = PTHREAD_COND_INITIALIZER};
@@ -55,9 +58,11 @@ static bool wants_help(batch *work)
 static void *serve(void *unused)
 {
     pthread_mutex_lock(&pool.lock);
-    for (;;) {
-        while (!wants_help(pool.open))
+    while (!pool.stopping) {
+        if (!wants_help(pool.open)) {
             pthread_cond_wait(&pool.offered, &pool.lock);
+            continue;
+        }
         batch *work = pool.open;
         unsigned worker = work->joined++;
         atomic_fetch_add(&work->helping, 1);
@@ -69,21 +74,19 @@ static void *serve(void *unused)
         atomic_fetch_sub(&work->helping, 1); // The batch may be gone after this.
         pthread_cond_broadcast(&pool.helper_left);
     }
+    pthread_mutex_unlock(&pool.lock);
     return unused;
 }
 
 static bool offer(batch *work)
 {
     pthread_mutex_lock(&pool.lock);
-    bool idle = pool.open == NULL;
+    bool idle = pool.open == NULL && !pool.stopping;
     if (idle) {
         pool.open = work;
-        pthread_t thread;
         while (pool.thread_count + 1 < work->workers &&
-               sa_thread_start(&thread, "softacl-pool", serve, NULL)) {
-            pthread_detach(thread);
+               sa_thread_start(&pool.threads[pool.thread_count], "softacl-pool", serve, NULL))
             pool.thread_count++;
-        }
     }
     pthread_mutex_unlock(&pool.lock);
     for (unsigned i = 1; idle && i < work->workers; i++)
@@ -114,4 +117,28 @@ void sa_pool_run(unsigned workers, size_t items, sa_pool_job *job, void *context
     work_on(&work, 0);
     if (shared)
         withdraw(&work);
+}
+
+void sa_pool_stop(void)
+{
+    pthread_mutex_lock(&pool.lock);
+    bool ours = !pool.stopping;
+    pool.stopping = true;
+    pthread_cond_broadcast(&pool.offered);
+    pthread_mutex_unlock(&pool.lock);
+    if (!ours)
+        return;
+    for (unsigned i = 0; i < pool.thread_count; i++)
+        pthread_join(pool.threads[i], NULL);
+    pthread_mutex_lock(&pool.lock);
+    pool.thread_count = 0;
+    pool.stopping = false;
+    pthread_mutex_unlock(&pool.lock);
+}
+
+// Leak checkers report the memory of threads that outlive the process.
+__attribute__((destructor)) static void stop_at_exit(void)
+{
+    if (!sa_exit_is_unsafe())
+        sa_pool_stop();
 }

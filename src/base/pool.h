@@ -16,3 +16,6 @@ unsigned sa_pool_workers_for(size_t bytes);
 // busy, or cannot start a thread, the caller does the work alone. Jobs run with the default
 // floating-point control word.
 void sa_pool_run(unsigned workers, size_t items, sa_pool_job *job, void *context);
+
+// Ends the threads, once they have done their items. The next job starts new ones.
+void sa_pool_stop(void);

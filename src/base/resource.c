@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/arith.h"
-#include "base/call.h"
+#include "base/entry.h"
 
 enum { HUGE_PAGE = 2 << 20, OWN_MAPPING = 32 << 20 };
 
@@ -124,17 +124,6 @@ void sa_pages_unmap(void *pages, size_t size)
 {
     if (pages)
         munmap(pages, sa_max(size, 1));
-}
-
-static void watch_for_fork(void)
-{
-    pthread_atfork(NULL, NULL, sa_call_refuse_all);
-}
-
-void sa_threads_note_started(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_for_fork);
 }
 
 bool sa_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)

@@ -35,5 +35,3 @@ void sa_pages_unmap(void *pages, size_t size);
 
 // Starts a joinable thread with the program's signals blocked. `name` has at most 15 bytes.
 bool sa_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
-// Says that another library has started threads for us, so that a forked child refuses calls.
-void sa_threads_note_started(void);

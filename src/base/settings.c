@@ -9,6 +9,7 @@
 
 #include "base/arith.h"
 #include "base/log.h"
+#include "base/tsan.h"
 
 static sa_settings settings;
 // Lets the warnings below reach the log, which asks for the settings while they are being read.
@@ -141,6 +142,7 @@ static void read_settings(void)
     read_path("SOFTACL_DUMP", settings.dump_folder);
     read_path("SOFTACL_ONNXRUNTIME", settings.engine_path);
     reading = false;
+    sa_tsan_release(&settings);
 }
 
 const sa_settings *sa_settings_get(void)
@@ -151,5 +153,6 @@ const sa_settings *sa_settings_get(void)
         pthread_once(&once, read_settings);
         atomic_store_explicit(&ready, true, memory_order_release);
     }
+    sa_tsan_acquire(&settings);
     return &settings;
 }

@@ -84,7 +84,7 @@ static void judge_allocation(sa_entry *entry, bool complete)
 void sa_check_allocated(sa_block_kind kind, const void *address, size_t size, size_t requested)
 {
     if (kind != SA_BLOCK_PINNED && sa_check_guards_memory())
-        sa_fault_watch();
+        sa_fault_watch(address, size);
     post((block_entry){.kind = kind, .address = address, .size = size, .requested = requested},
          judge_allocation);
 }
@@ -134,6 +134,8 @@ static void judge_forgetting(sa_entry *entry, bool complete)
 
 void sa_check_forget(const void *address)
 {
+    if (sa_check_guards_memory())
+        sa_fault_unwatch(address);
     post((block_entry){.address = address}, judge_forgetting);
 }
 

@@ -5,12 +5,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/entry.h"
 #include "base/error.h"
 #include "base/object.h"
 #include "base/text.h"
 #include "check/blocks.h"
+#include "check/deed.h"
 #include "check/finding.h"
 #include "check/journal.h"
+#include "check/report_file.h"
 
 typedef struct plain_entry {
     sa_entry entry;
@@ -71,6 +74,17 @@ void sa_check_use_after_free(const char *format, ...)
     va_end(arguments);
 }
 
+void sa_check_unsupported(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    post_plain(SA_UNSUPPORTED_CALL,
+               "softacl cannot do this, so its work did not happen; test this part of the program "
+               "on a chip",
+               format, arguments);
+    va_end(arguments);
+}
+
 static void report_stale_handle(const char *argument, const char *type_name)
 {
     sa_check_use_after_free("%s is an %s that was destroyed", argument, type_name);
@@ -81,22 +95,27 @@ __attribute__((constructor)) static void watch_handles(void)
     sa_handle_on_stale = report_stale_handle;
 }
 
-static void sum_up(void *out_failed)
+static void sum_up(void *unused)
 {
-    if (!sa_journal_has_given_up())
+    (void)unused;
+    if (!sa_journal_has_given_up()) {
+        sa_order_finish();
         sa_blocks_report_leaks();
+    }
     sa_findings_summarise();
-    *(bool *)out_failed = sa_findings_count() > 0;
 }
 
 // A library's destructors run after the program's exit handlers and its own destructors.
 __attribute__((destructor)) static void give_verdict(void)
 {
-    if (sa_call_refused() || !sa_check_on())
+    if (sa_process_unusable() || !sa_check_on())
         return;
-    bool failed = false;
-    sa_journal_close(sum_up, &failed);
-    if (failed && sa_settings_get()->check == SA_CHECK_FAIL) {
+    if (!sa_exit_is_unsafe())
+        sa_journal_close(sum_up, NULL);
+    sa_report_file_end();
+    bool failed = sa_findings_count() > 0 && sa_settings_get()->check == SA_CHECK_FAIL;
+    // Whoever reads the report would take a finding that is missing from it for a pass.
+    if (failed || sa_report_file_lost_finding()) {
         fflush(NULL);
         _exit(SA_EXIT_FINDINGS);
     }

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/call.h"
+#include "base/error.h"
 #include "base/settings.h"
 
 static inline bool sa_check_on(void)
@@ -167,3 +168,8 @@ bool sa_check_unsettled(void);
 void sa_check_chip_limit(const char *format, ...) SA_PRINTF(1, 2);
 // The current call was given something that no longer exists.
 void sa_check_use_after_free(const char *format, ...) SA_PRINTF(1, 2);
+
+// As SA_FAIL, for what a chip can do and softacl cannot. It is also a finding, since the program
+// may ignore the status.
+#define SA_UNSUPPORTED(code, ...) (sa_check_unsupported(__VA_ARGS__), SA_FAIL(code, __VA_ARGS__))
+void sa_check_unsupported(const char *format, ...) SA_PRINTF(1, 2);

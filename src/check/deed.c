@@ -10,7 +10,7 @@
 #include "check/timeline.h"
 
 // A touch in more pieces than this is left out: a missed finding is better than a stalled program.
-enum { MAX_PIECES = 1 << 20, FINGERPRINT_BYTES = 64 };
+enum { MAX_PIECES = 1 << 20 };
 
 static void *make_room(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
@@ -28,19 +28,27 @@ static void *make_room(void *items, size_t *capacity, size_t needed, size_t item
             (list).items[(list).count++] = __VA_ARGS__;                                        \
     } while (0)
 
-static void judge_deed(sa_entry *entry, bool complete)
+void sa_deed_judge(sa_deed *deed)
 {
-    sa_deed *deed = (sa_deed *)entry;
     bool uncertain = deed->queued && sa_order_enter(deed);
-    if (!complete) {
-        // What it writes will never be known, so nothing may be called unwritten any more.
-        sa_contents_assume_written();
-        return;
-    }
     sa_order_judge(deed);
     sa_contents_judge(deed, uncertain);
     sa_pictures_judge(deed, uncertain);
     sa_overlap_judge(deed);
+}
+
+static void judge_deed(sa_entry *entry, bool complete)
+{
+    sa_deed *deed = (sa_deed *)entry;
+    if (!complete) {
+        // What it writes will never be known, so nothing may be called unwritten any more.
+        sa_order_enter(deed);
+        sa_contents_assume_written();
+    } else if (!sa_postpone(deed)) {
+        sa_deed_judge(deed);
+        if (deed->sets)
+            sa_postponed_resume();
+    }
 }
 
 static void finalize_deed(sa_entry *entry)
@@ -179,8 +187,7 @@ static void add_picture(sa_deed *deed, const sa_picture_use *picture, bool writt
         return;
     sa_picture_note note = {.use = *picture, .written = written};
     snprintf(note.name, sizeof note.name, "%s", picture->name);
-    for (size_t i = 0; i < sa_min(picture->size, FINGERPRINT_BYTES); i++)
-        note.fingerprint = (note.fingerprint + picture->data[i]) * 0x100000001B3;
+    sa_fingerprint_take(picture->data, picture->size, &note.fingerprint);
     note.use.name = NULL;
     note.use.data = NULL;
     APPEND(deed->pictures, note);

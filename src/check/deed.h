@@ -3,6 +3,7 @@
 
 #include "check/byte_map.h"
 #include "check/check.h"
+#include "check/fingerprint.h"
 #include "check/journal.h"
 
 enum { SA_NAME_SIZE = 64 };
@@ -26,7 +27,7 @@ typedef struct sa_scatter_row {
 typedef struct sa_picture_note {
     sa_picture_use use; // Its `name` and `data` are NULL.
     char name[SA_NAME_SIZE];
-    uint64_t fingerprint; // Of the first bytes: a program may overwrite a picture unseen.
+    sa_fingerprint fingerprint;
     bool written;
 } sa_picture_note;
 
@@ -60,10 +61,24 @@ static inline bool sa_use_changes(sa_use use)
     return use == SA_USE_WRITE || use == SA_USE_DESTROY;
 }
 
+// deed.c: passes a complete deed to each of the judges below.
+void sa_deed_judge(sa_deed *deed);
+
+// postponed.c. A stream may wait for a record that has yet to be queued. Its deeds cannot start
+// before that, so they are judged as if they had been queued just after it.
+// Returns false if the deed can be judged now.
+bool sa_postpone(sa_deed *deed);
+// Judges those that no longer wait.
+void sa_postponed_resume(void);
+// The host has seen the stream reach `position`, so any wait before that has failed.
+void sa_postponed_force(sa_position position);
+
 // order.c. The first gives a queued deed its place. It returns true if a blocking callback that is
 // yet to run comes before the deed, so that we cannot know what memory will hold.
 bool sa_order_enter(const sa_deed *deed);
 void sa_order_judge(const sa_deed *deed);
+// At exit: reports the races that were left for a callback to prevent.
+void sa_order_finish(void);
 // The blocking callback that this thread is in; ticket 0 if it is in none.
 sa_position sa_order_current_callback(void);
 

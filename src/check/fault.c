@@ -9,9 +9,12 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "base/entry.h"
+#include "base/resource.h"
 #include "check/blocks.h"
 #include "check/finding.h"
 #include "check/journal.h"
+#include "check/report_file.h"
 
 enum { MAX_FRAMES = 32 };
 
@@ -21,6 +24,18 @@ typedef struct fault {
 } fault;
 
 static struct sigaction programs_action;
+
+// Apart from the journal, which a fault that is not ours must leave as it is.
+static pthread_mutex_t watched_lock = PTHREAD_MUTEX_INITIALIZER;
+static sa_range *watched;
+
+static bool is_watched(const void *address)
+{
+    pthread_mutex_lock(&watched_lock);
+    bool found = sa_range_find(watched, (uintptr_t)address);
+    pthread_mutex_unlock(&watched_lock);
+    return found;
+}
 
 static const void *instruction_of(const ucontext_t *context)
 {
@@ -73,6 +88,7 @@ static void end_if_ours(void *argument)
     sa_finding_report(&finding, "it reads or writes byte %zu of a device block directly",
                       (uintptr_t)facts->address - block->range.start);
     sa_findings_summarise();
+    sa_report_file_end();
     if (ftrylockfile(stdout) == 0)
         fflush(stdout);
     _exit(SA_EXIT_FINDINGS);
@@ -80,7 +96,7 @@ static void end_if_ours(void *argument)
 
 static void on_fault(int signal, siginfo_t *info, void *context)
 {
-    if (info->si_code == SEGV_ACCERR && !sa_call_refused())
+    if (info->si_code == SEGV_ACCERR && !sa_process_unusable() && is_watched(info->si_addr))
         sa_journal_close(end_if_ours, &(fault){info->si_addr, instruction_of(context)});
 
     struct sigaction action = programs_action;
@@ -108,8 +124,27 @@ static void install_handler(void)
     sigaction(SIGSEGV, &ours, NULL);
 }
 
-void sa_fault_watch(void)
+void sa_fault_watch(const void *address, size_t size)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install_handler);
+    sa_range *range = sa_malloc(sizeof *range);
+    if (!range) {
+        sa_journal_give_up();
+        return;
+    }
+    *range = (sa_range){.start = (uintptr_t)address, .end = (uintptr_t)address + size};
+    pthread_mutex_lock(&watched_lock);
+    sa_range_insert(&watched, range);
+    pthread_mutex_unlock(&watched_lock);
+}
+
+void sa_fault_unwatch(const void *address)
+{
+    pthread_mutex_lock(&watched_lock);
+    sa_range *range = sa_range_find(watched, (uintptr_t)address);
+    if (range)
+        sa_range_remove(&watched, range);
+    pthread_mutex_unlock(&watched_lock);
+    sa_free(range);
 }

@@ -1,15 +1,16 @@
 #include "check/finding.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/resource.h"
 #include "base/text.h"
 #include "check/blocks.h"
+#include "check/report_file.h"
 #include "check/site.h"
 
 typedef struct tally {
@@ -19,13 +20,14 @@ typedef struct tally {
 
 static tally *tallies;
 static size_t tally_count, tally_capacity;
-static size_t fault_count;
+static atomic_size_t fault_count;
 
 static const char *kind_name(const sa_finding *finding)
 {
     static const char *const names[] = {
         "missing-sync", "stream-race",     "host-access",      "use-after-free", "uninitialised",
-        "overlap",      "wrong-allocator", "picture-mismatch", "chip-limit",     "leak",
+        "overlap",      "wrong-allocator", "picture-mismatch", "chip-limit",     "unsupported",
+        "leak",         "incomplete",
     };
     return names[finding->kind];
 }
@@ -59,19 +61,20 @@ static bool count_finding(const sa_finding *finding)
     return true;
 }
 
-// One short append is atomic, so several processes may share the file.
-static void append_to_report(const sa_finding *finding, const char *what)
+// The program's name tells the tests of one runner apart.
+static void append_to_report(const sa_finding *finding, const char *site, const char *what)
 {
-    const char *path = sa_settings_get()->check_report_path;
-    int file = *path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666) : -1;
-    if (file < 0)
-        return;
-    if (finding)
-        dprintf(file, "%s\t%s\t1\t%s\t%s\t%s\n", severity(finding), kind_name(finding),
-                finding->call.name, sa_site_describe(finding->call.site), what);
-    else
-        dprintf(file, "ran\n");
-    close(file);
+    char program[256];
+    sa_report_file_append(!finding->is_note, "%s\t%s\t1\t%s\t%s\t%s\t%s", severity(finding),
+                          kind_name(finding), finding->call.name, site, what,
+                          sa_printable(program, sizeof program, program_invocation_name));
+}
+
+void sa_finding_incomplete(const char *what)
+{
+    fault_count++;
+    fprintf(stderr, "softacl: check[incomplete]: %s\n", what);
+    append_to_report(&(sa_finding){.kind = SA_INCOMPLETE, .call = {"softacl"}}, "-", what);
 }
 
 static void add_block(sa_buffer *text, const void *address)
@@ -90,7 +93,7 @@ void sa_finding_report(const sa_finding *finding, const char *format, ...)
 {
     fault_count += !finding->is_note;
     if (!count_finding(finding)) {
-        append_to_report(finding, "");
+        append_to_report(finding, sa_site_describe(finding->call.site), "");
         return;
     }
     char what[SA_MESSAGE_SIZE];
@@ -108,9 +111,13 @@ void sa_finding_report(const sa_finding *finding, const char *format, ...)
                          sa_site_describe(finding->other.site));
     add_block(&text, finding->address);
     sa_buffer_printf(&text, "    mend: %s\n", finding->rule);
-    fputs(sa_buffer_text(&text), stderr);
+    if (text.failed)
+        fprintf(stderr, "softacl: %s[%s]: %s: %s\n", severity(finding), kind_name(finding),
+                finding->call.name, what);
+    else
+        fputs(sa_buffer_text(&text), stderr);
     sa_buffer_free(&text);
-    append_to_report(finding, what);
+    append_to_report(finding, sa_site_describe(finding->call.site), what);
 }
 
 size_t sa_findings_count(void)
@@ -127,5 +134,4 @@ void sa_findings_summarise(void)
         fprintf(stderr, "softacl: seen %zu times: %s in %s at %s\n", tallies[i].count,
                 kind_name(finding), finding->call.name, sa_site_describe(finding->call.site));
     }
-    append_to_report(NULL, NULL);
 }

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/call.h"
 
@@ -18,7 +19,9 @@ typedef enum sa_finding_kind {
     SA_WRONG_ALLOCATOR,
     SA_PICTURE_MISMATCH,
     SA_CHIP_LIMIT,
+    SA_UNSUPPORTED_CALL,
     SA_LEAK,
+    SA_INCOMPLETE,
 } sa_finding_kind;
 
 typedef struct sa_finding {
@@ -36,6 +39,10 @@ typedef struct sa_finding {
 
 // `format` says what happened; the call's name comes before it.
 void sa_finding_report(const sa_finding *finding, const char *format, ...) SA_PRINTF(2, 3);
+
+// Checked mode itself has stopped checking something, which fails the check. `what` is a literal.
+// This needs no lock and no memory.
+void sa_finding_incomplete(const char *what);
 
 // How many there have been, repeats included and notes left out.
 size_t sa_findings_count(void);

@@ -1,10 +1,12 @@
 #include "check/journal.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
-#include "base/log.h"
 #include "base/resource.h"
 #include "check/check.h"
+#include "check/finding.h"
+#include "check/report_file.h"
 
 // Beyond this, the task that holds the others back is judged without its ranges.
 enum { MAX_HELD_BACK = 1 << 18 };
@@ -17,7 +19,8 @@ static atomic_bool given_up;
 void sa_journal_give_up(void)
 {
     if (!atomic_exchange(&given_up, true))
-        sa_warn("checked mode has run out of memory, and checks nothing from here on");
+        sa_finding_incomplete(
+            "checked mode has run out of memory, and checks nothing from here on");
 }
 
 bool sa_journal_has_given_up(void)
@@ -29,6 +32,7 @@ void *sa_entry_new(size_t size, void (*judge)(sa_entry *, bool))
 {
     if (!sa_check_on() || given_up)
         return NULL;
+    sa_report_file_open();
     sa_entry *entry = sa_calloc(1, size);
     if (!entry) {
         sa_journal_give_up();
@@ -58,7 +62,7 @@ static void judge_down_to(size_t most_held_back)
             entry->judge(entry, !entry->unsettled);
         if (entry->unsettled)
             entry->abandoned = true;
-        else
+        else if (!entry->postponed)
             sa_entry_free(entry);
     }
 }
@@ -71,6 +75,12 @@ void sa_journal_post(sa_entry *entry)
     *end = entry;
     end = &entry->next;
     length++;
+    static bool overflowed;
+    if (length > MAX_HELD_BACK && !overflowed) {
+        overflowed = true;
+        sa_finding_incomplete("262,144 calls were made while one queued task had yet to run, so "
+                              "what it touches goes unchecked; synchronise its stream sooner");
+    }
     judge_down_to(MAX_HELD_BACK);
     pthread_mutex_unlock(&lock);
 }

@@ -19,6 +19,7 @@ typedef struct sa_entry {
     sa_call call;
     struct sa_entry *next;
     bool unsettled, abandoned;
+    bool postponed; // The judge has taken it over, to judge and free it later.
 } sa_entry;
 
 // Returns a zeroed entry for the current call. Returns NULL if checked mode is off or has given up.
@@ -32,6 +33,6 @@ void sa_journal_settle(sa_entry *entry);
 // For the end of the process: judges every entry as it stands, then calls `last` under the lock.
 void sa_journal_close(void (*last)(void *), void *argument);
 
-// With a gap in its knowledge, checked mode could report falsely. So it stops, and says so.
+// With a gap in its knowledge, checked mode could report falsely. So it stops, and fails.
 void sa_journal_give_up(void);
 bool sa_journal_has_given_up(void);

@@ -1,11 +1,24 @@
 // missing-sync and stream-race: uses of the same bytes that nothing orders.
+#include <stdio.h>
+
 #include "base/resource.h"
 #include "check/blocks.h"
 #include "check/deed.h"
 #include "check/finding.h"
 #include "check/timeline.h"
 
+// A race of work that is queued behind a blocking callback. It is none if that callback waits for
+// the other task, so it is reported only once the callback is over.
+typedef struct pending_race {
+    sa_position own, other;
+    sa_finding finding;
+    char what[SA_MESSAGE_SIZE];
+    struct pending_race *next;
+} pending_race;
+
 static _Thread_local sa_position current_callback;
+static size_t running_callbacks; // Blocking ones.
+static pending_race *pending_races;
 
 sa_position sa_order_current_callback(void)
 {
@@ -31,6 +44,7 @@ bool sa_order_enter(const sa_deed *deed)
     if (deed->sets) {
         sa_vector_clock_merge(&deed->sets->clock, &own->after);
         sa_vector_clock_raise(&deed->sets->clock, deed->position);
+        deed->sets->judged = true;
     }
     own->blocking_callbacks += deed->blocks_on_callback;
     return follows_open_callback(own);
@@ -49,6 +63,53 @@ static uint64_t ordered_up_to(const sa_deed *deed, const sa_timeline *own, const
     return awaited > other->seen ? awaited : other->seen;
 }
 
+// Races between the same two streams and calls share one entry, so the list stays short.
+static void report_race(pending_race race)
+{
+    if (!follows_open_callback(sa_timeline_find(race.own.stream))) {
+        sa_finding_report(&race.finding, "%s", race.what);
+        return;
+    }
+    pending_race **link = &pending_races;
+    while (*link &&
+           ((*link)->own.stream != race.own.stream || (*link)->other.stream != race.other.stream ||
+            (*link)->finding.call.site != race.finding.call.site))
+        link = &(*link)->next;
+    if (*link)
+        race.next = (*link)->next;
+    else if (!(*link = sa_malloc(sizeof race)))
+        sa_journal_give_up();
+    if (*link)
+        **link = race;
+}
+
+// `learnt` is what the host has just waited for, or NULL at exit.
+static void settle_races(const sa_vector_clock *learnt, sa_position waited)
+{
+    for (pending_race **link = &pending_races, *race; (race = *link);) {
+        const sa_timeline *own = sa_timeline_find(race->own.stream);
+        bool over = learnt ? sa_vector_clock_get(learnt, race->own.stream) >= race->own.ticket
+                           : own && !follows_open_callback(own);
+        bool prevented =
+            learnt && running_callbacks > 0 &&
+            (sa_vector_clock_get(learnt, race->other.stream) >= race->other.ticket ||
+             (waited.stream == race->other.stream && waited.ticket >= race->other.ticket));
+        if (over)
+            sa_finding_report(&race->finding, "%s", race->what);
+        if (over || prevented) {
+            *link = race->next;
+            sa_free(race);
+        } else {
+            link = &race->next;
+        }
+    }
+}
+
+void sa_order_finish(void)
+{
+    settle_races(NULL, (sa_position){0});
+}
+
 static void report_conflict(const sa_deed *deed, const sa_piece *piece, const sa_timeline *other,
                             const sa_byte_run *run, const char *other_verb)
 {
@@ -65,10 +126,11 @@ static void report_conflict(const sa_deed *deed, const sa_piece *piece, const sa
         finding.kind = SA_STREAM_RACE;
         finding.rule = "streams run in no order among themselves; record an event after the "
                        "earlier task, and make this stream wait for it with aclrtStreamWaitEvent";
-        sa_finding_report(&finding, "on stream %u it %s %s%s, which %s on stream %u %s",
-                          deed->position.stream, verb, argument->name,
-                          sa_blocks_locate(shared).text, run->use.call.name, other->stream,
-                          other_verb);
+        pending_race race = {deed->position, {other->stream, run->use.ticket}, finding, "", NULL};
+        snprintf(race.what, sizeof race.what, "on stream %u it %s %s%s, which %s on stream %u %s",
+                 deed->position.stream, verb, argument->name, sa_blocks_locate(shared).text,
+                 run->use.call.name, other->stream, other_verb);
+        report_race(race);
     } else {
         finding.kind = SA_MISSING_SYNC;
         finding.rule = "queued work may not have run yet; call aclrtSynchronizeStream on its "
@@ -147,6 +209,8 @@ static void judge_wait(sa_entry *entry, bool complete)
 {
     (void)complete;
     const wait_entry *wait = (wait_entry *)entry;
+    sa_position waited = wait->mark ? wait->mark->position : wait->position;
+    sa_postponed_force(waited);
     sa_vector_clock learnt = {0};
     add_stream(&learnt, wait->position);
     if (wait->mark)
@@ -157,6 +221,7 @@ static void judge_wait(sa_entry *entry, bool complete)
         SA_EACH_RUN (run, &timeline->writes, wait->bytes)
             add_stream(&learnt, (sa_position){timeline->stream, run->use.ticket});
     }
+    settle_races(&learnt, waited);
     sa_host_learns(&learnt);
     sa_free(learnt.entries);
 }
@@ -193,15 +258,31 @@ void sa_check_waited_for_users(const void *address, size_t size)
     post_wait((sa_position){0}, NULL, (sa_region){(uintptr_t)address, (uintptr_t)address + size});
 }
 
+static void judge_callback_start(sa_entry *entry, bool complete)
+{
+    (void)entry, (void)complete;
+    running_callbacks++;
+}
+
+static void judge_callback_end(sa_entry *entry, bool complete)
+{
+    (void)entry, (void)complete;
+    running_callbacks--;
+}
+
 void sa_check_callback_begins(sa_mark *mark, bool blocks)
 {
     sa_check_waited_for_mark(mark);
-    if (mark && blocks)
-        current_callback = mark->position;
+    if (!mark || !blocks)
+        return;
+    current_callback = mark->position;
+    sa_journal_post(sa_entry_new(sizeof(sa_entry), judge_callback_start));
 }
 
 void sa_check_callback_ends(void)
 {
+    if (current_callback.ticket)
+        sa_journal_post(sa_entry_new(sizeof(sa_entry), judge_callback_end));
     current_callback = (sa_position){0};
 }
 

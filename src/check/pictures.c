@@ -10,6 +10,7 @@ typedef struct known_picture {
     sa_range range;
     sa_picture_note note;
     sa_call written_by;
+    bool exposed; // It has been in memory that the program can write unseen.
 } known_picture;
 
 static sa_range *pictures;
@@ -32,6 +33,7 @@ static void remember(known_picture picture, uintptr_t start)
     if (!kept)
         return;
     *kept = picture;
+    kept->exposed |= !sa_check_guards_memory() || !sa_blocks_find_on_device(start);
     kept->range = (sa_range){.start = bytes.start, .end = bytes.end};
     sa_range_insert(&pictures, &kept->range);
 }
@@ -116,7 +118,7 @@ static void judge_reader(const sa_deed *deed, const sa_picture_note *reader)
     const known_picture *known =
         (known_picture *)sa_range_find(pictures, (uintptr_t)reader->use.address);
     if (!known || known->range.start != (uintptr_t)reader->use.address ||
-        known->note.fingerprint != reader->fingerprint)
+        (known->exposed && !sa_fingerprints_match(&known->note.fingerprint, &reader->fingerprint)))
         return;
     const sa_picture_use *written = &known->note.use;
     sa_finding finding = {.kind = SA_PICTURE_MISMATCH,

@@ -17,6 +17,7 @@ struct sa_mark {
     sa_object object;
     sa_vector_clock clock; // It includes `position`.
     sa_position position;  // Set when its task is queued.
+    bool judged;           // Its task has been, so the clock is final.
 };
 
 typedef struct sa_timeline {

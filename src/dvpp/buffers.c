@@ -1,6 +1,7 @@
 #include "dvpp/buffers.h"
 
 #include "acl/ops/acl_dvpp.h"
+#include "base/entry.h"
 #include "base/error.h"
 #include "dvpp/warning.h"
 

@@ -1,5 +1,6 @@
 #include "dvpp/channel.h"
 
+#include "base/entry.h"
 #include "dvpp/fields.h"
 #include "dvpp/warning.h"
 #include "runtime/context.h"

@@ -13,6 +13,7 @@ typedef struct sa_file_info {
     int32_t components;
     acldvppJpegFormat sampling; // JPEG only.
     unsigned orientation;       // As EXIF numbers it; 1 is upright.
+    unsigned bits;              // Of a sample. PNG only.
 } sa_file_info;
 
 typedef struct sa_decoder {
@@ -34,9 +35,18 @@ const sa_decoder *sa_jpeg_decoder(void);
 // Gives RGB_888 or RGBA_8888.
 const sa_decoder *sa_png_decoder(void);
 
-// The PNG decoder with no limit on the size. It reads only the header if `image` is NULL.
+// The PNG decoder for any file that has all its pixels. It reads only the header if `image` is
+// NULL.
 aclError sa_png_read_any(const uint8_t *file, size_t size, const sa_image *image,
                          sa_file_info *out_info);
+
+typedef struct sa_png_levels {
+    unsigned largest;
+    bool fine; // Some sample is no multiple of 257, so it does not come from an 8-bit one.
+} sa_png_levels;
+
+// For a PNG of 16 bits.
+aclError sa_png_read_levels(const uint8_t *file, size_t size, sa_png_levels *out_levels);
 
 // These append a file to `out`, which the caller frees whatever the result.
 // `image` is YUV, of an even size where its chroma is subsampled; `quality` is 1 to 100.

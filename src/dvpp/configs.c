@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/entry.h"
 #include "base/fpenv.h"
 #include "dvpp/fields.h"
 

@@ -1,4 +1,5 @@
 // The exported calls that read JPEG and PNG files.
+#include "base/entry.h"
 #include "base/error.h"
 #include "dvpp/buffers.h"
 #include "dvpp/channel.h"
@@ -115,11 +116,6 @@ static aclError decode_file(decode_task *self)
     SA_TRY(self->decoder->choose_layout(info, self->output.given.format, &layout));
     adopt_geometry(&self->output, chip_geometry(self->decoder, info, layout));
     SA_TRY(sa_picture_check_room(&self->output));
-    if (info->orientation != 1)
-        SA_WARN_CHIP_LIMIT(
-            "the JPEG has EXIF orientation %u, which the chip applies and softacl does "
-            "not. Save the picture upright, with orientation 1",
-            info->orientation);
     return self->decoder->decode(file->data, file->size, &self->output.image);
 }
 

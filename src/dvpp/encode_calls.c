@@ -1,6 +1,7 @@
 // The exported calls that write JPEG files.
 #include <string.h>
 
+#include "base/entry.h"
 #include "base/error.h"
 #include "dvpp/buffers.h"
 #include "dvpp/channel.h"

@@ -1,6 +1,7 @@
 // Defines the many exported functions that only create, destroy, set or get.
 #pragma once
 
+#include "base/entry.h"
 #include "base/error.h"
 #include "base/object.h"
 

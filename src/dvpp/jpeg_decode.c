@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "dvpp/jpeg_reader.h"
+#include "dvpp/upright.h"
 #include "kernels/vpc.h"
 
 static const struct {
@@ -122,14 +123,56 @@ static void store_chroma(decoding *job, size_t strip)
     }
 }
 
-static aclError decode_strips(sa_jpeg_reader *reader, void *context)
+// The rounded mean of the pixels that each sample covers.
+static void reduce_component(const sa_image *upright, unsigned index, sa_component to)
 {
-    decoding *job = context;
+    size_t columns = sa_min(sa_div_up(upright->width, 1U << to.shift_x), to.columns);
+    size_t rows = sa_min(sa_div_up(upright->height, 1U << to.shift_y), to.rows);
+    for (size_t y = 0; y < rows; y++) {
+        size_t top = y << to.shift_y, bottom = sa_min(top + to.shift_y, upright->height - 1);
+        const uint8_t *upper = upright->data + top * upright->width_stride + index;
+        const uint8_t *lower = upright->data + bottom * upright->width_stride + index;
+        for (size_t x = 0; x < columns; x++) {
+            size_t left = 3 * (x << to.shift_x);
+            size_t right = sa_min(left + 3 * (size_t)to.shift_x, upright->width_stride - 3);
+            *sa_component_at(&to, x, y) =
+                (uint8_t)((upper[left] + upper[right] + lower[left] + lower[right] + 2) / 4);
+        }
+    }
+}
+
+// Chroma is repeated to full size, turned with the luma, and reduced again.
+static aclError decode_turned(sa_jpeg_reader *reader, const sa_image *image)
+{
+    j_decompress_ptr jpeg = &reader->jpeg;
+    j_common_ptr common = (j_common_ptr)jpeg;
+    jpeg->out_color_space = jpeg->jpeg_color_space;
+    jpeg->do_fancy_upsampling = FALSE;
+    SA_TRY(sa_jpeg_start(reader));
+    uint32_t width = reader->info.width, height = reader->info.height;
+    size_t step = (size_t)jpeg->output_components;
+    sa_image upright = {
+        .data = common->mem->alloc_large(common, JPOOL_IMAGE, (size_t)3 * width * height),
+        width,
+        height,
+        3 * width,
+        height};
+    JSAMPARRAY row = common->mem->alloc_sarray(common, JPOOL_IMAGE, jpeg->image_width * step, 1);
+    sa_placement to = sa_place_upright(&upright, reader->info.orientation);
+    for (size_t y = 0; y < jpeg->image_height; y++) {
+        jpeg_read_scanlines(jpeg, row, 1);
+        for (size_t x = 0; x < jpeg->image_width; x++)
+            for (size_t c = 0; c < step; c++)
+                sa_placed_pixel(&upright, to, x, y)[c] = (*row)[x * step + c];
+    }
+    for (unsigned c = 0; c < step; c++)
+        reduce_component(&upright, c, sa_image_component(image, c));
+    return ACL_SUCCESS;
+}
+
+static aclError decode_strips(sa_jpeg_reader *reader, decoding *job)
+{
     j_decompress_ptr jpeg = job->jpeg = &reader->jpeg;
-    const sa_image *image = job->image;
-    const sa_layout *layout;
-    // The strips rely on this, and the program may have changed the file since its header was read.
-    SA_TRY(choose_layout(&reader->info, image->layout->format, &layout));
     jpeg->raw_data_out = TRUE;
     SA_TRY(sa_jpeg_start(reader));
     allocate_strips(job);
@@ -138,8 +181,19 @@ static aclError decode_strips(sa_jpeg_reader *reader, void *context)
         if (jpeg->num_components == 3)
             store_chroma(job, strip);
     }
-    jpeg_finish_decompress(jpeg);
+    return ACL_SUCCESS;
+}
 
+static aclError decode_picture(sa_jpeg_reader *reader, void *context)
+{
+    decoding *job = context;
+    const sa_image *image = job->image;
+    const sa_layout *layout;
+    // The strips rely on this, and the program may have changed the file since its header was read.
+    SA_TRY(choose_layout(&reader->info, image->layout->format, &layout));
+    SA_TRY(reader->info.orientation == 1 ? decode_strips(reader, job)
+                                         : decode_turned(reader, image));
+    jpeg_finish_decompress(&reader->jpeg);
     size_t luma_bytes = (size_t)image->width_stride * image->height_stride;
     if (reader->info.sampling == ACL_JPEG_CSS_GRAY)
         memset(image->data + luma_bytes, CENTERJSAMPLE, sa_image_bytes(image) - luma_bytes);
@@ -151,7 +205,7 @@ static aclError decode(const uint8_t *file, size_t size, const sa_image *image)
 {
     decoding job = {.image = image};
     sa_vpc_kernels_init(&job.kernels, sa_settings_get()->isa);
-    return sa_jpeg_read(file, size, decode_strips, &job);
+    return sa_jpeg_read(file, size, decode_picture, &job);
 }
 
 const sa_decoder *sa_jpeg_decoder(void)

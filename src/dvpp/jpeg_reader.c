@@ -6,6 +6,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "dvpp/exif.h"
+#include "dvpp/upright.h"
 
 // For the coefficients of a file of several scans. The chip's largest picture takes 384 MiB.
 enum { MAX_WORKING_BYTES = 512 << 20 };
@@ -31,8 +32,9 @@ static bool skipped_only_zeros(const sa_jpeg_reader *reader)
     return true;
 }
 
-// After any other warning, libjpeg would go on and invent pixels.
-static bool is_harmless(const sa_jpeg_reader *reader)
+// After any other warning, libjpeg would go on and invent pixels. The command takes whatever has
+// all its pixels, as Pillow does. If a scan is cut short, a second warning follows that of the end.
+static bool is_harmless(sa_jpeg_reader *reader)
 {
     switch (reader->errors.manager.msg_code) {
     case JWRN_JFIF_MAJOR:
@@ -40,7 +42,14 @@ static bool is_harmless(const sa_jpeg_reader *reader)
     case JWRN_NOT_SEQUENTIAL:
         return true;
     case JWRN_EXTRANEOUS_DATA:
-        return reader->jpeg.input_scan_number == 0 || skipped_only_zeros(reader);
+        return reader->beyond_chip || reader->jpeg.input_scan_number == 0 ||
+               skipped_only_zeros(reader);
+    case JWRN_BOGUS_PROGRESSION:
+        return reader->beyond_chip;
+    case JWRN_JPEG_EOF:
+        reader->ran_out = true;
+        return reader->beyond_chip && reader->jpeg.input_scan_number > 0 &&
+               !reader->jpeg.arith_code;
     default:
         return false;
     }
@@ -60,8 +69,13 @@ static boolean read_app1(j_decompress_ptr jpeg)
     size_t length = source->bytes_in_buffer < 2 ? 2 : sa_max(segment[0] << 8 | segment[1], 2);
     if (length > source->bytes_in_buffer)
         ERREXIT(jpeg, JWRN_JPEG_EOF);
-    if (jpeg->input_scan_number == 0) // What the header said must hold while the scans are read.
-        sa_exif_orientation(segment + 2, length - 2, &((sa_jpeg_reader *)jpeg)->info.orientation);
+    sa_jpeg_reader *reader = (sa_jpeg_reader *)jpeg;
+    if (!reader->has_exif && sa_is_exif(segment + 2, length - 2)) {
+        reader->has_exif = true;
+        reader->exif_orientation = sa_exif_orientation(segment + 2, length - 2);
+    } else if (reader->beyond_chip && !reader->xmp_orientation) {
+        reader->xmp_orientation = sa_xmp_orientation(segment + 2, length - 2);
+    }
     source->skip_input_data(jpeg, (long)length);
     return TRUE;
 }
@@ -83,7 +97,8 @@ static aclError explain_failure(sa_jpeg_reader *reader)
     struct jpeg_error_mgr *manager = &reader->errors.manager;
     char text[JMSG_LENGTH_MAX];
     manager->format_message((j_common_ptr)&reader->jpeg, text);
-    switch (manager->msg_code) {
+    switch (reader->ran_out && manager->msg_code != JERR_OUT_OF_MEMORY ? JWRN_JPEG_EOF
+                                                                       : manager->msg_code) {
     case JERR_OUT_OF_MEMORY:
         return SA_FAIL(ACL_ERROR_BAD_ALLOC, "there is no memory to decode the JPEG");
     case JERR_NO_BACKING_STORE:
@@ -154,8 +169,9 @@ static aclError check_header(sa_jpeg_reader *reader)
     const struct jpeg_decompress_struct *jpeg = &reader->jpeg;
     SA_TRY(check_coding(jpeg));
     sa_file_info *info = &reader->info;
-    info->width = jpeg->image_width;
-    info->height = jpeg->image_height;
+    bool transposes = sa_orientation_transposes(info->orientation);
+    info->width = transposes ? jpeg->image_height : jpeg->image_width;
+    info->height = transposes ? jpeg->image_width : jpeg->image_height;
     info->components = jpeg->num_components;
     info->sampling = sampling_of(jpeg);
     if (info->sampling == ACL_JPEG_CSS_411)
@@ -235,6 +251,12 @@ static void require_components(sa_jpeg_reader *reader)
     for (int c = 0; c < reader->jpeg.num_components; c++)
         if (!reader->jpeg.comp_info[c].quant_table) // Its first scan sets that.
             ERREXIT(&reader->jpeg, JWRN_JPEG_EOF);
+    // A progressive file that is cut between two scans lacks the last bits of its coefficients.
+    for (int i = 0; reader->ran_out && reader->jpeg.progressive_mode &&
+                    i < reader->jpeg.num_components * DCTSIZE2;
+         i++)
+        if (reader->jpeg.coef_bits[i / DCTSIZE2][i % DCTSIZE2] != 0)
+            ERREXIT(&reader->jpeg, JWRN_JPEG_EOF);
 }
 
 aclError sa_jpeg_start(sa_jpeg_reader *reader)
@@ -255,6 +277,10 @@ static aclError read_guarded(sa_jpeg_reader *reader, sa_jpeg_work *work, void *c
     jpeg_mem_src(&reader->jpeg, reader->file, reader->size);
     jpeg_set_marker_processor(&reader->jpeg, JPEG_APP0 + 1, read_app1);
     jpeg_read_header(&reader->jpeg, TRUE);
+    // Segments that come after the first scan change nothing.
+    if (reader->exif_orientation || reader->xmp_orientation)
+        reader->info.orientation =
+            reader->exif_orientation ? reader->exif_orientation : reader->xmp_orientation;
     if (!reader->beyond_chip)
         SA_TRY(check_header(reader));
     return work(reader, context);

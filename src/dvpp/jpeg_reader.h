@@ -9,8 +9,11 @@ typedef struct sa_jpeg_reader {
     sa_jpeg_errors errors;
     const uint8_t *file;
     size_t size;
-    bool beyond_chip; // The chip's limits do not apply, and `info` has only the orientation.
-    sa_file_info info;
+    bool beyond_chip;  // The chip's limits do not apply, and `info` has only the orientation.
+    sa_file_info info; // Its size is that of the upright picture.
+    bool has_exif;
+    unsigned exif_orientation, xmp_orientation;
+    bool ran_out; // The file has no end marker.
 } sa_jpeg_reader;
 
 // It may be left by a jump at any call of libjpeg, so it takes its memory from libjpeg's pools.

@@ -4,8 +4,11 @@
 
 #include "base/arith.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/resource.h"
+#include "dvpp/exif.h"
 #include "dvpp/jpeg_reader.h"
+#include "dvpp/upright.h"
 
 // Deflate makes at most 1032 bytes of one, and a pixel takes at least a bit.
 enum { PNG_PIXELS_PER_BYTE = 8 * 1032 };
@@ -46,38 +49,15 @@ static aclError allocate(uint32_t width, uint32_t height, sa_image *image)
     return ACL_SUCCESS;
 }
 
-// Where the file's first pixel goes in the upright picture, and the bytes to its next column and
-// to its next row.
-typedef struct placement {
-    ptrdiff_t first, column, row;
-} placement;
-
-static bool is_transposed(unsigned orientation)
-{
-    return orientation >= 5;
-}
-
-static placement place(const sa_image *image, unsigned orientation)
-{
-    bool from_right = orientation % 4 >= 2;
-    bool from_bottom = (orientation - 1) % 4 >= 2;
-    ptrdiff_t stride = image->width_stride;
-    ptrdiff_t across = from_right ? -3 : 3, down = from_bottom ? -stride : stride;
-    ptrdiff_t first =
-        (from_right ? stride - 3 : 0) + (from_bottom ? image->height - 1 : 0) * stride;
-    return is_transposed(orientation) ? (placement){first, down, across}
-                                      : (placement){first, across, down};
-}
-
 static void store_pixel(const struct jpeg_decompress_struct *jpeg, const uint8_t *in, uint8_t *out)
 {
     if (jpeg->out_color_space == JCS_RGB) {
         memcpy(out, in, 3);
         return;
     }
-    unsigned flip = jpeg->saw_Adobe_marker ? 0 : UINT8_MAX; // Adobe stores inks inverted.
+    // Adobe stores inks inverted, and Pillow and OpenCV take every such file for Adobe's.
     for (int c = 0; c < 3; c++)
-        out[c] = (uint8_t)(((in[c] ^ flip) * (in[3] ^ flip) + UINT8_MAX / 2) / UINT8_MAX);
+        out[c] = (uint8_t)((in[c] * in[3] + UINT8_MAX / 2) / UINT8_MAX);
 }
 
 static aclError decode_jpeg(sa_jpeg_reader *reader, void *context)
@@ -85,21 +65,54 @@ static aclError decode_jpeg(sa_jpeg_reader *reader, void *context)
     sa_image *image = context;
     j_decompress_ptr jpeg = &reader->jpeg;
     uint32_t sides[] = {jpeg->image_width, jpeg->image_height};
-    bool turned = is_transposed(reader->info.orientation);
+    bool turned = sa_orientation_transposes(reader->info.orientation);
     SA_TRY(check_size(sides[0], sides[1]));
     jpeg->out_color_space = jpeg->num_components == 4 ? JCS_CMYK : JCS_RGB;
     SA_TRY(sa_jpeg_start(reader));
     SA_TRY(allocate(sides[turned], sides[!turned], image));
     size_t step = (size_t)jpeg->output_components;
     JSAMPARRAY row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, sides[0] * step, 1);
-    placement to = place(image, reader->info.orientation);
-    for (ptrdiff_t y = 0; y < sides[1]; y++) {
+    sa_placement to = sa_place_upright(image, reader->info.orientation);
+    for (size_t y = 0; y < sides[1]; y++) {
         jpeg_read_scanlines(jpeg, row, 1);
-        for (ptrdiff_t x = 0; x < sides[0]; x++)
-            store_pixel(jpeg, *row + x * step,
-                        image->data + (to.first + y * to.row + x * to.column));
+        for (size_t x = 0; x < sides[0]; x++)
+            store_pixel(jpeg, *row + x * step, sa_placed_pixel(image, to, x, y));
     }
-    jpeg_finish_decompress(jpeg);
+    return ACL_SUCCESS;
+}
+
+static aclError turn_upright(sa_image *image, unsigned orientation)
+{
+    if (orientation <= 1)
+        return ACL_SUCCESS;
+    sa_image stored = *image;
+    bool turned = sa_orientation_transposes(orientation);
+    aclError status = allocate(turned ? stored.height : stored.width,
+                               turned ? stored.width : stored.height, image);
+    sa_placement to = sa_place_upright(image, orientation);
+    for (size_t y = 0; y < stored.height && status == ACL_SUCCESS; y++)
+        for (size_t x = 0; x < stored.width; x++)
+            memcpy(sa_placed_pixel(image, to, x, y), stored.data + y * stored.width_stride + 3 * x,
+                   3);
+    sa_free(stored.data);
+    return status;
+}
+
+// Cameras put samples of 10 to 14 bits into 16, and the high bytes of those are all but black.
+static aclError check_depth(const uint8_t *file, size_t size)
+{
+    enum { TWELVE_BITS = 1 << 12, FOURTEEN_BITS = 1 << 14 };
+    sa_png_levels levels;
+    SA_TRY(sa_png_read_levels(file, size, &levels));
+    if (levels.fine && levels.largest < TWELVE_BITS)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "the PNG has 16-bit samples that reach only %u, so 8 bits would leave it "
+                       "black. Scale it to 8 bits first, or give it as a .npy array",
+                       levels.largest);
+    if (levels.fine && levels.largest < FOURTEEN_BITS)
+        sa_warn("the PNG has 16-bit samples that reach only %u, which is %u in the 8 bits that are "
+                "kept",
+                levels.largest, levels.largest >> 8);
     return ACL_SUCCESS;
 }
 
@@ -113,7 +126,10 @@ static aclError decode_png(const uint8_t *file, size_t size, sa_image *image)
                        "the PNG is truncated: %zu bytes cannot hold a picture of %ux%u", size,
                        info.width, info.height);
     SA_TRY(allocate(info.width, info.height, image));
-    return sa_png_read_any(file, size, image, &info);
+    SA_TRY(sa_png_read_any(file, size, image, &info));
+    if (info.bits == 16)
+        SA_TRY(check_depth(file, size));
+    return turn_upright(image, sa_png_orientation(file, size));
 }
 
 aclError sa_photo_decode(const uint8_t *file, size_t size, sa_image *out_image)

@@ -8,6 +8,6 @@ enum { SA_PHOTO_MAX_PIXELS = 1 << 28 };
 // Whether the bytes start as a JPEG or a PNG does.
 SA_PRIVATE bool sa_photo_recognise(const uint8_t *file, size_t size);
 
-// Decodes untrusted bytes to packed RGB_888, turned upright as EXIF says, and drops any alpha.
-// It fails as the decoders do. After a success, free `out_image->data` with sa_free.
+// Decodes untrusted bytes to packed RGB_888, turned upright as its metadata says, and drops any
+// alpha. It fails as the decoders do. After a success, free `out_image->data` with sa_free.
 SA_PRIVATE aclError sa_photo_decode(const uint8_t *file, size_t size, sa_image *out_image);

@@ -1,7 +1,9 @@
 #include "dvpp/pic_desc.h"
 
+#include "base/entry.h"
 #include "check/check.h"
 #include "dvpp/fields.h"
+#include "runtime/memory.h"
 
 enum { MAX_BATCH_SIZE = 65536 };
 
@@ -36,7 +38,13 @@ aclError acldvppDestroyPicDesc(acldvppPicDesc *picDesc)
                                                                   : ACL_ERROR_INVALID_PARAM;
 }
 
-SA_DEFINE_SETTER(acldvppSetPicDescData, acldvppPicDesc, picDesc, sa_pic_desc, void *, fields.data)
+aclError acldvppSetPicDescData(acldvppPicDesc *picDesc, void *value)
+{
+    SA_ENTER();
+    sa_memory_note_address(value);
+    return SA_FIELD_WRITE(sa_pic_desc, picDesc, fields.data, value);
+}
+
 SA_DEFINE_GETTER(acldvppGetPicDescData, acldvppPicDesc, picDesc, sa_pic_desc, void *, fields.data,
                  NULL)
 

@@ -43,6 +43,9 @@ void sa_picture_release(sa_picture *picture)
 aclError sa_picture_check_shape(const sa_picture *picture, uint32_t min_side)
 {
     const sa_image *image = &picture->image;
+    if (!image->layout && picture->given.format != PIXEL_FORMAT_UNKNOWN)
+        sa_check_unsupported("%s has format %d, which softacl lacks", picture->name,
+                             (int)picture->given.format);
     if (!image->layout)
         return SA_FAIL(ACL_ERROR_FORMAT_NOT_MATCH,
                        "%s has format %d; it must be from 0 (YUV_400) to 17 (BGRA_8888)",

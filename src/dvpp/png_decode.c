@@ -22,6 +22,8 @@ typedef struct reader {
     bool any_size, truncated, out_of_memory;
     char problem[128];
     sa_file_info info;
+    sa_png_levels *levels; // If set, the samples are only measured.
+    uint8_t *row;
 } reader;
 
 // libpng would print the text if this returned, and may have built it on its own stack.
@@ -42,7 +44,8 @@ static bool is_reading(png_structp png, const char name[4])
 static void judge_warning(png_structp png, png_const_charp text)
 {
     if ((is_reading(png, "IDAT") && (strstr(text, "data check") || strstr(text, "ADLER32"))) ||
-        (is_reading(png, "tRNS") && strstr(text, "CRC")))
+        (strstr(text, "CRC") &&
+         (is_reading(png, "tRNS") || is_reading(png, "IHDR") || is_reading(png, "PLTE"))))
         escape(png, text);
 }
 
@@ -64,6 +67,12 @@ static void read_bytes(png_structp png, png_bytep out, size_t count)
 {
     reader *self = png_get_io_ptr(png);
     self->truncated = count > self->size - self->position;
+    if (self->truncated && self->any_size && is_reading(png, "IDAT") &&
+        png_get_io_state(png) & PNG_IO_CHUNK_CRC) {
+        memset(out, 0, count);
+        self->position = self->size;
+        return;
+    }
     if (self->truncated)
         png_error(png, "truncated");
     if (self->row_limit && self->position > self->row_limit && is_reading(png, "IDAT"))
@@ -87,8 +96,24 @@ static aclError explain_failure(const reader *self)
                    self->problem, self->size);
 }
 
+static int skip_chunk(png_structp png, png_unknown_chunkp chunk)
+{
+    (void)png, (void)chunk;
+    return 1;
+}
+
+// As Pillow does. zlib's own checksum still guards the pixels.
+static void accept_flaws(png_structp png)
+{
+    png_set_option(png, PNG_MAXIMUM_INFLATE_WINDOW, PNG_OPTION_ON);
+    png_set_crc_action(png, PNG_CRC_WARN_USE, PNG_CRC_DEFAULT);
+    png_set_read_user_chunk_fn(png, NULL, skip_chunk);
+}
+
 static aclError read_header(reader *self)
 {
+    if (self->any_size)
+        accept_flaws(self->png);
     png_set_read_fn(self->png, self, read_bytes);
     // Our own limit, below, has the better message.
     png_set_user_limits(self->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
@@ -101,7 +126,8 @@ static aclError read_header(reader *self)
                                 .height = png_get_image_height(self->png, self->header),
                                 .components = alpha ? 4 : 3,
                                 .sampling = ACL_JPEG_CSS_UNKNOWN,
-                                .orientation = 1};
+                                .orientation = 1,
+                                .bits = png_get_bit_depth(self->png, self->header)};
     if (!self->any_size && sa_max(self->info.width, self->info.height) > SA_IMAGE_MAX_SIDE)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "the PNG is %ux%u, and at most %dx%d is decoded. Resize it first",
@@ -132,8 +158,26 @@ static void read_pixels(reader *self, const sa_image *image)
         }
     }
     self->row_limit = 0;
-    png_read_end(png, NULL);
+    if (!self->any_size)
+        png_read_end(png, NULL);
     sa_image_pad(image, self->info.width, self->info.height);
+}
+
+static void read_levels(reader *self)
+{
+    png_set_strip_alpha(self->png);
+    int passes = png_set_interlace_handling(self->png);
+    png_read_update_info(self->png, self->header);
+    size_t bytes = png_get_rowbytes(self->png, self->header);
+    uint8_t *row = self->row = png_calloc(self->png, bytes);
+    for (size_t y = 0; y < (size_t)passes * self->info.height; y++) {
+        png_read_row(self->png, row, NULL);
+        for (size_t at = 0; at < bytes; at += 2) {
+            self->levels->largest =
+                (unsigned)sa_max(self->levels->largest, row[at] << 8 | row[at + 1]);
+            self->levels->fine |= row[at] != row[at + 1];
+        }
+    }
 }
 
 static aclError read_guarded(reader *self, const sa_image *image)
@@ -143,6 +187,8 @@ static aclError read_guarded(reader *self, const sa_image *image)
     SA_TRY(read_header(self));
     if (image)
         read_pixels(self, image);
+    else if (self->levels)
+        read_levels(self);
     return ACL_SUCCESS;
 }
 
@@ -158,6 +204,7 @@ static aclError read_file(reader *self, const sa_image *image)
                                          allocate, deallocate);
     self->header = png_create_info_struct(self->png);
     aclError status = self->header ? read_guarded(self, image) : explain_failure(self);
+    sa_free(self->row);
     png_destroy_read_struct(&self->png, &self->header, NULL);
     // libpng goes on without what it could not allocate, transparency included.
     return status == ACL_SUCCESS && self->out_of_memory ? explain_failure(self) : status;
@@ -184,6 +231,13 @@ aclError sa_png_read_any(const uint8_t *file, size_t size, const sa_image *image
     SA_TRY(read_file(&self, image));
     *out_info = self.info;
     return ACL_SUCCESS;
+}
+
+aclError sa_png_read_levels(const uint8_t *file, size_t size, sa_png_levels *out_levels)
+{
+    *out_levels = (sa_png_levels){0};
+    return read_file(&(reader){.file = file, .size = size, .any_size = true, .levels = out_levels},
+                     NULL);
 }
 
 static bool writes(const sa_layout *layout)

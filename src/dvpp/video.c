@@ -1,16 +1,19 @@
 // The video calls. Wrapper libraries refer to them, so programs that only handle pictures need them
 // in order to link. Each fails, and says so.
 #include "acl/ops/acl_dvpp.h"
+#include "base/entry.h"
 #include "base/error.h"
+#include "check/check.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-#define UNSUPPORTED(prototype, result)                                                            \
-    prototype                                                                                     \
-    {                                                                                             \
-        SA_ENTER_OR(result);                                                                      \
-        return SA_FAIL(result, "softacl does not support video. Turn the frames into JPEG files " \
-                               "or raw pictures with another tool, such as FFmpeg");              \
+#define UNSUPPORTED(prototype, result)                                                           \
+    prototype                                                                                    \
+    {                                                                                            \
+        SA_ENTER_OR(result);                                                                     \
+        return SA_UNSUPPORTED(result,                                                            \
+                              "softacl does not support video. Turn the frames into JPEG files " \
+                              "or raw pictures with another tool, such as FFmpeg");              \
     }
 #define REFUSED(prototype) UNSUPPORTED(aclError prototype, ACL_ERROR_FEATURE_UNSUPPORTED)
 

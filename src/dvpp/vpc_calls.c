@@ -1,4 +1,5 @@
 // The exported VPC calls. Each only words its arguments as a request.
+#include "base/entry.h"
 #include "base/error.h"
 #include "dvpp/channel.h"
 #include "dvpp/pic_desc.h"

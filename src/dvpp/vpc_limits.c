@@ -20,10 +20,13 @@ uint32_t sa_vpc_least_height_stride(const sa_image *image)
     return sa_max(sa_side_up(image->height, even ? 2 : 1), MIN_HEIGHT_STRIDE);
 }
 
-static void warn_of_strides(const sa_picture *picture)
+static void warn_of_strides(const sa_picture *picture, bool is_input)
 {
     const sa_image *image = &picture->image;
-    uint32_t least = sa_vpc_least_width_stride(image);
+    bool any_stride =
+        is_input && image->layout->shift_y && sa_settings_get()->family == SA_FAMILY_310B;
+    uint32_t least =
+        any_stride ? sa_max(image->width, MIN_WIDTH_STRIDE) : sa_vpc_least_width_stride(image);
     if (image->width_stride < least || image->width_stride > MAX_STRIDE)
         SA_WARN_CHIP_LIMIT(
             "%s has width stride %u; for %u pixels of %s the chip needs at least %u, and "
@@ -43,13 +46,13 @@ static void warn_of_strides(const sa_picture *picture)
 }
 
 // The size comes first: strides that are too small mostly follow from it.
-static void warn_of_picture(const sa_picture *picture)
+static void warn_of_picture(const sa_picture *picture, bool is_input)
 {
     const sa_image *image = &picture->image;
     if (image->width < MIN_WIDTH || image->height < MIN_HEIGHT)
         SA_WARN_CHIP_LIMIT("%s is %ux%u, and the chip needs at least %dx%d. Use a larger picture",
                            picture->name, image->width, image->height, MIN_WIDTH, MIN_HEIGHT);
-    warn_of_strides(picture);
+    warn_of_strides(picture, is_input);
     size_t as_nv12 = sa_image_bytes(image) * 3 / 2;
     if (sa_dvpp_first_generation() && image->layout->colours == SA_GREY &&
         picture->given.size < as_nv12)
@@ -62,7 +65,7 @@ static void warn_of_picture(const sa_picture *picture)
 void sa_vpc_warn_of_input(const sa_picture *input)
 {
     const sa_image *image = &input->image;
-    warn_of_picture(input);
+    warn_of_picture(input, true);
     if (!sa_dvpp_first_generation() && sa_picture_splits_chroma(input))
         SA_WARN_CHIP_LIMIT("%s is %ux%u, and %s needs an even size for %s. Round it to even",
                            input->name, image->width, image->height, sa_dvpp_chip(),
@@ -79,7 +82,7 @@ void sa_vpc_warn_of_input(const sa_picture *input)
 void sa_vpc_warn_of_output(const sa_picture *output)
 {
     const sa_image *image = &output->image;
-    warn_of_picture(output);
+    warn_of_picture(output, false);
     if (sa_max(image->width, image->height) > LARGE_SIDE)
         SA_WARN_CHIP_LIMIT("%s is %ux%u, and the chip writes at most %dx%d. Use a smaller output",
                            output->name, image->width, image->height, LARGE_SIDE, LARGE_SIDE);

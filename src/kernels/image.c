@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "kernels/half.h"
+#include "kernels/image_resize.h"
 
 #define LARGEST_HALF 65504.0F
 
@@ -78,6 +79,35 @@ static int32_t convert_colour(const sa_image_recipe *recipe, unsigned k, const i
     return clamp((sum >> 8) + recipe->channel[k].output_bias, 0, UINT8_MAX);
 }
 
+// The channels of one source pixel, before they are normalised.
+static void read_pixel(const sa_image_recipe *recipe, const sa_image_rows *rows, size_t x, size_t y,
+                       int32_t out[3])
+{
+    int32_t source[3];
+    unpack(recipe, rows->pixels + y * rows->stride, sa_chroma_row(rows, recipe->layout, y), x,
+           source);
+    for (unsigned k = 0; k < 3; k++)
+        out[k] = recipe->csc ? convert_colour(recipe, k, source) : source[k];
+}
+
+static void blend_pixel(const sa_image_recipe *recipe, const sa_image_rows *rows, size_t x,
+                        size_t y, int32_t out[3])
+{
+    const sa_tap across = rows->resize->columns[x], down = rows->resize->rows[y];
+    uint32_t sums[3] = {32768, 32768, 32768};
+    for (int corner = 0; corner < 4; corner++) {
+        bool right = corner & 1, lower = corner & 2;
+        uint32_t weight = (right ? across.weight : 256 - across.weight) *
+                          (lower ? down.weight : 256 - down.weight);
+        read_pixel(recipe, rows, right ? across.second : across.first,
+                   lower ? down.second : down.first, out);
+        for (int k = 0; k < 3; k++)
+            sums[k] += (uint32_t)out[k] * weight;
+    }
+    for (int k = 0; k < 3; k++)
+        out[k] = (int32_t)(sums[k] >> 16);
+}
+
 static void store(uint8_t *out, uint32_t bits, size_t size)
 {
     if (size == 4)
@@ -99,15 +129,15 @@ void sa_image_convert_scalar(const sa_image_recipe *recipe, const sa_image_rows 
             tables[k][value] = normalise(r.element, &r.channel[k], value);
     }
     for (size_t row = 0; row < work.rows; row++) {
-        const uint8_t *pixels = work.pixels + (work.first_row + row) * work.stride;
-        const uint8_t *chroma = sa_chroma_row(&work, r.layout, work.first_row + row);
         uint8_t *out = work.out + row * work.out_stride;
         for (size_t x = 0; x < work.width; x++, out += size) {
-            int32_t source[3];
-            unpack(&r, pixels, chroma, x, source);
+            int32_t levels[3];
+            if (work.resize)
+                blend_pixel(&r, &work, x, work.first_row + row, levels);
+            else
+                read_pixel(&r, &work, x, work.first_row + row, levels);
             for (unsigned k = 0; k < r.channels && k < 3; k++)
-                store(out + k * work.plane_stride,
-                      tables[k][r.csc ? convert_colour(&r, k, source) : source[k]], size);
+                store(out + k * work.plane_stride, tables[k][levels[k]], size);
         }
     }
 }
@@ -123,14 +153,18 @@ void sa_image_fill_scalar(uint8_t *out, size_t size, uint32_t pattern)
 
 void sa_image_kernels_init(sa_image_kernels *kernels, sa_isa isa)
 {
-    *kernels = (sa_image_kernels){sa_image_convert_scalar, sa_image_fill_scalar};
+    *kernels =
+        (sa_image_kernels){sa_image_convert_scalar, sa_image_convert_scalar, sa_image_fill_scalar};
 #if defined(__x86_64__)
     if (isa == SA_ISA_AVX2)
-        *kernels = (sa_image_kernels){sa_image_convert_avx2, sa_image_fill_avx2};
+        *kernels =
+            (sa_image_kernels){sa_image_convert_avx2, sa_image_resize_avx2, sa_image_fill_avx2};
     if (isa == SA_ISA_AVX512)
-        *kernels = (sa_image_kernels){sa_image_convert_avx512, sa_image_fill_avx512};
+        *kernels =
+            (sa_image_kernels){sa_image_convert_avx512, sa_image_resize_avx2, sa_image_fill_avx512};
 #else
     if (isa == SA_ISA_NEON) // The scalar fill already compiles to whole vectors.
-        kernels->convert = sa_image_convert_neon;
+        *kernels =
+            (sa_image_kernels){sa_image_convert_neon, sa_image_resize_neon, sa_image_fill_scalar};
 #endif
 }

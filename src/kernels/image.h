@@ -43,6 +43,8 @@ typedef struct sa_image_recipe {
 
 void sa_image_recipe_finish(sa_image_recipe *recipe);
 
+typedef struct sa_image_resize sa_image_resize;
+
 // A rectangle of work. Strides are in bytes.
 typedef struct sa_image_rows {
     const uint8_t *pixels, *chroma; // Of row 0, which for NV12 is the upper row of a pair.
@@ -51,6 +53,8 @@ typedef struct sa_image_rows {
     uint8_t *out; // Where the first channel of `first_row` goes.
     size_t out_stride, plane_stride;
     bool streaming; // The output is too large for the caches, so bypassing them may pay.
+    // For the `resize` kernel. `first_row`, `rows` and `width` are then those of the output.
+    const sa_image_resize *resize;
 } sa_image_rows;
 
 // Reads and writes the rectangle's bytes and no others. For NV12 that includes the whole pair of
@@ -62,6 +66,8 @@ typedef void sa_image_fill(uint8_t *out, size_t size, uint32_t pattern);
 
 typedef struct sa_image_kernels {
     sa_image_convert *convert;
+    // Converts colours, resizes and normalises. For NV12 it also reads the luma of the last pair.
+    sa_image_convert *resize;
     sa_image_fill *fill;
 } sa_image_kernels;
 
@@ -91,5 +97,5 @@ static inline const uint8_t *sa_chroma_row(const sa_image_rows *rows, sa_pixel_l
 uint32_t sa_element_pattern(sa_element element, float value);
 
 sa_image_convert sa_image_convert_scalar, sa_image_convert_avx2, sa_image_convert_avx512,
-    sa_image_convert_neon;
+    sa_image_convert_neon, sa_image_resize_avx2, sa_image_resize_neon;
 sa_image_fill sa_image_fill_scalar, sa_image_fill_avx2, sa_image_fill_avx512;

@@ -88,6 +88,15 @@ SA_INLINE void convert_by_recipe(const sa_image_recipe *recipe, const sa_image_r
         convert_by_csc(SA_PIXELS_QUAD, recipe, rows);
 }
 
+// For the kernels that resize, whose tables make the packed layouts alike.
+SA_INLINE void resize_by_recipe(const sa_image_recipe *recipe, const sa_image_rows *rows)
+{
+    if (recipe->layout == SA_PIXELS_NV12)
+        convert_by_output(SA_PIXELS_NV12, true, recipe, rows);
+    else
+        convert_by_output(SA_PIXELS_QUAD, true, recipe, rows);
+}
+
 SA_INLINE bool writes(variant v, unsigned channels, int channel)
 {
     return channel < computed(v) && (v.output != OUTPUT_ANY || channel < (int)channels);

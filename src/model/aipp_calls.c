@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "aipp/dynamic.h"
+#include "base/entry.h"
 #include "model/desc.h"
 #include "model/run.h"
 #include "runtime/access.h"

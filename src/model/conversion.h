@@ -35,7 +35,8 @@ typedef struct sa_conversion {
     sa_signature *signature;
     sa_source_input *inputs;
     sa_source_output *outputs;
-    bool *needed; // As sa_graph_needed_for gives it.
+    bool reshaped; // Some input has, or may have, another shape than the file states.
+    bool *needed;  // As sa_graph_needed_for gives it.
 } sa_conversion;
 
 // In this order:
@@ -48,10 +49,34 @@ aclError sa_convert_settle_shapes(sa_conversion *self);
 
 // Appends the model with its new inputs and outputs, and without what those no longer need.
 void sa_rewrite_model(const sa_conversion *self, sa_buffer *out);
-// The same for asking the engine about a gear, which may be SA_NO_GEAR. The outputs state no type,
-// and are followed by their shapes, whose own lengths tell a scalar from an unknown rank.
-// Weights that are flagged in `withheld`, which may be NULL, become inputs.
-void sa_rewrite_probe(const sa_conversion *self, size_t gear, const bool *withheld, sa_buffer *out);
+// A part of the model, to ask the engine about.
+typedef struct sa_probe {
+    size_t gear;          // It may be SA_NO_GEAR.
+    const bool *withheld; // Weights that become inputs. It may be NULL.
+    const bool *kept;     // The values and nodes that it has.
+    // Its outputs. With none, they are the model's, and then their shapes, whose own lengths tell
+    // a scalar from an unknown rank.
+    const uint32_t *values;
+    size_t value_count;
+} sa_probe;
+
+typedef struct sa_probe_name {
+    char text[48];
+} sa_probe_name;
+
+// The same for a probe, whose outputs state no type, and whose nodes all have names.
+void sa_rewrite_probe(const sa_conversion *self, const sa_probe *probe, sa_buffer *out);
+sa_probe_name sa_probe_output_name(size_t index);
+bool sa_probe_withholds(const sa_probe *probe, const sa_graph *graph, sa_bytes weights);
+
+// A node's name in two parts, for "%.*s%s". One without a name is <op_type>_<position>.
+typedef struct sa_node_name {
+    sa_bytes stem;
+    char suffix[16];
+} sa_node_name;
+
+sa_node_name sa_name_of_node(const sa_node *node);
+#define SA_UNNAMED " (unnamed)" // Follows such a name in a probe.
 
 // A name, made of `base` and `role`, that no tensor has; or NULL, with a message.
 char *sa_convert_new_name(sa_conversion *self, const char *base, const char *role, size_t index);

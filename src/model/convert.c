@@ -52,10 +52,12 @@ static aclError plan(sa_conversion *self, const sa_model_source *source)
 }
 
 static aclError carry_out(sa_conversion *self, sa_model_source *source, sa_buffer *copy,
-                          sa_buffer *image)
+                          sa_converted *result)
 {
+    sa_buffer *image = &result->image;
     SA_TRY(sa_model_source_complete(source));
-    SA_TRY(sa_onnx_gather(source->bytes, source->path, copy));
+    SA_TRY(sa_onnx_gather(
+        source->bytes, &(sa_gathering){source->path, self->reshaped, &result->weight_files}, copy));
     // The copy has the same nodes and values in the same order, so the plan holds for it.
     sa_graph_free(&self->graph);
     SA_TRY(sa_graph_read((sa_bytes){copy->data, copy->size}, &self->graph));
@@ -85,7 +87,7 @@ aclError sa_convert(sa_model_source *source, const sa_convert_options *options,
     sa_fpenv before = sa_fpenv_push();
     aclError status = plan(&self, source);
     if (status == ACL_SUCCESS)
-        status = carry_out(&self, source, &copy, &out_result->image);
+        status = carry_out(&self, source, &copy, out_result);
     sa_fpenv_pop(before);
     sa_free(self.needed);
     sa_aipp_config_free(&self.aipp);
@@ -97,6 +99,7 @@ aclError sa_convert(sa_model_source *source, const sa_convert_options *options,
 void sa_converted_free(sa_converted *result)
 {
     sa_buffer_free(&result->image);
+    sa_buffer_free(&result->weight_files);
     sa_buffer_free(&result->advice);
     sa_release(result->signature);
     result->signature = NULL;

@@ -1,5 +1,7 @@
 // The model's inputs, as the graph states them and as the flags change them.
 
+#include <string.h>
+
 #include "base/dtype.h"
 #include "base/text.h"
 #include "model/conversion.h"
@@ -50,6 +52,7 @@ static aclError read_input(sa_conversion *self, sa_bytes info, uint32_t value)
     for (sa_wire wire = {.rest = shape}; sa_wire_next(&wire);)
         if (wire.tag == ONNX_SHAPE_DIM)
             set_dim(input, dim++, stated_dim(wire.content));
+    self->reshaped |= !shape.data || sa_count_open(&input->shape) > 0;
     return ACL_SUCCESS;
 }
 
@@ -96,11 +99,11 @@ static aclError find_input(sa_conversion *self, const char *flag, sa_bytes name,
                       SA_BYTES_TEXT(name));
 }
 
-// A positive number, or -1.
+// A number, or -1.
 static bool parse_size(sa_bytes text, int64_t *out_size)
 {
     *out_size = -1;
-    return sa_bytes_are(text, "-1") || (sa_bytes_to_number(text, out_size) && *out_size > 0);
+    return sa_bytes_are(text, "-1") || sa_bytes_to_number(text, out_size);
 }
 
 static bool parse_dim(sa_bytes text, sa_input *input, size_t index, sa_source_input *source)
@@ -142,12 +145,15 @@ static aclError override_shape(sa_conversion *self, const char *flag, sa_bytes i
         return SA_INVALID("%s gives \"%s\" %zu dims; it must keep the rank of its shape %s", flag,
                           input->name, rank,
                           sa_format_dims(input->shape.dims, input->shape.rank).text);
+    const int64_t *stated = input->shape.dims;
     SA_TRY(make_dims(self, input, rank));
     for (size_t i = 0; sa_list_next(&dims, ',', &dim); i++)
         if (!parse_dim(dim, input, i, source))
-            return SA_INVALID("%s gives \"%s\" the dim \"%.*s\"; it must be a positive number, -1, "
+            return SA_INVALID("%s gives \"%s\" the dim \"%.*s\"; it must be a number from 0, -1, "
                               "or a range low~high",
                               flag, input->name, SA_BYTES_TEXT(dim));
+    self->reshaped =
+        self->reshaped || memcmp(stated, input->shape.dims, rank * sizeof *stated) != 0;
     return ACL_SUCCESS;
 }
 

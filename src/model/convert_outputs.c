@@ -10,15 +10,9 @@
 // Each output's name repeats that of its node, so a small file could ask for gigabytes.
 enum { MAX_NODE_NAME = 1 << 13 };
 
-// A node's name in two parts, for "%.*s%s". One without a name is <op_type>_<position>.
-typedef struct node_name {
-    sa_bytes stem;
-    char suffix[16];
-} node_name;
-
-static node_name name_of(const sa_node *node)
+sa_node_name sa_name_of_node(const sa_node *node)
 {
-    node_name name = {.stem = node->name.size > 0 ? node->name : node->op_type};
+    sa_node_name name = {.stem = node->name.size > 0 ? node->name : node->op_type};
     if (node->name.size == 0)
         snprintf(name.suffix, sizeof name.suffix, "_%u", node->position);
     return name;
@@ -29,7 +23,7 @@ static bool is_named(const sa_node *node, sa_bytes text)
     size_t length = node->name.size > 0 ? node->name.size : node->op_type.size;
     if (text.size < length)
         return false;
-    node_name name = name_of(node);
+    sa_node_name name = sa_name_of_node(node);
     return sa_bytes_equal((sa_bytes){text.data, length}, name.stem) &&
            sa_bytes_are((sa_bytes){text.data + length, text.size - length}, name.suffix);
 }
@@ -78,9 +72,9 @@ static aclError add_output(sa_conversion *self, uint32_t index, size_t stated_ra
     SA_TRY(sa_convert_copy_name(self, value->name, &output->tensor_name));
     output->engine_name = output->tensor_name;
 
-    node_name name = {.stem = value->name};
+    sa_node_name name = {.stem = value->name};
     if (value->producer != SA_NONE)
-        name = name_of(&self->graph.nodes[value->producer]);
+        name = sa_name_of_node(&self->graph.nodes[value->producer]);
     if (name.stem.size > MAX_NODE_NAME)
         return SA_INVALID("the node of output %zu has a name of %zu bytes; the limit is %d",
                           position, name.stem.size, MAX_NODE_NAME);
@@ -128,7 +122,7 @@ static aclError refuse_out_node(sa_conversion *self, sa_bytes item)
         const sa_value *value = &graph->values[i];
         if (value->producer == SA_NONE)
             continue;
-        node_name name = name_of(&graph->nodes[value->producer]);
+        sa_node_name name = sa_name_of_node(&graph->nodes[value->producer]);
         sa_convert_advise(self, "  %.*s%s:%u  %.*s", SA_BYTES_TEXT(name.stem), name.suffix,
                           value->position, SA_BYTES_TEXT(value->name));
     }
@@ -161,14 +155,17 @@ static aclError parse_type(sa_bytes name, aclDataType *out_type)
     static const struct {
         const char *name;
         aclDataType type;
-    } types[] = {
-        {"FP32", ACL_FLOAT}, {"FP16", ACL_FLOAT16}, {"UINT8", ACL_UINT8}, {"INT8", ACL_INT8}};
+    } types[] = {{"FP32", ACL_FLOAT},    {"FP16", ACL_FLOAT16},  {"UINT8", ACL_UINT8},
+                 {"INT8", ACL_INT8},     {"INT16", ACL_INT16},   {"UINT16", ACL_UINT16},
+                 {"INT32", ACL_INT32},   {"UINT32", ACL_UINT32}, {"INT64", ACL_INT64},
+                 {"UINT64", ACL_UINT64}, {"DOUBLE", ACL_DOUBLE}};
     for (size_t i = 0; i < SA_COUNT(types); i++) {
         *out_type = types[i].type;
         if (sa_bytes_are(name, types[i].name))
             return ACL_SUCCESS;
     }
-    return SA_INVALID("--output_type has the type \"%.*s\"; it must be FP32, FP16, UINT8 or INT8",
+    return SA_INVALID("--output_type has the type \"%.*s\"; it must be FP32, FP16, DOUBLE, or INT "
+                      "or UINT with 8, 16, 32 or 64",
                       SA_BYTES_TEXT(name));
 }
 

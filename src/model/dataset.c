@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/entry.h"
 #include "base/resource.h"
 #include "check/check.h"
 #include "model/status.h"

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "base/entry.h"
+#include "check/check.h"
 #include "model/load.h"
 #include "model/model.h"
 #include "model/status.h"
@@ -113,8 +115,9 @@ aclError aclmdlCreateAndGetOpDesc(uint32_t deviceId, uint32_t streamId, uint32_t
     SA_ENTER();
     (void)opName, (void)opNameLen, (void)inputDesc, (void)numInputs, (void)outputDesc,
         (void)numOutputs;
-    return SA_FAIL(ACL_ERROR_FEATURE_UNSUPPORTED,
-                   "task %u of stream %u on device %u ran no NPU kernel, so there is none to "
-                   "describe; aclGetRecentErrMsg after the synchronisation says why a task failed",
-                   taskId, streamId, deviceId);
+    return SA_UNSUPPORTED(
+        ACL_ERROR_FEATURE_UNSUPPORTED,
+        "task %u of stream %u on device %u ran no NPU kernel, so there is none to "
+        "describe; aclGetRecentErrMsg after the synchronisation says why a task failed",
+        taskId, streamId, deviceId);
 }

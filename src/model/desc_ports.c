@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/entry.h"
 #include "model/desc.h"
 #include "model/model.h"
 #include "model/status.h"
@@ -231,8 +232,9 @@ aclError aclmdlGetInputDimsRange(const aclmdlDesc *modelDesc, size_t index,
     sa_described described;
     SA_TRY(read_port(modelDesc, INPUT, index, &described));
     const sa_port *port = &described.signature->input_ports[index];
-    *dimsRange = (aclmdlIODimsRange){.rangeCount = port->shape.rank};
-    for (size_t i = 0; i < port->shape.rank; i++) {
+    *dimsRange =
+        (aclmdlIODimsRange){.rangeCount = described.signature->gear_count ? 0 : port->shape.rank};
+    for (size_t i = 0; i < dimsRange->rangeCount; i++) {
         dimsRange->range[i][0] = port->ranges[i].low;
         dimsRange->range[i][1] = port->ranges[i].high;
     }

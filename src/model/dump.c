@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "aipp/preview.h"
-#include "base/file.h"
 #include "base/log.h"
 #include "base/npy.h"
+#include "base/output_file.h"
 #include "base/resource.h"
 #include "base/settings.h"
 #include "dvpp/codec.h"

@@ -12,7 +12,8 @@ typedef struct sa_session sa_session;
 typedef struct sa_engine_tensor {
     const char *name;
     aclDataType type;
-    void *data; // Aligned to its element. It may be NULL if `size` is 0.
+    int onnx_type; // Set by inference, for types that have no aclDataType too.
+    void *data;    // Aligned to its element. It may be NULL if `size` is 0.
     size_t size;
     bool unsized; // For an output: the engine finds the memory, and sets all but the name.
     void *held;   // That memory's owner, for sa_engine_release.
@@ -22,6 +23,7 @@ typedef struct sa_engine_tensor {
 
 typedef enum sa_purpose {
     SA_FOR_SHAPES, // Quick to open.
+    SA_FOR_TRIAL,  // The same, with threads.
     SA_FOR_SPEED,
 } sa_purpose;
 

@@ -1,6 +1,7 @@
 // Turns a call into a task, which holds all that the run needs.
 
 #include "base/arith.h"
+#include "base/entry.h"
 #include "model/run.h"
 #include "runtime/data_buffer.h"
 
@@ -101,7 +102,12 @@ static aclError open_buffer(sa_run *self, size_t index, const sa_port *port, sa_
                           port->label);
     }
     sa_span *span = &self->task.spans[index];
-    *span = (sa_span){port->label, address, address != NULL, access, .place = SA_DEVICE_EXPECTED};
+    *span = (sa_span){port->label,
+                      address,
+                      address != NULL,
+                      access,
+                      .place = SA_DEVICE_EXPECTED,
+                      .is_model_output = access == SA_WRITE};
     if (!address)
         return check_null(self, index, port);
     SA_TRY(sa_span_open(span, ACL_ERROR_GE_PARAM_INVALID));

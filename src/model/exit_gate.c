@@ -3,11 +3,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/attributes.h"
-#include "base/call.h"
 #include "base/clock.h"
+#include "base/entry.h"
+#include "base/settings.h"
 #include "runtime/scheduler.h"
 
 static atomic_bool closed;
@@ -17,20 +17,20 @@ static SA_HOT_THREAD_LOCAL unsigned entered_here;
 
 static void close_gate(void)
 {
-    if (sa_call_refused()) // A forked child has the parent's count, but not its threads.
+    if (sa_process_unusable()) // A forked child has the parent's count, but not its threads.
         return;
-    if (entered_here == 0)
-        sa_scheduler_stop_for_exit();
+    sa_scheduler_pause_for_exit();
     atomic_store(&closed, true);
     // Polling here spares every run a lock.
     while (atomic_load(&inside) > entered_here)
-        nanosleep(&(struct timespec){.tv_nsec = SA_MILLISECOND}, NULL);
+        sa_sleep(SA_MILLISECOND);
 }
 
 void sa_exit_gate_arm(sa_engine_stage stage)
 {
     static atomic_bool armed[SA_ENGINE_RAN + 1];
-    if (!atomic_load(&armed[stage]) && !atomic_exchange(&armed[stage], true))
+    if (sa_settings_get()->engine_path[0] && !atomic_load(&armed[stage]) &&
+        !atomic_exchange(&armed[stage], true))
         atexit(close_gate);
 }
 

@@ -1,5 +1,6 @@
 // Keeps the engine's static objects from being destroyed under a thread that is using them. At
-// exit, the gate closes and waits for those who are inside.
+// exit, the gate closes and waits for those who are inside. Only an engine that SOFTACL_ONNXRUNTIME
+// names needs it: the installed copy never destroys them (see cmake/Engine.cmake).
 #pragma once
 
 #include <stdbool.h>

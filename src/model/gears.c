@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/entry.h"
 #include "base/text.h"
 #include "model/dataset.h"
 #include "model/desc.h"

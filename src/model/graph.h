@@ -8,26 +8,31 @@
 
 typedef struct sa_value {
     sa_bytes name;
-    uint32_t producer; // A node of the main graph, or SA_NONE.
-    uint32_t position; // Among the producer's outputs.
+    uint32_t scope;       // 0, or 1 more than the index of the function that the name belongs to.
+    uint32_t stated_type; // Of weights, inputs, constants and casts; 0 if it is unknown.
+    uint32_t producer;    // A node of the main graph, or SA_NONE.
+    uint32_t position;    // Among the producer's outputs.
     uint32_t consumers;
+    bool defined;
     bool weights; // An initializer of the main graph.
     bool input;   // Of the main graph.
 } sa_value;
 
-// The nodes of a subgraph follow the node that holds it. So do those of the model's functions,
-// whose parent is SA_IN_FUNCTION and which have no links.
+// The nodes of a subgraph follow the node that holds it. Those of the model's functions come
+// last, and their parent is SA_IN_FUNCTION.
 #define SA_IN_FUNCTION (SA_NONE - 1)
 typedef struct sa_node {
     sa_bytes name, op_type, domain;
     uint32_t parent;   // SA_NONE in the main graph.
     uint32_t position; // In its own graph.
+    bool is_call;      // Of one of the model's functions.
 } sa_node;
 
 // A subgraph's outputs count as read by its node, and its inputs as written, at position SA_NONE.
 typedef struct sa_link {
     uint32_t node, value, position;
     bool writes;
+    uint32_t formal; // For a call: the function's own input or output. Otherwise SA_NONE.
 } sa_link;
 
 // It points into the model's bytes. An empty array is NULL, to which C cannot even add 0.
@@ -46,7 +51,7 @@ typedef struct sa_graph {
 aclError sa_graph_read(sa_bytes model, sa_graph *out_graph);
 void sa_graph_free(sa_graph *graph);
 
-// The value of this name, or SA_NONE.
+// The value of this name outside functions, or SA_NONE.
 uint32_t sa_graph_find(const sa_graph *graph, sa_bytes name);
 // The name of the weights in a field of a GraphProto; its data is NULL for other fields.
 sa_bytes sa_graph_weights_name(const sa_wire *field);

@@ -3,6 +3,7 @@
 
 #include "base/resource.h"
 #include "model/graph.h"
+#include "model/shape_operands.h"
 #include "model/status.h"
 
 typedef struct edge {
@@ -87,38 +88,31 @@ static bool is_one_of(sa_bytes op_type, const char *const *names)
     return *names != NULL;
 }
 
-static bool shapes_by_data(const sa_node *node)
-{
-    static const char *const names[] = {
-        "NonZero", "NonMaxSuppression", "Unique", "Compress", "Loop", NULL};
-    return is_one_of(node->op_type, names);
-}
-
-// A call of a function is not looked into: it counts as such an operator if any function has one.
-static bool functions_shape_by_data(const sa_graph *graph)
-{
-    for (size_t i = 0; i < graph->node_count; i++)
-        if (graph->nodes[i].parent == SA_IN_FUNCTION && shapes_by_data(&graph->nodes[i]))
-            return true;
-    return false;
-}
-
 // Each value and node is two vertices: "its shape depends on data", and `content` further on,
-// "its content does".
+// "its content does". All calls of a function share its vertices, so only contents enter it: a
+// shape that depends on data would otherwise spread to every other call.
 static void join_link(network *net, const sa_graph *graph, const sa_link *link, size_t content)
 {
     static const char *const shape_readers[] = {"Shape", "Size", NULL};
     size_t node = graph->value_count + link->node;
+    bool has_formal = link->formal != SA_NONE;
     if (link->writes) {
         join(net, node, link->value);
-        join(net, content + node, content + link->value);
+        join(net, content + (has_formal ? link->formal : node), content + link->value);
+        if (has_formal) {
+            join(net, link->formal, node);
+            join(net, node, content + link->value);
+        }
         return;
     }
     sa_bytes op_type = graph->nodes[link->node].op_type;
     join(net, link->value, node);
-    if (link->position == 0 && sa_bytes_are(op_type, "If"))
+    if (has_formal)
+        join(net, content + link->value, content + link->formal);
+    else if (link->position != SA_NONE &&
+             sa_shape_operands(op_type) >> (link->position < 32 ? link->position : 31) & 1)
         join(net, content + link->value, node);
-    else if (!is_one_of(op_type, shape_readers))
+    if (!is_one_of(op_type, shape_readers))
         join(net, content + link->value, content + node);
 }
 
@@ -133,17 +127,18 @@ bool *sa_graph_data_shaped(const sa_graph *graph)
                                          NULL};
     network net;
     size_t content = graph->value_count + graph->node_count;
-    if (!open_network(&net, 2 * content, 2 * (graph->link_count + graph->node_count)))
+    if (!open_network(&net, 2 * content, 4 * graph->link_count + 2 * graph->node_count))
         return NULL;
-    bool calls_count = functions_shape_by_data(graph);
     for (size_t i = 0; i < graph->link_count; i++)
         join_link(&net, graph, &graph->links[i], content);
     for (size_t i = 0; i < graph->node_count; i++) {
         const sa_node *node = &graph->nodes[i];
         size_t vertex = graph->value_count + i;
         join(&net, vertex, content + vertex);
-        if (shapes_by_data(node) || (calls_count && node->domain.size > 0))
-            join(&net, content + vertex, vertex);
+        if (node->parent < SA_IN_FUNCTION)
+            join(&net, vertex, graph->value_count + node->parent);
+        if (sa_bytes_are(node->op_type, "Loop"))
+            reach(&net, vertex);
         if (is_one_of(node->op_type, random))
             reach(&net, content + vertex);
     }

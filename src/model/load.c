@@ -1,5 +1,6 @@
 #include "model/load.h"
 
+#include "base/entry.h"
 #include "base/fpenv.h"
 #include "model/convert.h"
 #include "model/model.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/entry.h"
 #include "base/resource.h"
 #include "model/status.h"
 #include "model/workspace.h"
@@ -114,6 +115,7 @@ aclError aclmdlUnload(uint32_t modelId)
 {
     SA_ENTER();
     SA_TRY(check_can_wait(modelId));
+    sa_scheduler_resume();
     pthread_mutex_lock(&table_lock);
     entry *found = find(modelId);
     sa_model *model = found ? found->model : NULL;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "check/check.h"
 #include "model/onnx.h"
 #include "model/status.h"
 
@@ -53,8 +54,9 @@ sa_model_kind sa_om_recognise(sa_bytes image)
 
 aclError sa_om_refuse_vendor(void)
 {
-    return SA_FAIL(ACL_ERROR_PARSE_MODEL, "the model was compiled by the vendor's atc and holds "
-                                          "NPU code, which no CPU can run; " CONVERT_AGAIN);
+    return SA_UNSUPPORTED(ACL_ERROR_PARSE_MODEL,
+                          "the model was compiled by the vendor's atc and holds "
+                          "NPU code, which no CPU can run; " CONVERT_AGAIN);
 }
 
 static void format_crc(sa_bytes image, char out_digits[CRC_DIGITS + 1])

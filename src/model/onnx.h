@@ -82,6 +82,9 @@ enum {
     ONNX_VALUE_NAME = SA_BYTES_TAG(1),
     ONNX_VALUE_TYPE = SA_BYTES_TAG(2),
     ONNX_TYPE_TENSOR = SA_BYTES_TAG(1),
+    ONNX_TYPE_SEQUENCE = SA_BYTES_TAG(4),
+    ONNX_TYPE_OPTIONAL = SA_BYTES_TAG(9),
+    ONNX_CONTAINER_ELEMENT = SA_BYTES_TAG(1),
     ONNX_TENSOR_TYPE_ELEMENT = SA_NUMBER_TAG(1),
     ONNX_TENSOR_TYPE_SHAPE = SA_BYTES_TAG(2),
     ONNX_SHAPE_DIM = SA_BYTES_TAG(1),
@@ -96,6 +99,8 @@ enum { ONNX_TENSOR_DIMS_FIELD = 1, ONNX_SPARSE_DIMS_FIELD = 3 };
 // ACL_DT_UNDEFINED and 0.
 aclDataType sa_onnx_type_to_acl(uint64_t type);
 int sa_onnx_type_from_acl(aclDataType type);
+// As ONNX's documents spell any TensorProto.DataType, such as "bfloat16".
+const char *sa_onnx_type_name(uint64_t type);
 #define SA_ONNX_TYPE_RULE                                                                        \
     "has an unsupported type; it must be a tensor of booleans, of integers of 8 to 64 bits, or " \
     "of float16, bfloat16, float or double"
@@ -126,9 +131,14 @@ static inline sa_bytes sa_onnx_tensor_type(sa_bytes value_info)
 // `path`; with a NULL path they are refused. Bytes that are no ONNX model give
 // ACL_ERROR_GE_EXEC_MODEL_DATA_SIZE_INVALID.
 aclError sa_onnx_check(sa_bytes model, const char *path);
-// One of its checks: that the model's own functions fit their calls, and expand within the limits.
-aclError sa_onnx_check_functions(sa_bytes model);
+
+typedef struct sa_gathering {
+    const char *path; // Of the model's file, or NULL.
+    // An input's shape is not the one that the file states, so those in bodies cannot be trusted.
+    bool opens_bodies;
+    sa_buffer *files; // Gets the path of each file of weights, followed by a zero byte.
+} sa_gathering;
 
 // Appends a copy of a checked model that needs no other file, and states no shape that an
 // overridden input would make stale.
-aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out);
+aclError sa_onnx_gather(sa_bytes model, const sa_gathering *how, sa_buffer *out);

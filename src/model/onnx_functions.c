@@ -2,6 +2,8 @@
 // thirty that each call the next twice never finish, and one that does not fit its call can crash
 // it. So the expansion is checked and measured first.
 
+#include "model/onnx_functions.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,18 +18,13 @@ typedef struct expansion {
     size_t nodes, nesting; // Calls and subgraphs nest alike.
 } expansion;
 
-typedef struct function {
+typedef struct sa_onnx_function {
     sa_bytes key[KEY_PARTS]; // Domain, name and overload.
     sa_bytes body;
     size_t inputs, outputs; // Counted on entry.
     enum { UNSEEN, ENTERED, MEASURED } state;
     expansion size;
 } function;
-
-typedef struct function_table {
-    function *items; // Sorted by key.
-    size_t count;
-} function_table;
 
 static function keyed(sa_bytes message, uint32_t domain_tag, uint32_t name_tag,
                       uint32_t overload_tag)
@@ -55,6 +52,21 @@ static int compare_keys(const void *first, const void *second)
             return order;
     }
     return 0;
+}
+
+size_t sa_onnx_function_called(const sa_onnx_functions *functions, sa_bytes node)
+{
+    if (functions->count == 0)
+        return 0;
+    function call = keyed(node, ONNX_NODE_DOMAIN, ONNX_NODE_OP_TYPE, ONNX_NODE_OVERLOAD);
+    const function *called =
+        bsearch(&call, functions->items, functions->count, sizeof call, compare_keys);
+    return called ? (size_t)(called - functions->items) : functions->count;
+}
+
+sa_bytes sa_onnx_function_body(const sa_onnx_functions *functions, size_t index)
+{
+    return functions->items[index].body;
 }
 
 // Adds a part that lies one level further in.
@@ -120,10 +132,10 @@ static aclError check_call(sa_bytes node, const function *called)
     return ACL_SUCCESS;
 }
 
-static aclError measure_nodes(const function_table *table, sa_bytes message, uint32_t node_tag,
+static aclError measure_nodes(const sa_onnx_functions *table, sa_bytes message, uint32_t node_tag,
                               size_t depth, expansion *out_size);
 
-static aclError measure_subgraphs(const function_table *table, sa_bytes owner,
+static aclError measure_subgraphs(const sa_onnx_functions *table, sa_bytes owner,
                                   uint32_t attribute_tag, size_t depth, expansion *whole)
 {
     for (sa_wire attribute = {.rest = owner}; sa_wire_next(&attribute);) {
@@ -139,7 +151,7 @@ static aclError measure_subgraphs(const function_table *table, sa_bytes owner,
     return ACL_SUCCESS;
 }
 
-static aclError measure_function(const function_table *table, function *self, size_t depth)
+static aclError measure_function(const sa_onnx_functions *table, function *self, size_t depth)
 {
     if (self->state == ENTERED)
         return SA_DAMAGED("the model's function \"%.*s\" calls itself, which ONNX does not allow",
@@ -156,7 +168,7 @@ static aclError measure_function(const function_table *table, function *self, si
     return check_nesting(depth + self->size.nesting);
 }
 
-static aclError measure_nodes(const function_table *table, sa_bytes message, uint32_t node_tag,
+static aclError measure_nodes(const sa_onnx_functions *table, sa_bytes message, uint32_t node_tag,
                               size_t depth, expansion *out_size)
 {
     SA_TRY(check_nesting(depth));
@@ -165,10 +177,9 @@ static aclError measure_nodes(const function_table *table, sa_bytes message, uin
         if (node.tag != node_tag)
             continue;
         SA_TRY(measure_subgraphs(table, node.content, ONNX_NODE_ATTRIBUTE, depth, out_size));
-        function call =
-            keyed(node.content, ONNX_NODE_DOMAIN, ONNX_NODE_OP_TYPE, ONNX_NODE_OVERLOAD);
-        function *called = bsearch(&call, table->items, table->count, sizeof call, compare_keys);
-        if (called) {
+        size_t index = sa_onnx_function_called(table, node.content);
+        if (index < table->count) {
+            function *called = &table->items[index];
             SA_TRY(measure_function(table, called, depth + 1));
             SA_TRY(check_call(node.content, called));
             SA_TRY(include(out_size, called->size));
@@ -178,7 +189,7 @@ static aclError measure_nodes(const function_table *table, sa_bytes message, uin
 }
 
 // Either of two definitions could be the one that the engine takes.
-static aclError check_unique(const function_table *table)
+static aclError check_unique(const sa_onnx_functions *table)
 {
     for (const function *item = table->items + 1; item < table->items + table->count; item++)
         if (compare_keys(item - 1, item) == 0 && !sa_bytes_equal(item[-1].body, item->body))
@@ -188,21 +199,31 @@ static aclError check_unique(const function_table *table)
     return ACL_SUCCESS;
 }
 
-aclError sa_onnx_check_functions(sa_bytes model)
+aclError sa_onnx_functions_list(sa_bytes model, sa_onnx_functions *out_functions)
 {
+    sa_onnx_functions *table = out_functions;
+    *table = (sa_onnx_functions){0};
     size_t count = sa_wire_count(model, ONNX_MODEL_FUNCTION);
     if (count == 0)
         return ACL_SUCCESS;
     if (count > SA_MAX_NODES)
         return SA_DAMAGED("the model has %zu functions; the limit is %d", count, SA_MAX_NODES);
-    function_table table = {.items = sa_calloc(count, sizeof(function))};
-    if (!table.items)
+    if (!(table->items = sa_calloc(count, sizeof(function))))
         return SA_NO_MEMORY_FOR("the model's functions");
     for (sa_wire wire = {.rest = model}; sa_wire_next(&wire);)
         if (wire.tag == ONNX_MODEL_FUNCTION)
-            table.items[table.count++] = keyed(wire.content, ONNX_FUNCTION_DOMAIN,
-                                               ONNX_FUNCTION_NAME, ONNX_FUNCTION_OVERLOAD);
-    qsort(table.items, count, sizeof(function), compare_keys);
+            table->items[table->count++] = keyed(wire.content, ONNX_FUNCTION_DOMAIN,
+                                                 ONNX_FUNCTION_NAME, ONNX_FUNCTION_OVERLOAD);
+    qsort(table->items, count, sizeof(function), compare_keys);
+    return ACL_SUCCESS;
+}
+
+aclError sa_onnx_check_functions(sa_bytes model)
+{
+    sa_onnx_functions table;
+    SA_TRY(sa_onnx_functions_list(model, &table));
+    if (table.count == 0)
+        return ACL_SUCCESS;
     aclError status = check_unique(&table);
     if (status == ACL_SUCCESS)
         status = measure_nodes(&table, sa_wire_find(model, ONNX_MODEL_GRAPH), ONNX_GRAPH_NODE, 0,

@@ -1,7 +1,9 @@
 // Copies a model message by message, and holds it against the limits on the way.
 
 #include "base/arith.h"
+#include "base/file_kind.h"
 #include "model/onnx.h"
+#include "model/onnx_functions.h"
 #include "model/onnx_parts.h"
 #include "model/status.h"
 #include "model/weights.h"
@@ -10,11 +12,12 @@
 enum { DENSE_ALLOWANCE = 64 << 20, DENSE_PER_BYTE = 100 };
 
 typedef struct copier {
-    const char *path;
+    sa_gathering how;
     sa_buffer *out;
     size_t total; // The model's bytes, and the external ones so far.
     size_t nodes, uses;
     size_t dense, most_dense; // The bytes of the sparse tensors so far, made dense.
+    bool in_branch;           // The innermost subgraph is an If's.
 } copier;
 
 static aclError malformed(void)
@@ -32,11 +35,11 @@ static aclError check_total(const copier *self)
 
 static bool names_a_tensor(sa_part parent, uint32_t tag)
 {
-    if (parent == SA_PART_NODE || parent == SA_PART_IF_NODE)
+    if (parent == SA_PART_NODE)
         return tag == ONNX_NODE_INPUT || tag == ONNX_NODE_OUTPUT;
     if (parent == SA_PART_FUNCTION)
         return tag == ONNX_FUNCTION_INPUT;
-    return (parent == SA_PART_GRAPH || parent == SA_PART_BRANCH) &&
+    return (parent == SA_PART_GRAPH || parent == SA_PART_SUBGRAPH) &&
            (tag == ONNX_GRAPH_INPUT || tag == ONNX_GRAPH_OUTPUT || tag == ONNX_GRAPH_INITIALIZER ||
             tag == ONNX_GRAPH_SPARSE_INITIALIZER);
 }
@@ -78,10 +81,25 @@ static aclError copy_tensor(copier *self, sa_bytes tensor)
     if (!external)
         return ACL_SUCCESS;
     size_t size, begun = sa_wire_begin(self->out, ONNX_TENSOR_RAW_DATA);
-    SA_TRY(sa_weights_read(tensor, self->path, self->out, &size));
+    SA_TRY(sa_weights_read(tensor, self->how.path, self->out, self->how.files, &size));
     sa_wire_end(self->out, begun);
     self->total += size;
     return check_total(self);
+}
+
+// A branch states no shape. A body keeps the rank, which Scan needs, with every dim open.
+static void copy_shape(copier *self, const sa_wire *shape)
+{
+    if (self->in_branch)
+        return;
+    if (!self->how.opens_bodies) {
+        sa_wire_put_field(self->out, shape);
+        return;
+    }
+    size_t begun = sa_wire_begin(self->out, shape->tag);
+    for (size_t rank = sa_wire_count(shape->content, ONNX_SHAPE_DIM); rank > 0; rank--)
+        sa_wire_put_text(self->out, ONNX_SHAPE_DIM, "");
+    sa_wire_end(self->out, begun);
 }
 
 static aclError copy_message(copier *self, sa_bytes message, sa_part parent, unsigned depth)
@@ -93,20 +111,24 @@ static aclError copy_message(copier *self, sa_bytes message, sa_part parent, uns
         return copy_tensor(self, message);
     if (parent == SA_PART_SPARSE)
         SA_TRY(count_sparse(self, message));
-    if (parent == SA_PART_NODE && sa_bytes_are(sa_wire_find(message, ONNX_NODE_OP_TYPE), "If"))
-        parent = SA_PART_IF_NODE;
+    bool was_in_branch = self->in_branch;
+    if (parent == SA_PART_NODE)
+        self->in_branch = sa_bytes_are(sa_wire_find(message, ONNX_NODE_OP_TYPE), "If");
     sa_wire wire = {.rest = message};
     while (sa_wire_next(&wire)) {
         sa_part child = sa_part_of_field(parent, wire.tag);
         SA_TRY(count_field(self, parent, wire.tag, child));
         if (child == SA_PART_PLAIN || child == SA_PART_BULK) {
             sa_wire_put_field(self->out, &wire);
+        } else if (child == SA_PART_SHAPE) {
+            copy_shape(self, &wire);
         } else if (child != SA_PART_DROPPED) {
             size_t begun = sa_wire_begin(self->out, wire.tag);
             SA_TRY(copy_message(self, wire.content, child, depth + 1));
             sa_wire_end(self->out, begun);
         }
     }
+    self->in_branch = was_in_branch;
     return wire.damaged ? malformed() : ACL_SUCCESS;
 }
 
@@ -118,25 +140,36 @@ static bool has_essentials(sa_bytes model)
            sa_wire_find(model, ONNX_MODEL_OPSET).data;
 }
 
-static copier new_copier(sa_bytes model, const char *path, sa_buffer *out)
+static aclError refuse_other_file(sa_bytes file)
+{
+    const char *kind = sa_file_kind(file.data, file.size);
+    if (!kind && !sa_file_is_text(file.data, file.size))
+        return malformed();
+    return SA_DAMAGED("the model is neither ONNX nor a .om file, but %s",
+                      kind ? kind : "text; save it with onnx.save, in the binary form");
+}
+
+static copier new_copier(sa_bytes model, sa_gathering how, sa_buffer *out)
 {
     size_t most_dense = sa_min(DENSE_ALLOWANCE + DENSE_PER_BYTE * model.size, SA_MAX_MODEL_BYTES);
-    return (copier){path, out, .total = model.size, .most_dense = most_dense};
+    return (copier){how, out, .total = model.size, .most_dense = most_dense};
 }
 
 aclError sa_onnx_check(sa_bytes model, const char *path)
 {
     sa_buffer nowhere = {.failed = true};
-    copier self = new_copier(model, path, &nowhere);
+    copier self = new_copier(model, (sa_gathering){path, false, &nowhere}, &nowhere);
     SA_TRY(check_total(&self));
-    SA_TRY(has_essentials(model) ? copy_message(&self, model, SA_PART_MODEL, 0) : malformed());
+    SA_TRY(has_essentials(model) ? copy_message(&self, model, SA_PART_MODEL, 0)
+                                 : refuse_other_file(model));
     return sa_onnx_check_functions(model);
 }
 
-aclError sa_onnx_gather(sa_bytes model, const char *path, sa_buffer *out)
+aclError sa_onnx_gather(sa_bytes model, const sa_gathering *how, sa_buffer *out)
 {
-    copier self = new_copier(model, path, out);
+    copier self = new_copier(model, *how, out);
     SA_TRY(copy_message(&self, model, SA_PART_MODEL, 0));
     SA_TRY(sa_onnx_check_functions(model)); // Again, since two may differ in their weights alone.
-    return out->failed ? SA_NO_MEMORY_FOR("a copy of the model") : ACL_SUCCESS;
+    return out->failed || how->files->failed ? SA_NO_MEMORY_FOR("a copy of the model")
+                                             : ACL_SUCCESS;
 }

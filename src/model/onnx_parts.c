@@ -29,8 +29,8 @@ static const struct {
                            {ONNX_ATTRIBUTE_TENSORS, SA_PART_TENSOR},
                            {ONNX_ATTRIBUTE_SPARSE, SA_PART_SPARSE},
                            {ONNX_ATTRIBUTE_SPARSES, SA_PART_SPARSE},
-                           {ONNX_ATTRIBUTE_GRAPH, SA_PART_GRAPH},
-                           {ONNX_ATTRIBUTE_GRAPHS, SA_PART_GRAPH},
+                           {ONNX_ATTRIBUTE_GRAPH, SA_PART_SUBGRAPH},
+                           {ONNX_ATTRIBUTE_GRAPHS, SA_PART_SUBGRAPH},
                            {ONNX_ATTRIBUTE_DOC, SA_PART_BULK}},
     [SA_PART_SPARSE] = {{ONNX_SPARSE_VALUES, SA_PART_TENSOR},
                         {ONNX_SPARSE_INDICES, SA_PART_TENSOR}},
@@ -42,12 +42,14 @@ static const struct {
                         {ONNX_TENSOR_UINT64_DATA, SA_PART_BULK},
                         {ONNX_TENSOR_STRING_DATA, SA_PART_BULK},
                         {ONNX_TENSOR_DOC, SA_PART_BULK}},
-    [SA_PART_IF_NODE] = {{ONNX_NODE_ATTRIBUTE, SA_PART_IF_ATTRIBUTE}},
-    [SA_PART_IF_ATTRIBUTE] = {{ONNX_ATTRIBUTE_GRAPH, SA_PART_BRANCH}},
-    [SA_PART_BRANCH] = {{ONNX_GRAPH_OUTPUT, SA_PART_BRANCH_OUTPUT}},
-    [SA_PART_BRANCH_OUTPUT] = {{ONNX_VALUE_TYPE, SA_PART_BRANCH_TYPE}},
-    [SA_PART_BRANCH_TYPE] = {{ONNX_TYPE_TENSOR, SA_PART_BRANCH_TENSOR_TYPE}},
-    [SA_PART_BRANCH_TENSOR_TYPE] = {{ONNX_TENSOR_TYPE_SHAPE, SA_PART_DROPPED}},
+    [SA_PART_SUBGRAPH] = {{ONNX_GRAPH_INPUT, SA_PART_VALUE}, {ONNX_GRAPH_OUTPUT, SA_PART_VALUE}},
+    [SA_PART_VALUE] = {{ONNX_VALUE_TYPE, SA_PART_TYPE}},
+    [SA_PART_TYPE] = {{ONNX_TYPE_TENSOR, SA_PART_TENSOR_TYPE},
+                      {ONNX_TYPE_SEQUENCE, SA_PART_CONTAINER_TYPE},
+                      {ONNX_TYPE_OPTIONAL, SA_PART_CONTAINER_TYPE}},
+    [SA_PART_CONTAINER_TYPE] = {{ONNX_CONTAINER_ELEMENT, SA_PART_TYPE}},
+    [SA_PART_TENSOR_TYPE] = {{ONNX_TENSOR_TYPE_SHAPE, SA_PART_SHAPE}},
+    [SA_PART_SHAPE] = {{0}},
 };
 
 sa_part sa_part_of_field(sa_part parent, uint32_t tag)
@@ -55,7 +57,5 @@ sa_part sa_part_of_field(sa_part parent, uint32_t tag)
     for (size_t i = 0; i < MOST_FIELDS && fields[parent][i].tag; i++)
         if (fields[parent][i].tag == tag)
             return fields[parent][i].child;
-    if (parent == SA_PART_BRANCH || parent == SA_PART_IF_ATTRIBUTE)
-        return sa_part_of_field(parent == SA_PART_BRANCH ? SA_PART_GRAPH : SA_PART_ATTRIBUTE, tag);
-    return SA_PART_PLAIN;
+    return parent == SA_PART_SUBGRAPH ? sa_part_of_field(SA_PART_GRAPH, tag) : SA_PART_PLAIN;
 }

@@ -1,6 +1,7 @@
 // What each field of an ONNX model is to those who walk it: the file's reader, and the copier.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { SA_MAX_MESSAGE_DEPTH = 100 }; // Protobuf's own limit.
@@ -19,14 +20,18 @@ typedef enum sa_part {
     SA_PART_SPARSE,
     SA_PART_TENSOR,
 
-    // The way to the shapes of an If's outputs. Other subgraphs keep theirs, which Scan needs.
-    SA_PART_IF_NODE,
-    SA_PART_IF_ATTRIBUTE,
-    SA_PART_BRANCH,
-    SA_PART_BRANCH_OUTPUT,
-    SA_PART_BRANCH_TYPE,
-    SA_PART_BRANCH_TENSOR_TYPE,
+    // The way to the shapes that a subgraph states for its inputs and outputs.
+    SA_PART_SUBGRAPH,
+    SA_PART_VALUE,
+    SA_PART_TYPE,
+    SA_PART_CONTAINER_TYPE,
+    SA_PART_TENSOR_TYPE,
+    SA_PART_SHAPE,
 } sa_part;
 
-// It never gives SA_PART_IF_NODE, since only a node's contents tell that it is one.
 sa_part sa_part_of_field(sa_part parent, uint32_t tag);
+
+static inline bool sa_part_leads_to_nodes(sa_part part)
+{
+    return (part >= SA_PART_MODEL && part <= SA_PART_ATTRIBUTE) || part == SA_PART_SUBGRAPH;
+}

@@ -25,6 +25,18 @@ int sa_onnx_type_from_acl(aclDataType type)
     return 0;
 }
 
+const char *sa_onnx_type_name(uint64_t type)
+{
+    static const char *const names[] = {
+        "no tensor",      "float",    "uint8",        "int8",           "uint16",
+        "int16",          "int32",    "int64",        "string",         "bool",
+        "float16",        "double",   "uint32",       "uint64",         "complex64",
+        "complex128",     "bfloat16", "float8e4m3fn", "float8e4m3fnuz", "float8e5m2",
+        "float8e5m2fnuz", "uint4",    "int4",         "float4e2m1",     "float8e8m0",
+        "uint2",          "int2"};
+    return type < SA_COUNT(names) ? names[type] : "an unknown type";
+}
+
 // What an element takes in raw data; 0 for strings and unknown types.
 static unsigned bits_of(uint64_t type)
 {

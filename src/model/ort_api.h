@@ -38,43 +38,44 @@ typedef OrtCustomThreadHandle sa_ort_thread_starter(void *, void (*)(void *), vo
 typedef void sa_ort_thread_joiner(OrtCustomThreadHandle);
 
 // X(position, name, result, parameters...)
-#define SA_ORT_FUNCTIONS(X)                                                                     \
-    X(1, GetErrorCode, OrtErrorCode, const OrtStatus *)                                         \
-    X(2, GetErrorMessage, const char *, const OrtStatus *)                                      \
-    X(3, CreateEnv, OrtStatus *, OrtLoggingLevel, const char *, OrtEnv **)                      \
-    X(8, CreateSessionFromArray, OrtStatus *, const OrtEnv *, const void *, size_t,             \
-      const OrtSessionOptions *, OrtSession **)                                                 \
-    X(9, Run, OrtStatus *, OrtSession *, const OrtRunOptions *, const char *const *,            \
-      const OrtValue *const *, size_t, const char *const *, size_t, OrtValue **)                \
-    X(10, CreateSessionOptions, OrtStatus *, OrtSessionOptions **)                              \
-    X(13, SetSessionExecutionMode, OrtStatus *, OrtSessionOptions *, ExecutionMode)             \
-    X(22, SetSessionLogSeverityLevel, OrtStatus *, OrtSessionOptions *, int)                    \
-    X(23, SetSessionGraphOptimizationLevel, OrtStatus *, OrtSessionOptions *,                   \
-      GraphOptimizationLevel)                                                                   \
-    X(24, SetIntraOpNumThreads, OrtStatus *, OrtSessionOptions *, int)                          \
-    X(25, SetInterOpNumThreads, OrtStatus *, OrtSessionOptions *, int)                          \
-    X(34, SessionGetOutputTypeInfo, OrtStatus *, const OrtSession *, size_t, OrtTypeInfo **)    \
-    X(49, CreateTensorWithDataAsOrtValue, OrtStatus *, const OrtMemoryInfo *, void *, size_t,   \
-      const int64_t *, size_t, ONNXTensorElementDataType, OrtValue **)                          \
-    X(51, GetTensorMutableData, OrtStatus *, OrtValue *, void **)                               \
-    X(55, CastTypeInfoToTensorInfo, OrtStatus *, const OrtTypeInfo *,                           \
-      const OrtTensorTypeAndShapeInfo **)                                                       \
-    X(60, GetTensorElementType, OrtStatus *, const OrtTensorTypeAndShapeInfo *,                 \
-      ONNXTensorElementDataType *)                                                              \
-    X(61, GetDimensionsCount, OrtStatus *, const OrtTensorTypeAndShapeInfo *, size_t *)         \
-    X(62, GetDimensions, OrtStatus *, const OrtTensorTypeAndShapeInfo *, int64_t *, size_t)     \
-    X(65, GetTensorTypeAndShape, OrtStatus *, const OrtValue *, OrtTensorTypeAndShapeInfo **)   \
-    X(69, CreateCpuMemoryInfo, OrtStatus *, OrtAllocatorType, OrtMemType, OrtMemoryInfo **)     \
-    X(93, ReleaseStatus, void, OrtStatus *)                                                     \
-    X(95, ReleaseSession, void, OrtSession *)                                                   \
-    X(96, ReleaseValue, void, OrtValue *)                                                       \
-    X(98, ReleaseTypeInfo, void, OrtTypeInfo *)                                                 \
-    X(99, ReleaseTensorTypeAndShapeInfo, void, OrtTensorTypeAndShapeInfo *)                     \
-    X(100, ReleaseSessionOptions, void, OrtSessionOptions *)                                    \
-    X(130, AddSessionConfigEntry, OrtStatus *, OrtSessionOptions *, const char *, const char *) \
-    X(196, SessionOptionsSetCustomCreateThreadFn, OrtStatus *, OrtSessionOptions *,             \
-      sa_ort_thread_starter *)                                                                  \
-    X(198, SessionOptionsSetCustomJoinThreadFn, OrtStatus *, OrtSessionOptions *,               \
+#define SA_ORT_FUNCTIONS(X)                                                                        \
+    X(1, GetErrorCode, OrtErrorCode, const OrtStatus *)                                            \
+    X(2, GetErrorMessage, const char *, const OrtStatus *)                                         \
+    X(3, CreateEnv, OrtStatus *, OrtLoggingLevel, const char *, OrtEnv **)                         \
+    X(8, CreateSessionFromArray, OrtStatus *, const OrtEnv *, const void *, size_t,                \
+      const OrtSessionOptions *, OrtSession **)                                                    \
+    X(9, Run, OrtStatus *, OrtSession *, const OrtRunOptions *, const char *const *,               \
+      const OrtValue *const *, size_t, const char *const *, size_t, OrtValue **)                   \
+    X(10, CreateSessionOptions, OrtStatus *, OrtSessionOptions **)                                 \
+    X(13, SetSessionExecutionMode, OrtStatus *, OrtSessionOptions *, ExecutionMode)                \
+    X(22, SetSessionLogSeverityLevel, OrtStatus *, OrtSessionOptions *, int)                       \
+    X(23, SetSessionGraphOptimizationLevel, OrtStatus *, OrtSessionOptions *,                      \
+      GraphOptimizationLevel)                                                                      \
+    X(24, SetIntraOpNumThreads, OrtStatus *, OrtSessionOptions *, int)                             \
+    X(25, SetInterOpNumThreads, OrtStatus *, OrtSessionOptions *, int)                             \
+    X(34, SessionGetOutputTypeInfo, OrtStatus *, const OrtSession *, size_t, OrtTypeInfo **)       \
+    X(49, CreateTensorWithDataAsOrtValue, OrtStatus *, const OrtMemoryInfo *, void *, size_t,      \
+      const int64_t *, size_t, ONNXTensorElementDataType, OrtValue **)                             \
+    X(51, GetTensorMutableData, OrtStatus *, OrtValue *, void **)                                  \
+    X(55, CastTypeInfoToTensorInfo, OrtStatus *, const OrtTypeInfo *,                              \
+      const OrtTensorTypeAndShapeInfo **)                                                          \
+    X(60, GetTensorElementType, OrtStatus *, const OrtTensorTypeAndShapeInfo *,                    \
+      ONNXTensorElementDataType *)                                                                 \
+    X(61, GetDimensionsCount, OrtStatus *, const OrtTensorTypeAndShapeInfo *, size_t *)            \
+    X(62, GetDimensions, OrtStatus *, const OrtTensorTypeAndShapeInfo *, int64_t *, size_t)        \
+    X(65, GetTensorTypeAndShape, OrtStatus *, const OrtValue *, OrtTensorTypeAndShapeInfo **)      \
+    X(69, CreateCpuMemoryInfo, OrtStatus *, OrtAllocatorType, OrtMemType, OrtMemoryInfo **)        \
+    X(93, ReleaseStatus, void, OrtStatus *)                                                        \
+    X(95, ReleaseSession, void, OrtSession *)                                                      \
+    X(96, ReleaseValue, void, OrtValue *)                                                          \
+    X(98, ReleaseTypeInfo, void, OrtTypeInfo *)                                                    \
+    X(99, ReleaseTensorTypeAndShapeInfo, void, OrtTensorTypeAndShapeInfo *)                        \
+    X(100, ReleaseSessionOptions, void, OrtSessionOptions *)                                       \
+    X(130, AddSessionConfigEntry, OrtStatus *, OrtSessionOptions *, const char *, const char *)    \
+    X(196, SessionOptionsSetCustomCreateThreadFn, OrtStatus *, OrtSessionOptions *,                \
+      sa_ort_thread_starter *)                                                                     \
+    X(197, SessionOptionsSetCustomThreadCreationOptions, OrtStatus *, OrtSessionOptions *, void *) \
+    X(198, SessionOptionsSetCustomJoinThreadFn, OrtStatus *, OrtSessionOptions *,                  \
       sa_ort_thread_joiner *)
 
 // What the library's one entry point, OrtGetApiBase, returns.

@@ -1,5 +1,9 @@
 #include "model/probe.h"
 
+#include <stdio.h>
+#include <string.h>
+
+#include "base/resource.h"
 #include "base/text.h"
 #include "model/ascend_ops.h"
 #include "model/onnx.h"
@@ -38,30 +42,118 @@ bool sa_probe_choose_withheld(const sa_graph *graph, const bool *data_shaped, bo
     return any;
 }
 
-static aclError open_quietly(const sa_conversion *conversion, size_t gear, const bool *withheld,
-                             sa_capture *capture, sa_session **out_session)
+static aclError open_quietly(const sa_conversion *conversion, const sa_probe *probe,
+                             sa_purpose purpose, sa_capture *capture, sa_session **out_session)
 {
-    sa_buffer probe = {0};
-    sa_rewrite_probe(conversion, gear, withheld, &probe);
+    sa_buffer model = {0};
+    sa_rewrite_probe(conversion, probe, &model);
     sa_capture_begin(capture);
-    aclError status = probe.failed ? SA_NO_MEMORY_FOR("a copy of the model")
-                                   : sa_engine_open((sa_bytes){probe.data, probe.size},
-                                                    SA_FOR_SHAPES, out_session);
+    aclError status =
+        model.failed ? SA_NO_MEMORY_FOR("a copy of the model")
+                     : sa_engine_open((sa_bytes){model.data, model.size}, purpose, out_session);
     sa_capture_end(capture);
-    sa_buffer_free(&probe);
+    sa_buffer_free(&model);
     return status;
 }
 
-aclError sa_probe_open(const sa_conversion *conversion, size_t gear, const bool *withheld,
+// The node of the main graph that the engine's message ends with, or SA_NONE.
+static uint32_t find_named_node(const sa_graph *graph, const char *quoted)
+{
+    for (uint32_t i = 0; i < graph->node_count; i++) {
+        char text[SA_MESSAGE_SIZE];
+        sa_node_name name = sa_name_of_node(&graph->nodes[i]);
+        snprintf(text, sizeof text, "'%.*s%s%s'", SA_BYTES_TEXT(name.stem), name.suffix,
+                 *name.suffix ? SA_UNNAMED : "");
+        if (graph->nodes[i].parent == SA_NONE && strcmp(text, quoted) == 0)
+            return i;
+    }
+    return SA_NONE;
+}
+
+// Opens what comes before the node, to learn the types of its inputs.
+static void list_input_types(const sa_conversion *conversion, sa_probe probe, uint32_t node,
+                             sa_buffer *text)
+{
+    enum { MOST_LISTED = 16 };
+    const sa_graph *graph = &conversion->graph;
+    uint32_t values[MOST_LISTED];
+    probe.values = values;
+    probe.value_count = 0;
+    for (size_t i = 0; i < graph->link_count && probe.value_count < MOST_LISTED; i++)
+        if (graph->links[i].node == node && !graph->links[i].writes &&
+            graph->links[i].position != SA_NONE)
+            values[probe.value_count++] = graph->links[i].value;
+    bool *kept = probe.value_count ? sa_graph_needed_for(graph, values, probe.value_count) : NULL;
+    probe.kept = kept;
+    sa_capture ignored;
+    sa_session *session = NULL;
+    if (kept &&
+        open_quietly(conversion, &probe, SA_FOR_SHAPES, &ignored, &session) == ACL_SUCCESS) {
+        sa_engine_tensor tensor = {0};
+        for (size_t i = 0; i < probe.value_count && !sa_engine_infer(session, i, &tensor); i++)
+            sa_buffer_printf(text, "%s%s", i ? ", " : ", whose inputs are ",
+                             sa_onnx_type_name((uint64_t)tensor.onnx_type));
+    }
+    sa_engine_close(session);
+    sa_free(kept);
+}
+
+// For a node in a subgraph or a function, which no probe can end at.
+static void list_stated_types(const sa_graph *graph, sa_buffer *text)
+{
+    uint64_t listed = 1;
+    for (size_t i = 0; i < graph->value_count; i++) {
+        uint32_t type = graph->values[i].stated_type;
+        if (type >= 64 || listed >> type & 1)
+            continue;
+        sa_buffer_printf(text, "%s%s",
+                         listed == 1 ? ", in a subgraph or function; the model has " : ", ",
+                         sa_onnx_type_name(type));
+        listed |= UINT64_C(1) << type;
+    }
+}
+
+// The engine says only that it "could not find an implementation", although it knows the operator.
+static bool report_missing_kernel(const sa_conversion *conversion, const sa_probe *probe,
+                                  const char *message)
+{
+    static const char before[] = "Could not find an implementation for ",
+                      after[] = " node with name ";
+    const char *op = strstr(message, before), *name = op ? strstr(op, after) : NULL;
+    if (!name)
+        return false;
+    op += strlen(before);
+    name += strlen(after);
+    sa_buffer types = {0};
+    uint32_t node = find_named_node(&conversion->graph, name);
+    if (node != SA_NONE)
+        list_input_types(conversion, *probe, node, &types);
+    else
+        list_stated_types(&conversion->graph, &types);
+    int length = (int)strcspn(op, "(");
+    sa_error_report("ONNX Runtime has no kernel for %.*s of opset %.*s with the element types of "
+                    "node %s%s. Cast around the node to a type that has one, such as float or "
+                    "int32, or export the model in another type or opset",
+                    length, op, (int)strcspn(op + length + 1, ")"), op + length + 1, name,
+                    sa_buffer_text(&types));
+    sa_buffer_free(&types);
+    return true;
+}
+
+aclError sa_probe_open(const sa_conversion *conversion, sa_probe *probe, sa_purpose purpose,
                        sa_session **out_session)
 {
     sa_capture capture;
-    aclError status = open_quietly(conversion, gear, withheld, &capture, out_session);
-    if (status == ACL_ERROR_GE_LOAD_MODEL && withheld) // A kernel may insist on constant weights.
-        status = open_quietly(conversion, gear, NULL, &capture, out_session);
+    aclError status = open_quietly(conversion, probe, purpose, &capture, out_session);
+    if (status == ACL_ERROR_GE_LOAD_MODEL && probe->withheld) {
+        probe->withheld = NULL;
+        status = open_quietly(conversion, probe, purpose, &capture, out_session);
+    }
     if (status == ACL_SUCCESS || (status == ACL_ERROR_GE_LOAD_MODEL &&
-                                  sa_report_ascend_ops(&conversion->graph, conversion->needed)))
+                                  (sa_report_ascend_ops(&conversion->graph, conversion->needed) ||
+                                   report_missing_kernel(conversion, probe, capture.message))))
         return status;
+    size_t gear = probe->gear;
     const sa_signature *signature = conversion->signature;
     if (gear == SA_NO_GEAR || signature->gear_count == 0)
         return SA_FAIL(status, "%s", capture.message);

@@ -8,7 +8,7 @@
 // are any. `out_withheld` starts out cleared.
 bool sa_probe_choose_withheld(const sa_graph *graph, const bool *data_shaped, bool *out_withheld);
 
-// `gear` may be SA_NO_GEAR. Unless `withheld` is NULL, the session may lack those weights. It then
-// opens in a fraction of the time, and can infer but not run.
-aclError sa_probe_open(const sa_conversion *conversion, size_t gear, const bool *withheld,
+// A session that lacks the withheld weights opens in a fraction of the time. If a kernel insists on
+// them, it gets them, and `probe->withheld` is cleared.
+aclError sa_probe_open(const sa_conversion *conversion, sa_probe *probe, sa_purpose purpose,
                        sa_session **out_session);

@@ -1,10 +1,15 @@
 // Writes the converted model. Nodes and weights are copied as they are.
 
+#include <stdio.h>
+
 #include "model/conversion.h"
 #include "model/onnx.h"
+#include "model/onnx_write.h"
 
 enum {
-    ATTRIBUTE_TYPE_INT = 2,
+    // The engine reads up to 13. Version 14 adds only element types, which it refuses by name.
+    LAST_IR_OF_ENGINE = 13,
+    LAST_IR_READ_ALIKE = 14,
     FIRST_IR_WITH_PLAIN_WEIGHTS = 4, // Before it, weights must be listed as inputs too.
     OPSET_IF_NONE = 13,
 };
@@ -13,26 +18,29 @@ typedef struct rewriter {
     const sa_conversion *conversion;
     const sa_signature *signature;
     bool probe;
-    size_t gear;
-    const bool *withheld;
+    sa_probe part;
     sa_buffer *out;
 } rewriter;
 
 static void put_node(sa_buffer *out, const char *op_type, const char *input, const char *output,
                      aclDataType cast_to)
 {
-    size_t node = sa_wire_begin(out, ONNX_GRAPH_NODE);
-    sa_wire_put_text(out, ONNX_NODE_INPUT, input);
-    sa_wire_put_text(out, ONNX_NODE_OUTPUT, output);
-    sa_wire_put_text(out, ONNX_NODE_OP_TYPE, op_type);
-    if (cast_to != ACL_DT_UNDEFINED) {
-        size_t attribute = sa_wire_begin(out, ONNX_NODE_ATTRIBUTE);
-        sa_wire_put_text(out, ONNX_ATTRIBUTE_NAME, "to");
-        sa_wire_put_number(out, ONNX_ATTRIBUTE_INT, (uint64_t)sa_onnx_type_from_acl(cast_to));
-        sa_wire_put_number(out, ONNX_ATTRIBUTE_TYPE, ATTRIBUTE_TYPE_INT);
-        sa_wire_end(out, attribute);
-    }
-    sa_wire_end(out, node);
+    sa_onnx_put_node(out, ONNX_GRAPH_NODE,
+                     &(sa_onnx_node){op_type,
+                                     {sa_bytes_of(input)},
+                                     output,
+                                     cast_to == ACL_DT_UNDEFINED ? NULL : "to",
+                                     sa_onnx_type_from_acl(cast_to)});
+}
+
+// Exporters write "?" or one word for every open dim, and the engine takes those for equal.
+static bool names_one_dim(sa_bytes name, sa_bytes stated)
+{
+    size_t uses = 0;
+    for (sa_wire wire = {.rest = stated}; sa_wire_next(&wire);)
+        uses += wire.tag == ONNX_SHAPE_DIM &&
+                sa_bytes_equal(sa_wire_find(wire.content, ONNX_DIM_PARAM), name);
+    return uses == 1 && !sa_bytes_are(name, "?");
 }
 
 // An open dim keeps the name that it has in `stated`, which helps the engine to optimise.
@@ -47,7 +55,7 @@ static void put_shape(sa_buffer *out, const sa_shape *shape, sa_bytes stated)
         size_t dim = sa_wire_begin(out, ONNX_SHAPE_DIM);
         if (shape->dims[i] >= 0)
             sa_wire_put_number(out, ONNX_DIM_VALUE, (uint64_t)shape->dims[i]);
-        else if (name.size > 0)
+        else if (name.size > 0 && names_one_dim(name, stated))
             sa_wire_put_bytes(out, ONNX_DIM_PARAM, name);
         sa_wire_end(out, dim);
     }
@@ -77,9 +85,11 @@ static void put_input(const rewriter *self, size_t index)
     const sa_input *input = &self->signature->inputs[index];
     const sa_source_input *source = &self->conversion->inputs[index];
     int64_t dims[SA_MAX_RANK];
-    sa_input_dims(self->signature, input, self->gear, dims);
+    sa_input_dims(self->signature, input, self->part.gear, dims);
+    // Gears of dims may give different values to dims that share a name.
+    sa_bytes stated = self->signature->gear_kind == SA_GEARS_DIMS ? (sa_bytes){0} : source->shape;
     put_value(self->out, ONNX_GRAPH_INPUT, sa_bytes_of(input->engine_name), input->type,
-              &(sa_shape){input->shape.rank, dims}, source->shape);
+              &(sa_shape){input->shape.rank, dims}, stated);
     if (input->type != source->type)
         put_node(self->out, "Cast", input->engine_name, input->name, source->type);
 }
@@ -122,15 +132,49 @@ static void put_shape_output(const rewriter *self, size_t index)
               (sa_bytes){0});
 }
 
+sa_probe_name sa_probe_output_name(size_t index)
+{
+    sa_probe_name name;
+    snprintf(name.text, sizeof name.text, "softacl/probe_%zu", index);
+    return name;
+}
+
+static void put_probe_output(const rewriter *self, size_t index)
+{
+    sa_probe_name name = sa_probe_output_name(index);
+    sa_bytes value = self->conversion->graph.values[self->part.values[index]].name;
+    sa_onnx_put_node(self->out, ONNX_GRAPH_NODE,
+                     &(sa_onnx_node){"Identity", {value}, name.text, NULL, 0});
+    put_value(self->out, ONNX_GRAPH_OUTPUT, sa_bytes_of(name.text), ACL_DT_UNDEFINED, NULL,
+              (sa_bytes){0});
+}
+
 typedef enum fate { DROPPED, KEPT, WITHHELD } fate;
 
-static fate fate_of_weights(const rewriter *self, sa_bytes name)
+static fate fate_of_weights(const sa_probe *part, const sa_graph *graph, sa_bytes name)
 {
-    const sa_conversion *conversion = self->conversion;
-    uint32_t value = sa_graph_find(&conversion->graph, name);
-    if (value == SA_NONE || !conversion->graph.values[value].weights || !conversion->needed[value])
+    uint32_t value = sa_graph_find(graph, name);
+    if (value == SA_NONE || !graph->values[value].weights || !part->kept[value])
         return DROPPED;
-    return self->withheld && self->withheld[value] ? WITHHELD : KEPT;
+    return part->withheld && part->withheld[value] ? WITHHELD : KEPT;
+}
+
+bool sa_probe_withholds(const sa_probe *probe, const sa_graph *graph, sa_bytes weights)
+{
+    return fate_of_weights(probe, graph, weights) == WITHHELD;
+}
+
+// The engine's messages then say which node they are about. It insists on unique names.
+static void put_named_node(sa_buffer *out, sa_bytes message, const sa_node *node)
+{
+    sa_node_name name = sa_name_of_node(node);
+    size_t whole = sa_wire_begin(out, ONNX_GRAPH_NODE);
+    sa_buffer_append(out, message.data, message.size);
+    size_t field = sa_wire_begin(out, ONNX_NODE_NAME);
+    sa_buffer_append(out, name.stem.data, name.stem.size);
+    sa_buffer_printf(out, "%s" SA_UNNAMED, name.suffix);
+    sa_wire_end(out, field);
+    sa_wire_end(out, whole);
 }
 
 static void put_as_input(sa_buffer *out, sa_bytes tensor)
@@ -153,13 +197,18 @@ static void put_kept_fields(const rewriter *self)
         if (wire.tag == ONNX_GRAPH_NODE) {
             while (graph->nodes[node].parent != SA_NONE)
                 node++;
-            keep = conversion->needed[graph->value_count + node++];
+            keep = self->part.kept[graph->value_count + node];
+            if (keep && self->probe && graph->nodes[node].name.size == 0) {
+                put_named_node(self->out, wire.content, &graph->nodes[node]);
+                keep = false;
+            }
+            node++;
         } else if (wire.tag == ONNX_GRAPH_INPUT) {
-            keep =
-                old && fate_of_weights(self, sa_wire_find(wire.content, ONNX_VALUE_NAME)) == KEPT;
+            keep = old && fate_of_weights(&self->part, graph,
+                                          sa_wire_find(wire.content, ONNX_VALUE_NAME)) == KEPT;
         } else if (wire.tag == ONNX_GRAPH_INITIALIZER ||
                    wire.tag == ONNX_GRAPH_SPARSE_INITIALIZER) {
-            fate weights = fate_of_weights(self, sa_graph_weights_name(&wire));
+            fate weights = fate_of_weights(&self->part, graph, sa_graph_weights_name(&wire));
             keep = weights == KEPT;
             if (weights == WITHHELD && wire.tag == ONNX_GRAPH_INITIALIZER)
                 put_as_input(self->out, wire.content);
@@ -175,10 +224,13 @@ static void put_graph(const rewriter *self)
     for (size_t i = 0; i < self->signature->input_count; i++)
         put_input(self, i);
     put_kept_fields(self);
-    for (size_t i = 0; i < self->signature->output_count; i++)
+    size_t outputs = self->part.value_count ? 0 : self->signature->output_count;
+    for (size_t i = 0; i < outputs; i++)
         put_output(self, i);
-    for (size_t i = 0; i < self->signature->output_count && self->probe; i++)
+    for (size_t i = 0; i < outputs && self->probe; i++)
         put_shape_output(self, i);
+    for (size_t i = 0; i < self->part.value_count; i++)
+        put_probe_output(self, i);
     sa_wire_end(self->out, graph);
 }
 
@@ -195,6 +247,8 @@ static void put_model(const rewriter *self)
         imported |= imports_standard_operators(&wire);
         if (wire.tag == ONNX_MODEL_GRAPH)
             put_graph(self);
+        else if (wire.tag == ONNX_MODEL_IR_VERSION && wire.number == LAST_IR_READ_ALIKE)
+            sa_wire_put_number(self->out, wire.tag, LAST_IR_OF_ENGINE);
         else
             sa_wire_put_field(self->out, &wire);
     }
@@ -207,10 +261,11 @@ static void put_model(const rewriter *self)
 
 void sa_rewrite_model(const sa_conversion *self, sa_buffer *out)
 {
-    put_model(&(rewriter){self, self->signature, false, SA_NO_GEAR, NULL, out});
+    put_model(
+        &(rewriter){self, self->signature, false, {.gear = SA_NO_GEAR, .kept = self->needed}, out});
 }
 
-void sa_rewrite_probe(const sa_conversion *self, size_t gear, const bool *withheld, sa_buffer *out)
+void sa_rewrite_probe(const sa_conversion *self, const sa_probe *probe, sa_buffer *out)
 {
-    put_model(&(rewriter){self, self->signature, true, gear, withheld, out});
+    put_model(&(rewriter){self, self->signature, true, *probe, out});
 }

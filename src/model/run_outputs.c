@@ -29,10 +29,11 @@ static output output_at(sa_run *run, size_t index)
                     &run->workspace->tensors[tensor]};
 }
 
-static bool overlaps_an_input(const sa_run *run, const sa_span *span)
+// The engine reads its own outputs too, where one node's result is the next one's input.
+static bool overlaps_another(const sa_run *run, const sa_span *span)
 {
-    for (size_t i = 0; i < run->signature->input_port_count; i++)
-        if (sa_spans_overlap(span, &run->task.spans[i]))
+    for (size_t i = 0; i < run->task.span_count; i++)
+        if (span != &run->task.spans[i] && sa_spans_overlap(span, &run->task.spans[i]))
             return true;
     return false;
 }
@@ -46,7 +47,7 @@ static aclError prepare_output(sa_run *run, size_t index)
     sa_tensor_bytes(self.tensor->type, shape->dims, shape->rank, &self.tensor->size);
     SA_TRY(sa_run_claim(run, self.slot_index, self.port, self.tensor->size));
     self.tensor->data = self.span->data;
-    if (!sa_run_aligned(self.span, self.tensor->type) || overlaps_an_input(run, self.span))
+    if (!sa_run_aligned(self.span, self.tensor->type) || overlaps_another(run, self.span))
         return sa_workspace_stage(run->workspace, self.tensor_index);
     return ACL_SUCCESS;
 }
@@ -59,19 +60,25 @@ aclError sa_run_prepare_outputs(sa_run *run)
     return ACL_SUCCESS;
 }
 
-// Whether the bytes that a result adds to its buffer's stated size belong to no other buffer.
-static bool excess_is_free(const sa_run *run, const output *self)
+// The program's own stores are not seen, but they would show in a block that starts as zeros.
+static bool block_holds_nothing_else(const output *self)
 {
-    size_t stated = self->slot->stated;
-    sa_span excess = {.address = (const uint8_t *)self->span->address + stated,
-                      .size = self->tensor->size - stated};
-    for (size_t i = 0; i < run->task.span_count; i++) {
-        sa_span other = run->task.spans[i];
-        other.size = other.address ? sa_max(other.size, run->slots[i].stated) : 0;
-        if (i != self->slot_index && sa_spans_overlap(&excess, &other))
+    const sa_block *block = self->span->block;
+    if (!sa_span_on_device(self->span) || block->kind == SA_BLOCK_LENT || block->shared ||
+        self->tensor->size > sa_span_room(self->span))
+        return false;
+    for (size_t at = sa_max(self->slot->stated, block->output_bytes); at < self->tensor->size; at++)
+        if (block->storage[at])
             return false;
-    }
     return true;
+}
+
+static bool block_is_in_another_buffer(const sa_run *run, const sa_span *span)
+{
+    for (size_t i = 0; i < run->task.span_count; i++)
+        if (span != &run->task.spans[i] && span->block == run->task.spans[i].block)
+            return true;
+    return false;
 }
 
 // Real programs state less than they allocated, and the chip does not look.
@@ -79,13 +86,12 @@ static aclError outgrow(sa_run *run, const output *self)
 {
     size_t size = self->tensor->size;
     sa_dims_text dims = sa_format_dims(self->tensor->dims, self->tensor->rank);
-    if (!sa_span_on_device(self->span) || size > sa_span_room(self->span) ||
-        !excess_is_free(run, self))
+    if (!block_holds_nothing_else(self) || block_is_in_another_buffer(run, self->span))
         return SA_BAD_RUN("the buffer of %s has %zu bytes; this run needs %zu, for the shape %s",
                           self->port->label, self->slot->stated, size, dims.text);
     if (!atomic_exchange(&run->model->warned_of_small_size, true))
         sa_warn("the buffer of %s states %zu bytes, but the result %s has %zu; it is written all "
-                "the same, since the device block has room",
+                "the same, since its device block has room and holds nothing else",
                 self->port->label, self->slot->stated, dims.text, size);
     return sa_span_resize(self->span, size, ACL_ERROR_GE_PARAM_INVALID);
 }
@@ -131,6 +137,9 @@ aclError sa_run_deliver_outputs(sa_run *run)
         void *allocated = self.slot->allocated;
         if (status == ACL_SUCCESS && self.tensor->size > 0 && self.tensor->data != self.span->data)
             memcpy(self.span->data, self.tensor->data, self.tensor->size);
+        sa_block *block = self.span->block;
+        if (status == ACL_SUCCESS && block && block->output_bytes < self.tensor->size)
+            block->output_bytes = self.tensor->size;
         if (allocated &&
             (status != ACL_SUCCESS ||
              !sa_data_buffer_set(self.slot->buffer, NULL, allocated, self.tensor->size)))

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,7 +38,6 @@ static aclError read_place(sa_bytes tensor, place *at)
     return ACL_SUCCESS;
 }
 
-// Links are followed, since model hubs' caches are made of them.
 static bool stays_in_folder(sa_bytes location)
 {
     if (location.size == 0 || location.data[0] == '/' || memchr(location.data, 0, location.size))
@@ -50,6 +50,32 @@ static bool stays_in_folder(sa_bytes location)
         start = end + 1;
     }
     return true;
+}
+
+static bool lies_in_folder_of(const char *real_path, const char *beside)
+{
+    char folder[PATH_MAX], real[PATH_MAX];
+    const char *slash = strrchr(beside, '/');
+    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash - beside) + 1 : 0, beside);
+    if (!realpath(folder, real))
+        return false;
+    size_t length = strlen(real);
+    return strncmp(real_path, real, length) == 0 &&
+           (length == 1 || real_path[length] == '/' || !real_path[length]);
+}
+
+// A model could otherwise copy any file into the .om. In a model hub's cache the model and its
+// weights are both links into one folder, so that folder counts too.
+static aclError check_links(const place *at, const char *model_path)
+{
+    char real[PATH_MAX], real_model[PATH_MAX];
+    if (!realpath(at->path, real) || lies_in_folder_of(real, model_path) ||
+        (realpath(model_path, real_model) && lies_in_folder_of(real, real_model)))
+        return ACL_SUCCESS; // Opening it says why a file is missing.
+    return UNUSABLE(
+        "the weights \"%.*s\" have the location \"%.*s\", which a link leads out of the "
+        "model's folder, to \"%s\"; copy the file beside the model",
+        SA_BYTES_TEXT(at->name), SA_BYTES_TEXT(at->location), real);
 }
 
 static aclError find_path(place *at, const char *model_path)
@@ -90,11 +116,14 @@ static aclError read_range(int descriptor, int64_t file_size, place *at, sa_buff
     return error ? unreadable(at, error) : ACL_SUCCESS;
 }
 
-aclError sa_weights_read(sa_bytes tensor, const char *model_path, sa_buffer *out, size_t *out_size)
+aclError sa_weights_read(sa_bytes tensor, const char *model_path, sa_buffer *out, sa_buffer *files,
+                         size_t *out_size)
 {
     place at = {0};
     SA_TRY(read_place(tensor, &at));
     SA_TRY(find_path(&at, model_path));
+    SA_TRY(check_links(&at, model_path));
+    sa_buffer_append(files, at.path, strlen(at.path) + 1);
     size_t file_size;
     int descriptor, error = sa_file_open(at.path, &descriptor, &file_size);
     if (error)

@@ -1,4 +1,5 @@
 #include "aclnnop/aclnn_ascend_anti_quant.h"
+#include "base/entry.h"
 #include "nn/checks.h"
 #include "nn/executor.h"
 

@@ -1,4 +1,5 @@
 #include "aclnnop/aclnn_ascend_quant_v3.h"
+#include "base/entry.h"
 #include "nn/checks.h"
 #include "nn/executor.h"
 

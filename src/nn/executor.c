@@ -1,7 +1,11 @@
 #include "nn/executor.h"
 
+#include <string.h>
+
 #include "aclnn/aclnn_base.h"
 #include "base/dtype.h"
+#include "base/entry.h"
+#include "base/resource.h"
 #include "nn/checks.h"
 #include "nn/touches.h"
 #include "runtime/task.h"
@@ -16,7 +20,8 @@ typedef struct executor_object {
 // Has one span for each role.
 typedef struct launch_task {
     sa_task task;
-    executor_object *executor; // Retained.
+    executor_object *executor;   // Retained.
+    void *copies[SA_ROLE_COUNT]; // Of the inputs that the destination overlaps.
 } launch_task;
 
 static const sa_object_type executor_type = {.name = "aclOpExecutor"};
@@ -88,8 +93,25 @@ aclnnStatus sa_operator_prepare(const sa_operator *op, const sa_arguments *argum
     return *executor ? ACLNN_SUCCESS : ACLNN_ERR_INNER_CREATE_EXECUTOR;
 }
 
+// An operator acts as if it read all its inputs before it wrote anything.
+static aclError set_aside_inputs(launch_task *self)
+{
+    sa_span *spans = self->task.spans;
+    for (size_t role = SA_DST + 1; role < SA_ROLE_COUNT; role++) {
+        if (!sa_spans_overlap(&spans[SA_DST], &spans[role]))
+            continue;
+        if (!(self->copies[role] = sa_malloc(spans[role].size)))
+            return SA_FAIL(ACLNN_ERR_INNER,
+                           "there is no memory to set aside %s (%zu bytes), which %s overlaps",
+                           spans[role].name, spans[role].size, spans[SA_DST].name);
+        spans[role].data = memcpy(self->copies[role], spans[role].data, spans[role].size);
+    }
+    return ACL_SUCCESS;
+}
+
 static aclError run_launch(sa_task *task)
 {
+    SA_TRY(set_aside_inputs((launch_task *)task));
     uint8_t *data[SA_ROLE_COUNT];
     for (size_t role = 0; role < SA_ROLE_COUNT; role++)
         data[role] = task->spans[role].data;
@@ -98,7 +120,11 @@ static aclError run_launch(sa_task *task)
 
 static void finalize_launch(sa_task *task)
 {
-    sa_release(((launch_task *)task)->executor);
+    launch_task *self = (launch_task *)task;
+    sa_release(self->executor);
+    for (size_t role = 0; role < SA_ROLE_COUNT; role++)
+        if (self->copies[role])
+            sa_free(self->copies[role]);
 }
 
 static void describe_scatter(sa_task *task, bool succeeded)
@@ -201,6 +227,7 @@ aclnnStatus sa_operator_launch(const sa_operator *op, aclOpExecutor *executor, a
 
 aclnnStatus sa_operator_run_now(aclOpExecutor *executor)
 {
+    SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
     executor_object *self = sa_handle_take(executor, &executor_type, "executor");
     if (!self)
         return refuse_executor();

@@ -1,6 +1,7 @@
 // aclnnInplaceQuantScatterV2, and its first version, which is the same for INT8 alone.
 #include "aclnnop/aclnn_quant_scatter.h"
 #include "aclnnop/aclnn_quant_scatter_v2.h"
+#include "base/entry.h"
 #include "base/settings.h"
 #include "nn/checks.h"
 #include "nn/executor.h"
@@ -9,17 +10,19 @@ typedef struct attributes {
     int64_t axis, quant_axis, reduction;
     const char *round_mode;
     uint64_t cache_types;
+    bool float_parameters; // BF16 updates may also have FLOAT scales and zero points.
 } attributes;
 
-static aclnnStatus check_types(const sa_view *views, uint64_t cache_types)
+static aclnnStatus check_types(const sa_view *views, const attributes *given)
 {
-    SA_TRY(sa_check_type(&views[SA_DST], cache_types, ""));
+    SA_TRY(sa_check_type(&views[SA_DST], given->cache_types, ""));
     SA_TRY(sa_check_type(&views[SA_INDICES], SA_INDEX_TYPES, ""));
     SA_TRY(sa_check_type(&views[SA_SRC], SA_TYPE(FLOAT16) | SA_TYPE(BF16), ""));
     bool bf16 = views[SA_SRC].type == ACL_BF16;
     const char *when = bf16 ? "when updates is BF16" : "when updates is FLOAT16";
-    SA_TRY(sa_check_type(&views[SA_SCALES], bf16 ? SA_TYPE(BF16) : SA_TYPE(FLOAT), when));
-    return sa_check_type(&views[SA_OFFSETS], bf16 ? SA_TYPE(BF16) : SA_TYPE(INT32), when);
+    uint64_t for_bf16 = SA_TYPE(BF16) | (given->float_parameters ? SA_TYPE(FLOAT) : 0);
+    SA_TRY(sa_check_type(&views[SA_SCALES], bf16 ? for_bf16 : SA_TYPE(FLOAT), when));
+    return sa_check_type(&views[SA_OFFSETS], bf16 ? for_bf16 : SA_TYPE(INT32), when);
 }
 
 static aclnnStatus check_layouts(const sa_view *views)
@@ -66,7 +69,7 @@ static aclnnStatus check(sa_plan *plan, const void *arguments)
 {
     const attributes *given = arguments;
     sa_view *views = plan->views;
-    SA_TRY(check_types(views, given->cache_types));
+    SA_TRY(check_types(views, given));
     SA_TRY(check_layouts(views));
     SA_TRY(check_attributes(plan, given));
     if (views[SA_DST].count == 0) {
@@ -106,7 +109,7 @@ aclnnStatus aclnnInplaceQuantScatterGetWorkspaceSize(
     SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
     sa_arguments arguments = {
         .tensors = {selfRef, indices, updates, quantScales, quantZeroPoints},
-        .attributes = &(attributes){axis, quantAxis, reduction, "rint", SA_TYPE(INT8)},
+        .attributes = &(attributes){axis, quantAxis, reduction, "rint", SA_TYPE(INT8), false},
     };
     return sa_operator_prepare(&version_1, &arguments, workspaceSize, executor);
 }
@@ -119,11 +122,23 @@ aclnnStatus aclnnInplaceQuantScatterV2GetWorkspaceSize(
     SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
     sa_arguments arguments = {
         .tensors = {selfRef, indices, updates, quantScales, quantZeroPoints},
-        .attributes =
-            &(attributes){axis, quantAxis, reduction, roundMode, SA_TYPE(INT8) | SA_FLOAT8_TYPES},
+        .attributes = &(attributes){axis, quantAxis, reduction, roundMode,
+                                    SA_TYPE(INT8) | SA_FLOAT8_TYPES, false},
         .missing = roundMode ? NULL : "roundMode",
     };
     return sa_operator_prepare(&version_2, &arguments, workspaceSize, executor);
+}
+
+aclnnStatus sa_quant_scatter_prepare(aclTensor *const tensors[SA_ROLE_COUNT], int64_t axis,
+                                     const char *round_mode, uint64_t *workspace_size,
+                                     aclOpExecutor **executor)
+{
+    SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
+    sa_arguments arguments = {
+        .tensors = {tensors[0], tensors[1], tensors[2], tensors[3], tensors[4]},
+        .attributes = &(attributes){axis, -1, 1, round_mode, SA_TYPE(INT8) | SA_FLOAT8_TYPES, true},
+    };
+    return sa_operator_prepare(&version_2, &arguments, workspace_size, executor);
 }
 
 SA_DEFINE_LAUNCH(aclnnInplaceQuantScatter, version_1)

@@ -1,4 +1,5 @@
 #include "aclnnop/aclnn_quantize.h"
+#include "base/entry.h"
 #include "nn/checks.h"
 #include "nn/executor.h"
 

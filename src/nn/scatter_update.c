@@ -1,4 +1,5 @@
 #include "aclnnop/aclnn_scatter_update.h"
+#include "base/entry.h"
 #include "nn/checks.h"
 #include "nn/executor.h"
 
@@ -28,6 +29,11 @@ static aclnnStatus check(sa_plan *plan, const void *arguments)
             "axis is %" PRId64 "; it must not be the first dimension, which is the batch", axis);
     SA_TRY(check_not_empty(data));
     SA_TRY(check_not_empty(updates));
+    sa_view *indices = &plan->views[SA_INDICES];
+    if (indices->rank == 0 && updates->dims[0] == 1) { // The one index of a batch of one.
+        indices->rank = 1;
+        indices->dims[0] = indices->strides[0] = 1;
+    }
     SA_TRY(sa_check_scatter(plan));
     return sa_check_writable(data);
 }

@@ -36,7 +36,7 @@ static inline int64_t sa_targets_index(const sa_targets *targets, size_t at)
 }
 
 // Returns false if the target is out of range. That can happen after sa_targets_check too, if the
-// indices lie in the destination, or if the program is writing them.
+// program is writing the indices.
 static inline bool sa_targets_get(const sa_targets *targets, size_t row, sa_target *out_target)
 {
     sa_target target = {(int64_t)row, 0};

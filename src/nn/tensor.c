@@ -5,8 +5,10 @@
 
 #include "base/arith.h"
 #include "base/dtype.h"
+#include "base/entry.h"
 #include "base/error.h"
 #include "base/resource.h"
+#include "runtime/memory.h"
 
 enum { MAX_TENSOR_RANK = 64 };
 
@@ -106,6 +108,7 @@ aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDat
     tensor_object *self = sa_object_new(&sa_tensor_type, sizeof *self + listed * sizeof(int64_t));
     if (!self)
         return NULL;
+    sa_memory_note_address(tensorData);
     atomic_init(&self->base, tensorData);
     self->view = (sa_view){
         .type = dataType, .format = format, .rank = viewDimsNum, .offset = (size_t)offset};
@@ -142,6 +145,7 @@ bool sa_tensor_set_base(aclTensor *tensor, const char *argument, void *base)
     tensor_object *self = sa_handle_get(tensor, &sa_tensor_type, argument);
     if (!self)
         return false;
+    sa_memory_note_address(base);
     atomic_store(&self->base, base);
     sa_release(self);
     return true;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/dtype.h"
+#include "base/entry.h"
 #include "base/error.h"
 #include "nn/tensor.h"
 

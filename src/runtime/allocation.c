@@ -1,5 +1,7 @@
 // The exported calls that allocate, free and count memory.
 #include "acl/acl_rt.h"
+#include "base/arith.h"
+#include "base/entry.h"
 #include "base/error.h"
 #include "runtime/context.h"
 #include "runtime/memory.h"
@@ -71,7 +73,8 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *free, size_t *total)
                        (int)attr, ACL_HBM_MEM_P2P_HUGE1G);
     int32_t device;
     SA_TRY(sa_context_require(&device));
-    *free = sa_memory_available(device);
-    *total = sa_memory_total();
+    size_t all = sa_memory_total();
+    *free = sa_min(sa_memory_available(device, all), sa_memory_process_room());
+    *total = all;
     return ACL_SUCCESS;
 }

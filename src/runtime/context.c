@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include "acl/acl_rt.h"
+#include "base/entry.h"
 #include "runtime/stream.h"
 
 static const sa_object_type context_type = {.name = "aclrtContext"};
@@ -8,6 +9,7 @@ static const sa_object_type context_type = {.name = "aclrtContext"};
 // A handle, not a pointer: a thread's context may be destroyed by another thread.
 static SA_HOT_THREAD_LOCAL aclrtContext current;
 static atomic_uint open_count;
+static _Atomic(aclError (*)(void)) provider;
 
 static void explain_missing_context(void)
 {
@@ -20,9 +22,19 @@ static void explain_missing_context(void)
                                    : "aclrtSetDevice or aclrtCreateContext");
 }
 
+void sa_context_set_provider(aclError (*provide)(void))
+{
+    provider = provide;
+}
+
 aclError sa_context_current(sa_context **out_context)
 {
     *out_context = sa_handle_get(current, &context_type, NULL);
+    aclError (*provide)(void) = *out_context ? NULL : provider;
+    if (provide) {
+        SA_TRY(provide());
+        *out_context = sa_handle_get(current, &context_type, NULL);
+    }
     if (*out_context)
         return ACL_SUCCESS;
     explain_missing_context();
@@ -75,20 +87,20 @@ void sa_context_make_current(aclrtContext handle)
     current = handle;
 }
 
-bool sa_context_close(aclrtContext handle)
+aclError sa_context_close(aclrtContext handle)
 {
     sa_context *context = sa_handle_get(handle, &context_type, "context");
     if (!context)
-        return false;
+        return sa_handle_error(handle);
     // The handle outlasts the queued work, since callbacks in it may still name the context.
-    sa_streams_drain((sa_scope){.context = context});
+    aclError drained = sa_streams_drain((sa_scope){.context = context});
     bool ended = sa_handle_close(handle, &context_type, "context");
     if (ended) {
         open_count--;
         close_streams(context);
     }
     sa_release(context);
-    return ended;
+    return ended ? drained : sa_handle_error(handle);
 }
 
 aclError aclrtDestroyContext(aclrtContext context)
@@ -105,7 +117,7 @@ aclError aclrtDestroyContext(aclrtContext context)
                          context, self->device);
     sa_release(self);
     SA_TRY(status);
-    return sa_context_close(context) ? ACL_SUCCESS : sa_handle_error(context);
+    return sa_context_close(context);
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context)

@@ -13,6 +13,12 @@ typedef struct sa_failure {
     char message[SA_MESSAGE_SIZE];
 } sa_failure;
 
+// Gives the calling thread the failure's message, which was logged when it happened.
+static inline aclError sa_failure_pass_on(const sa_failure *failure)
+{
+    return SA_FAIL_QUIETLY(failure->code, "%s failed: %s", failure->call, failure->message);
+}
+
 typedef struct sa_context {
     sa_object object;
     int32_t device;
@@ -33,5 +39,8 @@ aclError sa_context_current(sa_context **out_context);
 
 aclError sa_context_open(int32_t device, bool is_default, aclrtContext *out_handle);
 void sa_context_make_current(aclrtContext handle);
-// Waits for the context's streams and destroys them with it. Returns false if it was not live.
-bool sa_context_close(aclrtContext handle);
+// Waits for the context's streams, and destroys them with it.
+aclError sa_context_close(aclrtContext handle);
+
+// While `provide` is set, a thread without a context calls it to get one.
+void sa_context_set_provider(aclError (*provide)(void));

@@ -3,7 +3,9 @@
 
 #include "acl/acl_rt.h"
 #include "base/arith.h"
+#include "base/entry.h"
 #include "base/error.h"
+#include "base/resource.h"
 #include "base/settings.h"
 #include "runtime/task.h"
 
@@ -37,12 +39,27 @@ typedef struct direction {
 #define INFERRED(dst_on_device, src_on_device) \
     ((direction){false, {dst_on_device, src_on_device}, {"dst", "src"}})
 
+static void copy_rows(uint8_t *dst, const uint8_t *src, const copy_shape *shape)
+{
+    for (size_t row = 0; row < shape->height; row++)
+        memmove(dst + row * shape->pitch[DST], src + row * shape->pitch[SRC], shape->width);
+}
+
 static aclError run_copy(sa_task *task)
 {
     const copy_shape *shape = &((copy_task *)task)->shape;
-    for (size_t row = 0; row < shape->height; row++)
-        memmove(task->spans[DST].data + row * shape->pitch[DST],
-                task->spans[SRC].data + row * shape->pitch[SRC], shape->width);
+    const sa_span *dst = &task->spans[DST], *src = &task->spans[SRC];
+    if (shape->height == 1 || !sa_spans_overlap(dst, src)) {
+        copy_rows(dst->data, src->data, shape);
+        return ACL_SUCCESS;
+    }
+    // One row's destination may be a later row's source.
+    uint8_t *saved = sa_malloc(src->size);
+    if (!saved)
+        return SA_FAIL(ACL_ERROR_BAD_ALLOC,
+                       "there is no memory to set aside src, which dst overlaps");
+    copy_rows(dst->data, memcpy(saved, src->data, src->size), shape);
+    sa_free(saved);
     return ACL_SUCCESS;
 }
 

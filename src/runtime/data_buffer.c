@@ -1,7 +1,9 @@
 #include "runtime/data_buffer.h"
 
+#include "base/entry.h"
 #include "base/error.h"
 #include "base/object.h"
+#include "runtime/memory.h"
 
 typedef struct data_buffer {
     sa_object object;
@@ -30,6 +32,7 @@ bool sa_data_buffer_set(aclDataBuffer *buffer, const char *argument, void *data,
     data_buffer *self = sa_handle_get(buffer, &buffer_type, argument);
     if (!self)
         return false;
+    sa_memory_note_address(data);
     sa_lock(self);
     self->data = data;
     self->size = size;
@@ -44,6 +47,7 @@ aclDataBuffer *aclCreateDataBuffer(void *data, size_t size)
     data_buffer *self = sa_object_new(&buffer_type, sizeof *self);
     if (!self)
         return NULL;
+    sa_memory_note_address(data);
     self->data = data;
     self->size = size;
     return sa_handle_open(self);

@@ -1,16 +1,14 @@
 // The process and its devices.
-#include <string.h>
 
 #include "acl/acl.h"
+#include "base/entry.h"
 #include "base/error.h"
-#include "base/file.h"
 #include "base/log.h"
-#include "base/resource.h"
+#include "base/pool.h"
 #include "base/settings.h"
 #include "runtime/context.h"
+#include "runtime/init_config.h"
 #include "runtime/stream.h"
-
-enum { MAX_CONFIG_SIZE = 16 << 20 };
 
 typedef enum phase { NOT_STARTED, INITIALISED, FINALISED } phase;
 
@@ -18,12 +16,14 @@ typedef struct device {
     size_t users;                 // Calls of aclrtSetDevice, less those of aclrtResetDevice.
     aclrtContext default_context; // There is one while there are users.
     bool has_made_context;
+    bool used_by_default; // One of the users stands for all threads that set no device.
 } device;
 
 static _Atomic phase process_phase;
 // Guards `devices`. Never held while waiting for work, whose callbacks may call us.
 static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
 static device devices[SA_MAX_DEVICES];
+static _Atomic int32_t default_device = -1;
 
 static aclError check_chip(void)
 {
@@ -36,29 +36,45 @@ static aclError check_chip(void)
                    settings->soc_name);
 }
 
-static aclError check_device(int32_t deviceId)
+static aclError check_device(const char *argument, int32_t deviceId)
 {
     unsigned count = sa_settings_get()->device_count;
     if (deviceId >= 0 && (unsigned)deviceId < count)
         return ACL_SUCCESS;
     return SA_FAIL(ACL_ERROR_RT_INVALID_DEVICEID,
-                   "deviceId is %d; it must be at least 0 and below the device count, %u (see "
+                   "%s is %d; it must be at least 0 and below the device count, %u (see "
                    "SOFTACL_DEVICE_COUNT and ASCEND_RT_VISIBLE_DEVICES)",
-                   deviceId, count);
+                   argument, deviceId, count);
 }
 
-static aclError read_config(const char *path)
+static aclError enter_device(int32_t id, bool by_default)
 {
-    uint8_t *text;
-    size_t size;
-    int error = sa_file_read(path, MAX_CONFIG_SIZE, &text, &size);
-    if (error)
-        return SA_FAIL(ACL_ERROR_INVALID_FILE,
-                       "configPath \"%s\" must be a readable file of at most 16 MiB: %s", path,
-                       sa_file_problem(error));
-    if (strstr((char *)text, "\"dump\"") || strstr((char *)text, "\"profiler\""))
+    device *self = &devices[id];
+    pthread_mutex_lock(&devices_lock);
+    aclError status =
+        self->users > 0 ? ACL_SUCCESS : sa_context_open(id, true, &self->default_context);
+    if (status == ACL_SUCCESS) {
+        self->users += !(by_default && self->used_by_default);
+        self->used_by_default |= by_default;
+        sa_context_make_current(self->default_context);
+    }
+    pthread_mutex_unlock(&devices_lock);
+    return status;
+}
+
+static aclError enter_default_device(void)
+{
+    int32_t id = default_device;
+    return id < 0 ? ACL_SUCCESS : enter_device(id, true);
+}
+
+static aclError read_config(const char *path, sa_init_config *out_config)
+{
+    SA_TRY(sa_init_config_read(path, out_config));
+    if (out_config->has_default_device)
+        SA_TRY(check_device("default_device", out_config->default_device));
+    if (out_config->asks_for_dump_or_profile)
         SA_WARN_ONCE("\"%s\" names dump or profiler, which softacl does not support", path);
-    sa_free(text);
     return ACL_SUCCESS;
 }
 
@@ -66,30 +82,32 @@ aclError aclInit(const char *configPath)
 {
     SA_ENTER();
     SA_TRY(check_chip());
+    sa_init_config config = {0};
     if (process_phase != INITIALISED && configPath && *configPath)
-        SA_TRY(read_config(configPath));
+        SA_TRY(read_config(configPath, &config));
     if (atomic_exchange(&process_phase, INITIALISED) == INITIALISED)
         return SA_FAIL_QUIETLY(ACL_ERROR_REPEAT_INITIALIZE,
                                "it was called before; aclFinalize must come between two calls");
+    default_device = config.has_default_device ? config.default_device : -1;
+    sa_context_set_provider(enter_default_device);
     return ACL_SUCCESS;
 }
 
-// Takes away at most `users` users. Returns false if the device was not open.
-static bool leave_device(int32_t id, size_t users)
+// Takes away at most `users` users.
+static aclError leave_device(int32_t id, size_t users, bool *out_was_open)
 {
     device *self = &devices[id];
     aclrtContext unused = NULL;
     pthread_mutex_lock(&devices_lock);
-    bool was_open = self->users > 0 || self->has_made_context;
+    *out_was_open = self->users > 0 || self->has_made_context || id == default_device;
     self->users = self->users > users ? self->users - users : 0;
     if (self->users == 0) {
         unused = self->default_context;
         self->default_context = NULL;
+        self->used_by_default = false;
     }
     pthread_mutex_unlock(&devices_lock);
-    if (unused)
-        sa_context_close(unused);
-    return was_open;
+    return unused ? sa_context_close(unused) : ACL_SUCCESS;
 }
 
 aclError aclFinalize(void)
@@ -102,43 +120,39 @@ aclError aclFinalize(void)
                    ? SA_FAIL_QUIETLY(ACL_ERROR_REPEAT_FINALIZE,
                                      "it was called before; aclInit must come between two calls")
                    : SA_FAIL(ACL_ERROR_UNINITIALIZE, "aclInit must be called first");
-    sa_streams_drain(SA_ALL_STREAMS);
+    aclError drained = sa_streams_drain(SA_ALL_STREAMS);
+    default_device = -1;
     for (int32_t id = 0; id < SA_MAX_DEVICES; id++) {
-        leave_device(id, SIZE_MAX);
+        bool was_open;
+        leave_device(id, SIZE_MAX, &was_open);
         pthread_mutex_lock(&devices_lock);
         devices[id].has_made_context = false;
         pthread_mutex_unlock(&devices_lock);
     }
-    return ACL_SUCCESS;
+    sa_pool_stop();
+    return drained;
 }
 
 aclError aclrtSetDevice(int32_t deviceId)
 {
     SA_ENTER();
     SA_TRY(check_chip());
-    SA_TRY(check_device(deviceId));
-    device *self = &devices[deviceId];
-    pthread_mutex_lock(&devices_lock);
-    aclError status =
-        self->users > 0 ? ACL_SUCCESS : sa_context_open(deviceId, true, &self->default_context);
-    if (status == ACL_SUCCESS) {
-        self->users++;
-        sa_context_make_current(self->default_context);
-    }
-    pthread_mutex_unlock(&devices_lock);
-    return status;
+    SA_TRY(check_device("deviceId", deviceId));
+    return enter_device(deviceId, false);
 }
 
 static aclError reset_device(int32_t deviceId, size_t users)
 {
-    SA_TRY(check_device(deviceId));
+    SA_TRY(check_device("deviceId", deviceId));
     // A callback may undo an aclrtSetDevice of its own, but must not be the last user.
     pthread_mutex_lock(&devices_lock);
     bool last = devices[deviceId].users <= users;
     pthread_mutex_unlock(&devices_lock);
     if (last)
         SA_TRY(sa_scheduler_check_outside(SA_ALL_STREAMS));
-    if (!leave_device(deviceId, users))
+    bool was_open;
+    SA_TRY(leave_device(deviceId, users, &was_open));
+    if (!was_open)
         return SA_FAIL(ACL_ERROR_RT_CONTEXT_NULL,
                        "device %d is not open; each reset must follow an aclrtSetDevice", deviceId);
     return ACL_SUCCESS;
@@ -161,7 +175,7 @@ aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId)
     SA_ENTER();
     SA_REQUIRE(context);
     SA_TRY(check_chip());
-    SA_TRY(check_device(deviceId));
+    SA_TRY(check_device("deviceId", deviceId));
     SA_TRY(sa_context_open(deviceId, false, context));
     sa_context_make_current(*context);
     pthread_mutex_lock(&devices_lock);

@@ -1,16 +1,27 @@
 #include "acl/acl_rt.h"
 #include "base/clock.h"
+#include "base/entry.h"
 #include "base/fpenv.h"
 #include "runtime/stream.h"
 
 typedef struct event_object {
     sa_object object;
     sa_signal *record; // Retained. The latest, or NULL. Queued tasks retain theirs.
+    bool holds_until_recorded;
+    // Retained. For such an event while it has no record: the next one, which streams wait for.
+    sa_signal *future;
+    bool future_claimed; // A thread is queueing it.
 } event_object;
 
-static void finalize_event(void *self)
+static void finalize_event(void *object)
 {
-    sa_release(((event_object *)self)->record);
+    event_object *self = object;
+    if (self->future)
+        sa_signal_abandon(self->future, ACL_ERROR_RT_INVALID_HANDLE,
+                          "the event was destroyed while the stream waited for its record; call "
+                          "aclrtRecordEvent before aclrtDestroyEvent");
+    sa_release(self->future);
+    sa_release(self->record);
 }
 
 static const sa_object_type event_type = {"aclrtEvent", finalize_event};
@@ -31,11 +42,32 @@ static aclError get_record(aclrtEvent event, const char *argument, sa_signal **o
     return ACL_SUCCESS;
 }
 
+static sa_signal *new_record(void)
+{
+    sa_signal *record = sa_signal_new();
+    if (record)
+        record->mark = sa_mark_new();
+    return record;
+}
+
+// The event is locked. Returns its next record, retained, or NULL for lack of memory.
+static sa_signal *future_record(event_object *self)
+{
+    if (!self->future && (self->future = new_record()))
+        self->future->is_future = true;
+    return sa_retain(self->future);
+}
+
 static void set_record(event_object *self, sa_signal *record)
 {
     sa_lock(self);
     sa_signal *replaced = self->record;
     self->record = sa_retain(record);
+    if (record && record == self->future) {
+        sa_release(self->future);
+        self->future = NULL;
+        self->future_claimed = false;
+    }
     sa_unlock(self);
     sa_release(replaced);
 }
@@ -50,16 +82,20 @@ static bool wait_for_record(sa_signal *record, int64_t deadline)
     return complete;
 }
 
-static aclError create_event(aclrtEvent *event, uint32_t flag)
+static aclError create_event(aclrtEvent *event, uint32_t flag, bool holds_until_recorded)
 {
     SA_REQUIRE(event);
     if (flag & ~(ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE))
-        return SA_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
-                       "flag is %#x; only ACL_EVENT_SYNC, ACL_EVENT_CAPTURE_STREAM_PROGRESS and "
-                       "ACL_EVENT_TIME_LINE are supported",
-                       flag);
+        return SA_UNSUPPORTED(
+            ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+            "flag is %#x; only ACL_EVENT_SYNC, ACL_EVENT_CAPTURE_STREAM_PROGRESS and "
+            "ACL_EVENT_TIME_LINE are supported",
+            flag);
     SA_TRY(sa_context_require(NULL));
-    aclrtEvent handle = sa_handle_open(sa_object_new(&event_type, sizeof(event_object)));
+    event_object *self = sa_object_new(&event_type, sizeof *self);
+    if (self)
+        self->holds_until_recorded = holds_until_recorded;
+    aclrtEvent handle = sa_handle_open(self);
     if (!handle)
         return ACL_ERROR_BAD_ALLOC;
     *event = handle;
@@ -69,19 +105,19 @@ static aclError create_event(aclrtEvent *event, uint32_t flag)
 aclError aclrtCreateEvent(aclrtEvent *event)
 {
     SA_ENTER();
-    return create_event(event, 0);
+    return create_event(event, 0, false);
 }
 
 aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t flag)
 {
     SA_ENTER();
-    return create_event(event, flag);
+    return create_event(event, flag, flag & ACL_EVENT_SYNC);
 }
 
 aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t flag)
 {
     SA_ENTER();
-    return create_event(event, flag);
+    return create_event(event, flag, false);
 }
 
 aclError aclrtDestroyEvent(aclrtEvent event)
@@ -96,7 +132,6 @@ static aclError queue_record(sa_signal *record, aclrtStream stream)
     if (!marker)
         return ACL_ERROR_BAD_ALLOC;
     marker->done = sa_retain(record);
-    record->mark = sa_mark_new();
     sa_deed_sets(marker->deed, record->mark);
     return sa_task_submit(marker, stream);
 }
@@ -107,10 +142,20 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
     event_object *self = sa_handle_get(event, &event_type, "event");
     if (!self)
         return sa_handle_error(event);
-    sa_signal *record = sa_signal_new();
+    sa_lock(self);
+    bool is_future =
+        self->holds_until_recorded && !self->future_claimed && (self->future || !self->record);
+    sa_signal *record = is_future ? future_record(self) : new_record();
+    self->future_claimed |= is_future;
+    sa_unlock(self);
     aclError status = queue_record(record, stream);
-    if (status == ACL_SUCCESS)
+    if (status == ACL_SUCCESS) {
         set_record(self, record);
+    } else if (is_future) {
+        sa_lock(self);
+        self->future_claimed = false;
+        sa_unlock(self);
+    }
     sa_release(record);
     sa_release(self);
     return status;
@@ -132,9 +177,15 @@ static aclError queue_wait(sa_signal *record, aclrtStream stream)
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
 {
     SA_ENTER();
-    sa_signal *record = NULL;
-    SA_TRY(get_record(event, "event", &record));
-    return queue_wait(record, stream);
+    event_object *self = sa_handle_get(event, &event_type, "event");
+    if (!self)
+        return sa_handle_error(event);
+    sa_lock(self);
+    bool is_future = self->holds_until_recorded && !self->record;
+    sa_signal *record = is_future ? future_record(self) : sa_retain(self->record);
+    sa_unlock(self);
+    sa_release(self);
+    return is_future && !record ? ACL_ERROR_BAD_ALLOC : queue_wait(record, stream);
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream)
@@ -160,10 +211,15 @@ static aclError synchronize_event(aclrtEvent event, int32_t timeout)
     aclError status = ACL_SUCCESS;
     if (!wait_for_record(record, 0))
         status = sa_scheduler_check_outside((sa_scope){.stream = record->stream});
+    if (status == ACL_SUCCESS && record && deadline == SA_NEVER && sa_scheduler_is_exiting())
+        sa_streams_drain((sa_scope){.stream = record->stream});
     if (status == ACL_SUCCESS && !wait_for_record(record, deadline))
         status =
             SA_FAIL_QUIETLY(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
                             "timeout is %d ms, and event (%p) is not complete", timeout, event);
+    sa_failure failure;
+    if (status == ACL_SUCCESS && record && sa_signal_failure(record, &failure))
+        status = sa_failure_pass_on(&failure);
     sa_release(record);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "acl/acl_rt.h"
 #include "base/call.h"
+#include "base/entry.h"
 #include "base/object.h"
 
 // What the callback is given. It lives until the callback returns.
@@ -22,7 +23,9 @@ void sa_exception_report(const sa_exception *facts)
     if (info)
         info->facts = *facts;
     aclrtExceptionInfo *handle = sa_handle_open(info);
+    sa_suspended call = sa_entry_suspend();
     callback(handle);
+    sa_entry_resume(call);
     sa_handle_close(handle, &info_type, NULL);
 }
 

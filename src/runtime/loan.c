@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/entry.h"
 #include "base/error.h"
 #include "base/resource.h"
 #include "runtime/stream.h"
@@ -107,7 +108,7 @@ static void wait_for_users(sa_block *loan)
         sa_stream_wait(stream, sa_stream_last_user_of_loan(stream, &bytes), SA_NEVER);
     // Whatever still holds it is a synchronous call on another thread.
     while (atomic_load(&loan->object.references) > 1)
-        nanosleep(&(struct timespec){.tv_nsec = SA_MILLISECOND / 10}, NULL);
+        sa_sleep(SA_MILLISECOND / 10);
     sa_check_waited_for_users(loan->address, loan->size);
 }
 

@@ -1,9 +1,12 @@
 #include "runtime/memory.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/arith.h"
+#include "base/cgroup.h"
 #include "base/error.h"
 #include "base/range_tree.h"
 #include "base/resource.h"
@@ -16,6 +19,7 @@ enum {
     ALIGNMENT = 128,
     SMALLEST_MAPPING = 64 << 10, // Smaller blocks come from the heap.
     QUARANTINE_SIZE = 256,       // The freed blocks whose addresses stay reserved.
+    QUARANTINE_SHARE = 256,      // They take at most this fraction of a limited address space.
 };
 
 // A block's addresses. They outlive the block, so that a stale pointer is still recognised.
@@ -34,7 +38,7 @@ static struct {
     pthread_mutex_t lock; // Guards the fields below, and the regions.
     sa_range *regions;
     region *quarantine[QUARANTINE_SIZE];
-    size_t oldest;
+    size_t oldest, quarantined, quarantined_bytes;
     size_t in_use[SA_MAX_DEVICES];
 } table = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -71,6 +75,43 @@ static void release_region(region *addresses)
     sa_free(addresses);
 }
 
+static size_t size_of(const region *addresses)
+{
+    return addresses->range.end - addresses->range.start;
+}
+
+static size_t process_limit(void)
+{
+    struct rlimit space, data;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return sa_min(space.rlim_cur, data.rlim_cur);
+}
+
+// The table is locked.
+static region *evict_oldest(void)
+{
+    region *evicted = table.quarantine[table.oldest];
+    table.oldest = (table.oldest + 1) % QUARANTINE_SIZE;
+    table.quarantined--;
+    table.quarantined_bytes -= size_of(evicted);
+    sa_range_remove(&table.regions, &evicted->range);
+    return evicted;
+}
+
+// Returns whether it has released anything.
+static bool trim_quarantine(size_t most_bytes)
+{
+    for (bool any = false;; any = true) {
+        pthread_mutex_lock(&table.lock);
+        region *evicted = table.quarantined_bytes > most_bytes ? evict_oldest() : NULL;
+        pthread_mutex_unlock(&table.lock);
+        if (!evicted)
+            return any;
+        release_region(evicted);
+    }
+}
+
 // Runs when the program has freed the block and the last task has let go of it.
 static void quarantine_block(void *object)
 {
@@ -83,14 +124,15 @@ static void quarantine_block(void *object)
         sa_pages_retire(self->block.storage, self->block.size);
 
     pthread_mutex_lock(&table.lock);
-    region *evicted = table.quarantine[table.oldest];
-    table.quarantine[table.oldest] = self->region;
-    table.oldest = (table.oldest + 1) % QUARANTINE_SIZE;
-    if (evicted)
-        sa_range_remove(&table.regions, &evicted->range);
+    region *evicted = table.quarantined == QUARANTINE_SIZE ? evict_oldest() : NULL;
+    table.quarantine[(table.oldest + table.quarantined++) % QUARANTINE_SIZE] = self->region;
+    table.quarantined_bytes += self->block.size;
     pthread_mutex_unlock(&table.lock);
     if (evicted)
         release_region(evicted);
+    // Reserved addresses count against a limit, and the program's own malloc may need them.
+    if (is_mapping(self->block.size))
+        trim_quarantine(process_limit() / QUARANTINE_SHARE);
 }
 
 static const sa_object_type block_type = {"memory block", quarantine_block};
@@ -125,10 +167,19 @@ static bool enter_block(owned_block *self)
     return true;
 }
 
+static size_t physical_limit(void)
+{
+    static atomic_size_t limit;
+    if (!limit)
+        limit = sa_min((size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize(), sa_cgroup_memory());
+    return limit;
+}
+
 // The system would promise far more than it has, and kill the process when it is touched.
 static aclError pad_size(sa_block_kind kind, int32_t device, size_t size, size_t tail, size_t *out)
 {
-    size_t available = kind == SA_BLOCK_PINNED ? sa_memory_total() : sa_memory_available(device);
+    size_t available =
+        kind == SA_BLOCK_PINNED ? physical_limit() : sa_memory_available(device, physical_limit());
     if (!sa_size_round_up(size, GRANULE, out) || !sa_size_add(*out, tail, out) || *out > available)
         return SA_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
                        "size is %zu; with its padding it must fit in the %zu bytes that are free",
@@ -154,7 +205,7 @@ aclError sa_memory_allocate(sa_block_kind kind, size_t size, size_t tail, void *
     self->block.size = padded;
     self->block.requested = size;
     self->block.allocated_by = sa_call_current();
-    if (!enter_block(self)) {
+    if (!enter_block(self) && !(trim_quarantine(0) && enter_block(self))) {
         sa_release(self);
         return SA_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
                        "size is %zu; the system has no such amount of memory to give", size);
@@ -237,17 +288,40 @@ bool sa_memory_overlaps(const void *address, size_t size)
     return overlaps;
 }
 
-size_t sa_memory_total(void)
+void sa_memory_note_address(const void *address)
 {
-    static atomic_size_t total;
-    if (!total)
-        total = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
-    return total;
+    pthread_mutex_lock(&table.lock);
+    region *found = (region *)sa_range_find(table.regions, (uintptr_t)address);
+    if (found && found->block && found->block->address != address)
+        sa_block_note_shared(found->block);
+    pthread_mutex_unlock(&table.lock);
 }
 
-size_t sa_memory_available(int32_t device)
+size_t sa_memory_process_room(void)
 {
-    size_t total = sa_memory_total();
+    struct rlimit space, data;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    size_t mapped_pages = 0, data_pages = 0, page = (size_t)getpagesize();
+    FILE *file = process_limit() == RLIM_INFINITY ? NULL : fopen("/proc/self/statm", "re");
+    if (!file)
+        return process_limit();
+    if (fscanf(file, "%zu %*u %*u %*u %*u %zu", &mapped_pages, &data_pages) != 2)
+        mapped_pages = 0;
+    fclose(file);
+    size_t addresses = space.rlim_cur - sa_min(mapped_pages * page, space.rlim_cur);
+    // A guarded block has two ranges of addresses.
+    return sa_min(addresses / (1 + sa_check_guards_memory()),
+                  data.rlim_cur - sa_min(data_pages * page, data.rlim_cur));
+}
+
+size_t sa_memory_total(void)
+{
+    return sa_min(physical_limit(), process_limit());
+}
+
+size_t sa_memory_available(int32_t device, size_t total)
+{
     pthread_mutex_lock(&table.lock);
     size_t in_use = table.in_use[device];
     pthread_mutex_unlock(&table.lock);

@@ -10,7 +10,8 @@
 #include "base/object.h"
 #include "check/check.h"
 
-// The fields are constant. A block's storage lasts as long as any reference to it.
+// The fields are constant, but for the atomic ones. A block's storage lasts as long as any
+// reference to it.
 typedef struct sa_block {
     sa_object object;
     sa_block_kind kind;
@@ -20,7 +21,16 @@ typedef struct sa_block {
     size_t size;      // Padding included.
     size_t requested;
     sa_call allocated_by;
+    // Whether it may hold anything but one model output: a call was given an address inside it, or
+    // something else has written it.
+    atomic_bool shared;
+    atomic_size_t output_bytes; // How far model outputs have written it.
 } sa_block;
+
+static inline void sa_block_note_shared(sa_block *block)
+{
+    atomic_store_explicit(&block->shared, true, memory_order_relaxed);
+}
 
 enum { SA_BLOCK_TAIL = 32 }; // What the chip adds to a device block, after rounding it up to 32.
 
@@ -38,7 +48,12 @@ sa_block *sa_memory_find(const void *address, bool *out_freed);
 // Whether any of the bytes is in a block that we allocated, live or recently freed.
 SA_PRIVATE bool sa_memory_overlaps(const void *address, size_t size);
 
-// What each device has in all: the host's physical memory.
+// Says that a call was given this address, which need not be in a block.
+void sa_memory_note_address(const void *address);
+
+// What each device has in all: the host's physical memory, capped by the process's limits.
 size_t sa_memory_total(void);
-// That, less the device's live blocks.
-size_t sa_memory_available(int32_t device);
+// What new blocks may take of the limits that setrlimit has set.
+size_t sa_memory_process_room(void);
+// What `total` leaves beside the device's live blocks.
+size_t sa_memory_available(int32_t device, size_t total);

@@ -6,6 +6,7 @@
 
 #include "base/arith.h"
 #include "base/clock.h"
+#include "base/entry.h"
 #include "base/log.h"
 #include "base/resource.h"
 #include "runtime/exception.h"
@@ -15,7 +16,11 @@
 enum { NAP_NANOSECONDS = 500000, NAPS_BEFORE_PARKING = 10, COST_WORTH_WAKING = 4 << 20 };
 enum { MAX_QUEUED_TASKS = 1 << 16 };
 
+enum { SECONDS_BEFORE_WARNING = 5 };
+
 static uint64_t failures_ever;
+static bool future_records_exist; // Only then can streams wait for each other in a cycle.
+static atomic_bool exiting, paused;
 
 static SA_HOT_THREAD_LOCAL sa_stream *held_stream;
 
@@ -29,7 +34,8 @@ static bool drops_head(const sa_stream *stream)
 static bool can_start(const sa_stream *stream)
 {
     const sa_task *head = stream->head;
-    return head && !stream->running && (!head->after || head->after->fired || drops_head(stream));
+    return head && !stream->running &&
+           (!head->after || head->after->fired || head->gave_up || drops_head(stream));
 }
 
 static void wake_worker(sa_stream *stream)
@@ -46,6 +52,29 @@ static void wake_everyone(sa_stream *stream)
     pthread_cond_broadcast(&stream->progressed);
 }
 
+static void resume(void)
+{
+    if (!paused)
+        return;
+    paused = false;
+    for (sa_stream *stream = sa_streams_first(); stream; stream = stream->next)
+        wake_worker(stream);
+}
+
+static bool is_unreported(sa_failure_ref ref)
+{
+    return ref.stream && ref.stream->failure.code && ref.stream->failure.order == ref.order;
+}
+
+static void keep_if_first(sa_failure_ref *kept, sa_failure_ref ref)
+{
+    if (!is_unreported(ref) || (is_unreported(*kept) && kept->order <= ref.order))
+        return;
+    sa_retain(ref.stream);
+    sa_release(kept->stream);
+    *kept = ref;
+}
+
 static void fire(sa_signal *signal)
 {
     signal->fired = true;
@@ -55,13 +84,14 @@ static void fire(sa_signal *signal)
             wake_everyone(stream);
 }
 
-static void keep_failure(sa_stream *stream, aclError code, const char *call, const char *message)
+static void keep_failure(sa_stream *stream, aclError code, const char *call, const char *message,
+                         bool may_stop)
 {
     sa_failure failure = {.code = code, .order = ++failures_ever, .call = call};
     snprintf(failure.message, sizeof failure.message, "%s", message);
     if (!stream->failure.code)
         stream->failure = failure;
-    if (!stream->stops_on_failure || stream->context->stopped_by.code)
+    if (!may_stop || !stream->stops_on_failure || stream->context->stopped_by.code)
         return;
     stream->context->stopped_by = failure;
     for (sa_stream *other = sa_streams_first(); other; other = other->next)
@@ -69,25 +99,33 @@ static void keep_failure(sa_stream *stream, aclError code, const char *call, con
             wake_everyone(other);
 }
 
-// The lock is not held here. The failure is logged at once, since nobody may ever synchronise.
-static aclError run_unlocked(sa_stream *stream, sa_task *task, sa_capture *capture)
+// Waits fail without running, and so does work that is dropped while its context goes on.
+static aclError fail_unrun(const sa_stream *stream, const sa_task *task)
 {
-    sa_stream *outer = sa_scheduler_hold(stream);
-    sa_capture_begin(capture);
-    aclError status = sa_task_execute(task);
-    sa_capture_end(capture);
-    if (status != ACL_SUCCESS) {
-        sa_call caller = sa_call_swap(task->call);
-        sa_log(ACL_ERROR, "%s", capture->message);
-        sa_exception_report(&(sa_exception){.task = (uint32_t)stream->completed + 1,
-                                            .stream = stream->id,
-                                            .thread = task->thread_id,
-                                            .device = (uint32_t)stream->context->device,
-                                            .code = (uint32_t)status});
-        sa_call_swap(caller);
-    }
-    sa_scheduler_hold(outer);
-    return status;
+    if (drops_head(stream))
+        return task->type->run && !stream->context->stopped_by.code
+                   ? SA_FAIL(ACL_ERROR_RT_DEVICE_TASK_ABORT,
+                             "aclrtDestroyStreamForce dropped it before it had started")
+                   : ACL_SUCCESS;
+    if (task->gave_up)
+        return SA_FAIL(ACL_ERROR_RT_WAIT_TIMEOUT, "%s", task->gave_up);
+    if (task->after && task->after->error)
+        return SA_FAIL(task->after->error, "%s", task->after->reason);
+    return ACL_SUCCESS;
+}
+
+// The lock is not held here. The failure is logged at once, since nobody may ever synchronise.
+static void announce_failure(sa_stream *stream, const sa_task *task, aclError status,
+                             const char *message)
+{
+    sa_call caller = sa_call_swap(task->call);
+    sa_log(ACL_ERROR, "%s", message);
+    sa_exception_report(&(sa_exception){.task = (uint32_t)stream->completed + 1,
+                                        .stream = stream->id,
+                                        .thread = task->thread_id,
+                                        .device = (uint32_t)stream->context->device,
+                                        .code = (uint32_t)status});
+    sa_call_swap(caller);
 }
 
 static bool uses_loan(const sa_task *task, const sa_span *bytes)
@@ -109,10 +147,20 @@ static void finish_head(sa_stream *stream)
     stream->head = task->next;
     stream->running = true;
     stream->running_on_loan = uses_loan(task, NULL);
+    if (task->after && stream->listed)
+        keep_if_first(&stream->upstream, task->after->cause);
+    sa_capture capture;
+    sa_capture_begin(&capture);
+    aclError status = fail_unrun(stream, task);
     pthread_mutex_unlock(&sa_streams_lock);
 
-    sa_capture capture;
-    aclError status = dropped ? ACL_SUCCESS : run_unlocked(stream, task, &capture);
+    sa_stream *outer = sa_scheduler_hold(stream);
+    if (!dropped && status == ACL_SUCCESS)
+        status = sa_task_execute(task);
+    sa_capture_end(&capture);
+    if (!dropped && status != ACL_SUCCESS)
+        announce_failure(stream, task, status, capture.message);
+    sa_scheduler_hold(outer);
     const char *call = task->call.name;
     sa_signal *done = sa_retain(task->done);
     sa_task_free(task);
@@ -123,24 +171,86 @@ static void finish_head(sa_stream *stream)
     if (!stream->head)
         stream->new_cost = 0;
     if (status != ACL_SUCCESS)
-        keep_failure(stream, status, call, capture.message);
-    if (done)
+        keep_failure(stream, status, call, capture.message, !dropped);
+    if (done) {
+        keep_if_first(&done->cause, (sa_failure_ref){stream, stream->failure.order});
+        keep_if_first(&done->cause, stream->upstream);
         fire(done);
+    }
     sa_release(done);
     pthread_cond_broadcast(&stream->progressed);
+}
+
+// The stream whose record the head task waits for. NULL if that is not queued, or there is none.
+static sa_stream *awaited_stream(const sa_stream *stream)
+{
+    return stream && stream->head && !stream->running && !can_start(stream)
+               ? stream->head->after->stream
+               : NULL;
+}
+
+static bool awaits_future_record(const sa_stream *stream)
+{
+    return stream->head && !stream->running && !can_start(stream) && stream->head->after->is_future;
+}
+
+// Follows the waits, by Floyd's method. Returns the last stream, or one of a cycle.
+static sa_stream *root_of_wait(sa_stream *stream)
+{
+    for (sa_stream *fast = stream; awaited_stream(stream);) {
+        stream = awaited_stream(stream);
+        fast = awaited_stream(awaited_stream(fast));
+        if (fast == stream)
+            break;
+    }
+    return stream;
+}
+
+static void give_up(sa_stream *stream, const char *reason)
+{
+    stream->head->gave_up = reason;
+    wake_everyone(stream);
+}
+
+static void examine_stalled_wait(sa_stream *stream, unsigned seconds)
+{
+    sa_stream *root = root_of_wait(stream);
+    if (awaited_stream(root)) {
+        while (!awaits_future_record(root)) // Every cycle has such a wait.
+            root = awaited_stream(root);
+        give_up(root, "the event's record is queued behind this very wait, so it can never "
+                      "happen; record the event on a stream that does not wait for this one");
+    } else if (seconds == SECONDS_BEFORE_WARNING && awaits_future_record(root)) {
+        sa_warn("stream %p still waits for an ACL_EVENT_SYNC event that has no record; it goes on "
+                "once aclrtRecordEvent is called",
+                root->handle);
+    }
+}
+
+// Returns false if `deadline` has passed.
+static bool sleep_until_progress(sa_stream *stream, int64_t deadline, unsigned *seconds_stalled)
+{
+    int64_t now = sa_clock_now(), look_again = future_records_exist ? now + SA_SECOND : SA_NEVER;
+    if (deadline <= look_again)
+        return now < deadline &&
+               sa_cond_wait_until(&stream->progressed, &sa_streams_lock, deadline);
+    if (!sa_cond_wait_until(&stream->progressed, &sa_streams_lock, look_again))
+        examine_stalled_wait(stream, ++*seconds_stalled);
+    return true;
 }
 
 // A wait with a deadline leaves tasks to the worker, since it cannot know how long they take.
 static bool wait_for(sa_stream *stream, sa_ticket ticket, int64_t deadline)
 {
     bool in_time = true;
+    unsigned seconds_stalled = 0;
     while (stream->completed < ticket && in_time) {
+        resume();
         if (can_start(stream) && (deadline == SA_NEVER || drops_head(stream))) {
             finish_head(stream);
         } else {
             wake_worker(stream);
-            in_time = (deadline == SA_NEVER || sa_clock_now() < deadline) &&
-                      sa_cond_wait_until(&stream->progressed, &sa_streams_lock, deadline);
+            in_time = sleep_until_progress(stream, deadline, &seconds_stalled);
         }
     }
     wake_worker(stream); // For tasks that came later than `ticket`.
@@ -154,7 +264,7 @@ static void *serve_stream(void *argument)
     unsigned naps_left = 0;
     pthread_mutex_lock(&sa_streams_lock);
     while (stream->listed) {
-        if (can_start(stream)) {
+        if (can_start(stream) && !paused) {
             finish_head(stream);
             continue;
         }
@@ -175,7 +285,7 @@ static bool start_worker(sa_stream *stream)
 {
     static bool watches_exit;
     if (!watches_exit)
-        watches_exit = atexit(sa_scheduler_stop_for_exit) == 0;
+        watches_exit = atexit(sa_scheduler_pause_for_exit) == 0;
     stream->worker.started =
         sa_thread_start(&stream->worker.thread, "softacl-stream", serve_stream, stream);
     return stream->worker.started;
@@ -183,6 +293,7 @@ static bool start_worker(sa_stream *stream)
 
 static aclError admit(sa_stream *stream)
 {
+    resume();
     while (stream->submitted - stream->completed >= MAX_QUEUED_TASKS && stream != held_stream)
         wait_for(stream, stream->completed + 1, SA_NEVER);
     const sa_failure *stop = &stream->context->stopped_by;
@@ -223,6 +334,7 @@ static void append(sa_stream *stream, sa_task *task)
     }
     if (task->after && !task->after->fired) {
         task->after->awaited = true;
+        future_records_exist |= !task->after->stream && task->after->is_future;
         if (task->after->stream)
             wake_worker(task->after->stream);
     }
@@ -312,6 +424,7 @@ static void finalize_signal(void *signal)
 {
     sa_release(((sa_signal *)signal)->stream);
     sa_release(((sa_signal *)signal)->mark);
+    sa_release(((sa_signal *)signal)->cause.stream);
 }
 
 sa_signal *sa_signal_new(void)
@@ -325,6 +438,39 @@ void sa_signal_fire(sa_signal *signal)
     pthread_mutex_lock(&sa_streams_lock);
     fire(signal);
     pthread_mutex_unlock(&sa_streams_lock);
+}
+
+void sa_signal_abandon(sa_signal *signal, aclError error, const char *reason)
+{
+    pthread_mutex_lock(&sa_streams_lock);
+    signal->error = error;
+    signal->reason = reason;
+    fire(signal);
+    pthread_mutex_unlock(&sa_streams_lock);
+}
+
+bool sa_signal_failure(sa_signal *signal, sa_failure *out)
+{
+    pthread_mutex_lock(&sa_streams_lock);
+    const sa_failure *failure = is_unreported(signal->cause) ? &signal->cause.stream->failure
+                                                             : &signal->stream->context->stopped_by;
+    bool failed = failure->code != ACL_SUCCESS;
+    if (failed)
+        *out = *failure;
+    pthread_mutex_unlock(&sa_streams_lock);
+    return failed;
+}
+
+bool sa_stream_give_up_on_record(sa_stream *stream)
+{
+    pthread_mutex_lock(&sa_streams_lock);
+    examine_stalled_wait(stream, 0);
+    sa_stream *root = root_of_wait(stream);
+    bool held = awaits_future_record(root) && !awaited_stream(root);
+    if (held)
+        give_up(root, "the event was never recorded, and no other thread is left to record it");
+    pthread_mutex_unlock(&sa_streams_lock);
+    return held;
 }
 
 static void drop_waiting_tasks(sa_stream *stream)
@@ -371,22 +517,38 @@ static void let_checked_mode_settle(void)
 {
     int64_t deadline = sa_clock_now() + 5 * SA_SECOND;
     while (!held_stream && sa_check_unsettled() && sa_clock_now() < deadline)
-        nanosleep(&(struct timespec){.tv_nsec = SA_MILLISECOND}, NULL);
+        sa_sleep(SA_MILLISECOND);
 }
 
-void sa_scheduler_stop_for_exit(void)
+void sa_scheduler_pause_for_exit(void)
 {
-    if (sa_call_refused())
-        return; // A forked child has none of the threads, and perhaps a lock that is held.
-    let_checked_mode_settle();
-    pthread_mutex_lock(&sa_streams_lock);
-    for (sa_stream *stream = sa_streams_first(); stream; stream = stream->next)
-        drop_waiting_tasks(stream);
-    pthread_mutex_unlock(&sa_streams_lock);
+    exiting = true;
+    bool safe = !sa_exit_is_unsafe();
+    if (safe)
+        let_checked_mode_settle();
+    paused = true;
+    if (!safe)
+        return;
     SA_EACH_STREAM (stream, SA_ALL_STREAMS) {
         pthread_mutex_lock(&sa_streams_lock);
-        if (stream != held_stream) // The exit may come from inside one of its tasks.
-            wait_for(stream, stream->drop_until, SA_NEVER);
+        sa_ticket before = stream->completed;
+        // The exit may come from inside one of the stream's tasks.
+        while (stream != held_stream && stream->running && stream->completed == before)
+            pthread_cond_wait(&stream->progressed, &sa_streams_lock);
         pthread_mutex_unlock(&sa_streams_lock);
     }
+}
+
+bool sa_scheduler_is_exiting(void)
+{
+    return exiting;
+}
+
+void sa_scheduler_resume(void)
+{
+    if (!paused)
+        return;
+    pthread_mutex_lock(&sa_streams_lock);
+    resume();
+    pthread_mutex_unlock(&sa_streams_lock);
 }

@@ -10,13 +10,17 @@
 // Something that happens once: an event's record, or the end of a callback.
 struct sa_signal {
     sa_object object;
-    sa_mark *mark; // Retained. For checked mode, if the signal is an event's record.
+    sa_mark *mark;  // Retained. For checked mode, if the signal is an event's record.
+    bool is_future; // A record that streams may wait for before it is queued.
     // Under sa_streams_lock, and constant once the signal has fired:
     sa_stream *stream; // Retained. The stream whose task fires it, if a task does.
     sa_ticket ticket;
     int64_t time;
     bool fired;
-    bool awaited; // Some task has it as its `after`.
+    bool awaited;         // Some task has it as its `after`.
+    sa_failure_ref cause; // Of work that comes before it.
+    aclError error;       // If set, it was abandoned, and the tasks that wait for it fail.
+    const char *reason;
 };
 
 // Makes the scope refuse new streams and tasks. With `drop`, tasks that have not started never
@@ -40,12 +44,22 @@ bool sa_stream_set_failure_mode(sa_stream *stream, bool stop);
 
 sa_signal *sa_signal_new(void);
 void sa_signal_fire(sa_signal *signal);
+// Fires a signal whose event will never happen. `reason` is a literal.
+void sa_signal_abandon(sa_signal *signal, aclError error, const char *reason);
+// Copies the unreported failure of work before a signal that has fired, if there is one.
+bool sa_signal_failure(sa_signal *signal, sa_failure *out);
+
+// If the stream is held by a record that nobody has queued, fails that wait and returns true.
+bool sa_stream_give_up_on_record(sa_stream *stream);
 
 // Says which stream cannot go on until this thread does, and returns the one before.
 sa_stream *sa_scheduler_hold(sa_stream *stream);
 // Fails if a wait for the scope would never end, because this thread holds one of its streams.
 aclError sa_scheduler_check_outside(sa_scope scope);
 
-// Drops the tasks that have not started and waits for those that have. It runs at exit; an exit
-// handler that must find the streams idle calls it first.
-void sa_scheduler_stop_for_exit(void);
+// Runs at exit: pauses the streams, and waits for the running tasks, whose memory the program's
+// destructors may free. An exit handler that must find the streams idle calls it first.
+void sa_scheduler_pause_for_exit(void);
+bool sa_scheduler_is_exiting(void);
+// Ends that pause, for a caller that needs queued work. Queueing and waiting do so themselves.
+void sa_scheduler_resume(void);

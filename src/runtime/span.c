@@ -1,5 +1,6 @@
 #include "runtime/span.h"
 
+#include "base/arith.h"
 #include "base/error.h"
 
 static size_t offset_in_block(const sa_span *span)
@@ -7,23 +8,27 @@ static size_t offset_in_block(const sa_span *span)
     return (uintptr_t)span->address - (uintptr_t)span->block->address;
 }
 
+// Only device blocks are promised any padding.
+static size_t usable_size(const sa_block *block)
+{
+    return block->kind == SA_BLOCK_PINNED ? block->requested : block->size;
+}
+
 static aclError check_place(const sa_span *span, aclError code)
 {
     const sa_block *block = span->block;
-    if (sa_span_on_device(span)) {
-        if (span->size > sa_span_room(span))
-            return SA_FAIL(code,
-                           "%s needs %zu bytes from offset %zu of a block of %zu bytes (%zu with "
-                           "its padding) from %s; it must stay inside the block",
-                           span->name, span->size, offset_in_block(span), block->requested,
-                           block->size, block->allocated_by.name);
-    } else if (span->place == SA_DEVICE_REQUIRED) {
+    if (span->place == SA_DEVICE_REQUIRED && !sa_span_on_device(span))
         return SA_FAIL(code, "%s (%p) is %s; it must lie in a live device block", span->name,
                        span->address, block ? "pinned host memory" : "not device memory");
-    } else if (span->size > PTRDIFF_MAX || span->size > -(uintptr_t)span->address) {
+    if (block && span->size > sa_span_room(span))
+        return SA_FAIL(code,
+                       "%s needs %zu bytes from offset %zu of a block of %zu bytes (%zu with "
+                       "its padding) from %s; it must stay inside the block",
+                       span->name, span->size, offset_in_block(span), block->requested,
+                       usable_size(block), block->allocated_by.name);
+    if (span->size > PTRDIFF_MAX || span->size > -(uintptr_t)span->address)
         return SA_FAIL(code, "%s (%p) has %zu bytes; it must fit in the address space", span->name,
                        span->address, span->size);
-    }
     return ACL_SUCCESS;
 }
 
@@ -57,9 +62,12 @@ aclError sa_span_open(sa_span *span, aclError code)
     aclError status = check_place(span, code);
     if (status != ACL_SUCCESS)
         sa_span_close(span);
-    else if (span->block)
-        span->data = span->block->storage + offset_in_block(span);
-    return status;
+    if (!span->block)
+        return status;
+    span->data = span->block->storage + offset_in_block(span);
+    if (offset_in_block(span) > 0 || (span->access & SA_WRITE && !span->is_model_output))
+        sa_block_note_shared(span->block);
+    return ACL_SUCCESS;
 }
 
 aclError sa_span_resize(sa_span *span, size_t size, aclError code)
@@ -87,5 +95,8 @@ bool sa_spans_overlap(const sa_span *a, const sa_span *b)
 
 size_t sa_span_room(const sa_span *span)
 {
-    return span->block ? span->block->size - offset_in_block(span) : span->size;
+    if (!span->block)
+        return span->size;
+    size_t size = usable_size(span->block);
+    return size - sa_min(offset_in_block(span), size);
 }

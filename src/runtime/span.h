@@ -13,8 +13,8 @@
 
 typedef enum sa_access { SA_READ = 1, SA_WRITE = 2 } sa_access;
 
-// Where a call requires the bytes to be. In every case, bytes that start in a device block must
-// stay inside it, and a recently freed device block is refused.
+// Where a call requires the bytes to be. In every case, bytes that start in a block must
+// stay inside it, and a recently freed block is refused.
 typedef enum sa_place {
     SA_ANYWHERE,
     SA_DEVICE_EXPECTED, // Other memory is accepted, although a chip would not reach it.
@@ -29,6 +29,7 @@ typedef struct sa_span {
     size_t size;
     sa_access access;
     sa_place place;
+    bool is_model_output;
     // Filled in by sa_span_open:
     sa_block *block; // Retained. NULL for memory that is not ours.
     uint8_t *data;

@@ -4,6 +4,7 @@
 
 #include "acl/acl_rt.h"
 #include "base/clock.h"
+#include "base/entry.h"
 #include "runtime/callback.h"
 
 enum { LOWEST_PRIORITY = 7 };
@@ -88,15 +89,31 @@ aclError sa_task_submit_and_wait(sa_task *task, aclrtStream stream)
     return submit(task, stream, true);
 }
 
-void sa_streams_drain(sa_scope scope)
+aclError sa_streams_drain(sa_scope scope)
 {
-    const int64_t began = sa_clock_now(), between_checks = 50 * SA_MILLISECOND;
+    const int64_t between_checks = 50 * SA_MILLISECOND;
+    int64_t patient_since = sa_clock_now(), checked_at = patient_since;
+    bool gave_up = false;
     SA_EACH_STREAM (stream, scope) {
         sa_ticket last = sa_stream_last_ticket(stream);
         while (!sa_stream_await(stream, last, sa_clock_now() + between_checks) ||
-               !sa_callbacks_wait_taken(stream, sa_clock_now() + between_checks))
-            sa_callbacks_drop_stale(scope, began);
+               !sa_callbacks_wait_taken(stream, sa_clock_now() + between_checks)) {
+            // Time in which the whole process stood still, as in a debugger, does not count.
+            int64_t now = sa_clock_now();
+            if (now - checked_at > 10 * between_checks)
+                patient_since = now;
+            checked_at = now;
+            if (now - patient_since < SA_SECOND)
+                continue;
+            sa_callbacks_drop_stale(sa_scheduler_is_exiting() ? SA_ALL_STREAMS : scope);
+            gave_up |= !sa_other_callers_exist() && sa_stream_give_up_on_record(stream);
+        }
     }
+    if (gave_up)
+        return SA_FAIL(ACL_ERROR_RT_WAIT_TIMEOUT,
+                       "a stream waited for an ACL_EVENT_SYNC event that was never recorded, so "
+                       "its later work ran without it; call aclrtRecordEvent first");
+    return ACL_SUCCESS;
 }
 
 void sa_streams_close(sa_scope scope, bool force)
@@ -140,10 +157,11 @@ aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uin
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "priority is %u; it must be 0 to %d", priority,
                        LOWEST_PRIORITY);
     if (flag & ~(ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC))
-        return SA_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
-                       "flag is %#x; only ACL_STREAM_FAST_LAUNCH and ACL_STREAM_FAST_SYNC are "
-                       "supported",
-                       flag);
+        return SA_UNSUPPORTED(
+            ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+            "flag is %#x; only ACL_STREAM_FAST_LAUNCH and ACL_STREAM_FAST_SYNC are "
+            "supported",
+            flag);
     return create_stream(stream);
 }
 
@@ -154,14 +172,13 @@ static aclError destroy_stream(aclrtStream stream, bool force)
         return sa_handle_error(stream);
     aclError status = sa_scheduler_check_outside(scope);
     // The handle outlasts the queued work, since callbacks in it may still name the stream.
-    if (status == ACL_SUCCESS && !force)
-        sa_streams_drain(scope);
+    aclError drained = status == ACL_SUCCESS && !force ? sa_streams_drain(scope) : ACL_SUCCESS;
     if (status == ACL_SUCCESS)
         status = sa_handle_destroy(stream, &sa_stream_type, "stream");
     if (status == ACL_SUCCESS)
         sa_streams_close(scope, force);
     sa_release(scope.stream);
-    return status;
+    return status != ACL_SUCCESS ? status : drained;
 }
 
 aclError aclrtDestroyStream(aclrtStream stream)

@@ -14,7 +14,8 @@ aclError sa_deadline_after(int32_t timeout, int64_t *out_deadline);
 // As sa_stream_wait, for waits whose success the program learns of, and may rely on.
 bool sa_stream_await(sa_stream *stream, sa_ticket ticket, int64_t deadline);
 
-// Waits for the work queued so far, giving up on callbacks that no thread takes.
-void sa_streams_drain(sa_scope scope);
+// Waits for the work queued so far, giving up on callbacks that no thread takes, and on records
+// that no thread is left to queue. The latter is a failure, with a message.
+aclError sa_streams_drain(sa_scope scope);
 // Drains and destroys the streams. With `force`, tasks that have not started are dropped.
 void sa_streams_close(sa_scope scope, bool force);

@@ -73,6 +73,8 @@ void sa_stream_retire(sa_stream *stream)
         *(stream->next ? &stream->next->previous : &last_stream) = stream->previous;
         stream_count--;
         stream->listed = false;
+        sa_release(stream->upstream.stream); // Two streams may name each other.
+        stream->upstream.stream = NULL;
         pthread_cond_signal(&stream->worker.wake);
     }
     pthread_mutex_unlock(&sa_streams_lock);

@@ -9,6 +9,12 @@ typedef struct sa_stream sa_stream;
 // A stream's tasks are numbered from 1. The number is the task's ticket.
 typedef uint64_t sa_ticket;
 
+// Names a stream's failure for as long as no synchronisation has reported it.
+typedef struct sa_failure_ref {
+    sa_stream *stream; // Retained, or NULL.
+    uint64_t order;
+} sa_failure_ref;
+
 // The thread that runs a stream's callbacks. It belongs to callback.c, under that file's lock.
 typedef struct sa_subscription {
     bool active;
@@ -16,6 +22,8 @@ typedef struct sa_subscription {
     uint64_t epoch; // Advancing it drops the callbacks that were launched before.
     size_t untaken; // Callbacks that were handed over and have not started.
     int64_t last_progress;
+    bool thread_ended;
+    const char *dropped_because; // The failure of callbacks of an earlier epoch, or NULL.
     sa_stream *next;
 } sa_subscription;
 
@@ -37,7 +45,8 @@ struct sa_stream {
     size_t new_cost;      // Queued since the worker was last woken or the queue was empty.
     pthread_cond_t progressed;
     bool has_failure_mode, stops_on_failure;
-    sa_failure failure; // The first since the last synchronisation.
+    sa_failure failure;      // The first since the last synchronisation.
+    sa_failure_ref upstream; // One of another stream, before an event that this one waited for.
     struct {
         pthread_t thread;
         pthread_cond_t wake;

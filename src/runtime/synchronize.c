@@ -1,5 +1,7 @@
 // Waiting for a stream or a device, and learning how its work went.
 #include "acl/acl_rt.h"
+#include "base/clock.h"
+#include "base/entry.h"
 #include "runtime/stream.h"
 
 // Clears the scope's failures, passes on their messages, and returns the earliest one's code.
@@ -12,8 +14,7 @@ static aclError report_failures(sa_scope scope)
         // Every stream of a stopped context gives the same failure.
         if (!sa_stream_take_failure(stream, &failure) || failure.order == earliest)
             continue;
-        // It was logged when it happened.
-        sa_error_report_quietly("%s failed: %s", failure.call, failure.message);
+        sa_failure_pass_on(&failure);
         if (failure.order < earliest) {
             earliest = failure.order;
             code = failure.code;
@@ -27,6 +28,9 @@ static aclError synchronize(sa_scope scope, int32_t timeout)
     int64_t deadline;
     SA_TRY(sa_deadline_after(timeout, &deadline));
     SA_TRY(sa_scheduler_check_outside(scope));
+    // At exit, the threads that would take a callback or record an event may be gone.
+    if (deadline == SA_NEVER && sa_scheduler_is_exiting())
+        sa_streams_drain(scope);
     bool in_time = true;
     SA_EACH_STREAM (stream, scope)
         in_time &= sa_stream_await(stream, sa_stream_last_ticket(stream), deadline);

@@ -39,10 +39,11 @@ struct sa_task {
 
     // The rest belongs to the scheduler.
     bool deed_queued;
-    sa_task *next;      // Tasks linked through this are submitted together.
-    uint32_t thread_id; // Of the thread that queued it.
-    sa_signal *after;   // Retained. If set, the task cannot start until this has fired.
-    sa_signal *done;    // Retained. If set, it fires when the task has run or is dropped.
+    sa_task *next;       // Tasks linked through this are submitted together.
+    uint32_t thread_id;  // Of the thread that queued it.
+    sa_signal *after;    // Retained. If set, the task cannot start until this has fired.
+    const char *gave_up; // If set, it waits no longer, and fails for this reason.
+    sa_signal *done;     // Retained. If set, it fires when the task has run or is dropped.
 };
 
 // Returns a zeroed task of `size` bytes, with `span_count` zeroed spans for the caller to fill and

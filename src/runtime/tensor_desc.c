@@ -4,6 +4,7 @@
 
 #include "base/arith.h"
 #include "base/dtype.h"
+#include "base/entry.h"
 #include "base/error.h"
 #include "base/resource.h"
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/entry.h"
 #include "base/error.h"
 #include "check/finding.h"
 #include "runtime/task.h"

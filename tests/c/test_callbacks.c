@@ -120,6 +120,59 @@ static void resetting_gives_up_on_callbacks_that_nobody_takes(void **state)
     assert_ok(aclrtSetDevice(0));
 }
 
+typedef struct upload {
+    aclrtStream first, second;
+    void *block;
+} upload;
+
+// Work that joins the first stream while this runs still comes after all that it does.
+static void upload_behind_new_work(void *argument)
+{
+    const upload *self = argument;
+    assert_ok(aclrtMemsetAsync(self->block, 64, 2, 64, self->first));
+    assert_ok(aclrtMemsetAsync(self->block, 64, 1, 64, self->second));
+    assert_ok(aclrtSynchronizeStream(self->second));
+}
+
+static void work_behind_a_running_callback_is_no_race(void **state)
+{
+    (void)state;
+    upload work = {subscribed_stream(), new_stream(), new_device_block(64)};
+    assert_ok(aclrtLaunchCallback(upload_behind_new_work, &work, ACL_CALLBACK_BLOCK, work.first));
+    assert_ok(aclrtProcessReport(-1));
+    assert_ok(aclrtSynchronizeStream(work.first));
+    assert_int_equal(device_byte(work.block), 2);
+    assert_ok(aclrtFree(work.block));
+}
+
+static void count_slowly(void *counter)
+{
+    sleep_milliseconds(*(atomic_int *)counter == 0 ? 1500 : 0);
+    count_call(counter);
+}
+
+static void *take_two_callbacks(void *unused)
+{
+    for (int taken = 0; taken < 2 && aclrtProcessReport(3000) == ACL_SUCCESS;)
+        taken++;
+    return unused;
+}
+
+static void a_slow_callback_costs_the_next_one_nothing(void **state)
+{
+    (void)state;
+    aclrtStream stream = new_stream();
+    atomic_int calls = 0;
+    pthread_t thread;
+    assert_ok(pthread_create(&thread, NULL, take_two_callbacks, NULL));
+    assert_ok(aclrtSubscribeReport(thread, stream));
+    for (int i = 0; i < 2; i++)
+        assert_ok(aclrtLaunchCallback(count_slowly, &calls, ACL_CALLBACK_BLOCK, stream));
+    assert_ok(aclrtDestroyStream(stream));
+    assert_ok(pthread_join(thread, NULL));
+    assert_int_equal(calls, 2);
+}
+
 static void wait_for_own_stream(void *stream)
 {
     assert_fails(aclrtSynchronizeStream(stream), 100000, "outside the callback");
@@ -147,6 +200,8 @@ int main(void)
         device_test(only_a_blocking_callback_holds_its_stream),
         device_test(a_callback_waits_for_earlier_work_and_its_own_thread),
         device_test(pairings_are_checked),
+        device_test(work_behind_a_running_callback_is_no_race),
+        device_test(a_slow_callback_costs_the_next_one_nothing),
         device_test(unsubscribing_drops_callbacks_and_releases_the_stream),
         device_test(resetting_gives_up_on_callbacks_that_nobody_takes),
         device_test(a_callback_that_waits_for_itself_is_told_so),

@@ -24,13 +24,36 @@ static void a_config_file_may_have_16_mib(void **state)
     assert_int_equal(write(file, "{}", 2), 2);
     assert_ok(aclInit(path));
     assert_ok(aclFinalize());
-    assert_int_equal(ftruncate(file, 16 << 20), 0);
+    assert_int_equal(dprintf(file, "%*s", (16 << 20) - 2, ""), (16 << 20) - 2);
     assert_ok(aclInit(path));
     assert_ok(aclFinalize());
     assert_int_equal(ftruncate(file, (16 << 20) + 1), 0);
     assert_fails(aclInit(path), 100003, "at most 16 MiB");
     close(file);
     unlink(path);
+}
+
+static aclError init_with(const char *text)
+{
+    char path[] = "/tmp/softacl-config-XXXXXX";
+    int file = mkstemp(path);
+    assert_true(dprintf(file, "%s", text) >= 0);
+    close(file);
+    aclError status = aclInit(path);
+    unlink(path);
+    return status;
+}
+
+static void a_config_file_must_be_json(void **state)
+{
+    (void)state;
+    assert_fails(init_with("{\"dump\": {},}"), 100006, "line 1");
+    assert_fails(init_with("dump = on"), 100006, "JSON");
+    const char *const good[] = {"", "{}\r\n", "\xEF\xBB\xBF{\"other\": [1]}"};
+    for (size_t i = 0; i < sizeof good / sizeof *good; i++) {
+        assert_ok(init_with(good[i]));
+        assert_ok(aclFinalize());
+    }
 }
 
 static void finalize_waits_for_work_and_keeps_memory(void **state)
@@ -170,6 +193,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(init_and_finalize_alternate),
         cmocka_unit_test(a_config_file_may_have_16_mib),
+        cmocka_unit_test(a_config_file_must_be_json),
         cmocka_unit_test(finalize_waits_for_work_and_keeps_memory),
         cmocka_unit_test(facts_need_no_context),
         cmocka_unit_test(devices_count_their_users),

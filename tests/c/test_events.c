@@ -22,6 +22,27 @@ static void an_event_without_a_record_holds_nothing(void **state)
     assert_ok(aclrtDestroyEvent(event));
 }
 
+static void a_wait_for_a_sync_event_may_come_before_its_record(void **state)
+{
+    (void)state;
+    aclrtStream producer = new_stream(), consumer = new_stream();
+    aclrtEvent event;
+    atomic_int count = 0;
+    assert_ok(aclrtCreateEventWithFlag(&event, ACL_EVENT_SYNC));
+    assert_ok(aclrtStreamWaitEvent(consumer, event));
+    assert_ok(queue_count(&count, consumer));
+    assert_int_not_equal(aclrtSynchronizeStreamWithTimeout(consumer, 30), ACL_SUCCESS);
+    assert_int_equal(count, 0);
+    assert_ok(aclrtRecordEvent(event, producer));
+    assert_ok(aclrtSynchronizeStream(consumer));
+    assert_int_equal(count, 1);
+
+    assert_ok(aclrtResetEvent(event, consumer));
+    assert_ok(aclrtStreamWaitEvent(consumer, event));
+    assert_ok(aclrtDestroyEvent(event));
+    assert_int_not_equal(aclrtSynchronizeStream(consumer), ACL_SUCCESS);
+}
+
 static void waits_hold_their_streams_until_the_record(void **state)
 {
     (void)state;
@@ -84,13 +105,13 @@ static void force_destroys_a_stream_that_waits(void **state)
     assert_ok(aclrtDestroyEvent(dropped));
 }
 
-static void events_do_not_report_failures(void **state)
+static void a_wait_for_an_event_reports_failed_work(void **state)
 {
     (void)state;
     aclrtEvent event = new_event();
     assert_ok(queue_failure(507035, NULL));
     assert_ok(aclrtRecordEvent(event, NULL));
-    assert_ok(aclrtSynchronizeEvent(event));
+    assert_fails(aclrtSynchronizeEvent(event), 507035, "test failure");
     assert_int_equal(aclrtSynchronizeStream(NULL), 507035);
     assert_ok(aclrtDestroyEvent(event));
 }
@@ -140,10 +161,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         device_test(an_event_without_a_record_holds_nothing),
+        device_test(a_wait_for_a_sync_event_may_come_before_its_record),
         device_test(waits_hold_their_streams_until_the_record),
         device_test(a_wait_binds_to_the_record_of_its_time),
         device_test(force_destroys_a_stream_that_waits),
-        device_test(events_do_not_report_failures),
+        device_test(a_wait_for_an_event_reports_failed_work),
         device_test(elapsed_time_spans_the_work_between),
         device_test(event_arguments_are_checked),
     };

@@ -4,7 +4,7 @@
 
 #include "guarded.h"
 #include "kernels/half.h"
-#include "kernels/image.h"
+#include "kernels/image_resize.h"
 #include "support.h"
 
 enum { LONGEST = 256, ROWS = 3, OUTPUT_SIZE = 3 * ROWS * (LONGEST + 16) * 4 + 128 };
@@ -98,7 +98,7 @@ static void compare_levels(const sa_image_recipe *recipe, sa_image_rows rows, si
         sa_image_kernels_init(&kernels, isa);
         memset(got, 0xA5, used);
         rows.out = got + start;
-        kernels.convert(recipe, &rows);
+        (rows.resize ? kernels.resize : kernels.convert)(recipe, &rows);
         if (memcmp(got, want, used) != 0)
             fail_msg("%s: layout %d, csc %d, element %d, plain %d, width %zu", sa_isa_name(isa),
                      recipe->layout, recipe->csc, recipe->element, recipe->plain, rows.width);
@@ -117,6 +117,36 @@ static void every_variant_at_every_tail(void **state)
                     compare_levels(&recipe, place_rows(&recipe, width, at_end), at_end ? 0 : 1);
                 }
             }
+        }
+    }
+}
+
+static void compare_resize(const sa_image_recipe *recipe, size_t from, size_t to, bool at_end)
+{
+    static _Alignas(64) uint8_t tables[16 << 10];
+    const sa_resize_sizes sizes = {from, (size_t)between(1, ROWS), to, ROWS};
+    assert_true(sa_image_resize_size(to, ROWS) <= sizeof tables);
+    sa_image_resize resize;
+    sa_image_resize_init(&resize, recipe, &sizes, tables);
+    sa_image_rows rows =
+        place_rows(recipe, from + (recipe->layout == SA_PIXELS_NV12) * from % 2, at_end);
+    rows.resize = &resize;
+    rows.width = to;
+    rows.out_stride = (to + 3) * sa_element_size(recipe->element);
+    rows.plane_stride = ROWS * rows.out_stride;
+    compare_levels(recipe, rows, 1);
+}
+
+static void resizing_at_every_ratio(void **state)
+{
+    (void)state;
+    static const sa_pixel_layout layouts[] = {SA_PIXELS_NV12, SA_PIXELS_TRIPLE, SA_PIXELS_QUAD};
+    for (size_t from = 1; from <= LONGEST; from += emulated ? 5 : 1) {
+        for (int i = 0; i < (emulated ? 12 : 48); i++) {
+            sa_image_recipe recipe =
+                random_recipe(layouts[i % 3], true, (sa_element)(i % 4), between(0, 3));
+            compare_resize(&recipe, from, (size_t)between(14, between(0, 1) ? 20 : 70),
+                           between(0, 1));
         }
     }
 }
@@ -197,6 +227,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_variant_at_every_tail),
+        cmocka_unit_test(resizing_at_every_ratio),
         cmocka_unit_test(every_pixel_value_at_every_scale),
         cmocka_unit_test(imagenet_settings_are_plain),
         cmocka_unit_test(fill_at_every_length),

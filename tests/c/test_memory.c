@@ -164,6 +164,17 @@ static void queued_work_reads_late_and_keeps_its_blocks(void **state)
     assert_ok(aclrtFreeHost(out));
 }
 
+static void a_copy_beyond_a_pinned_block_is_refused(void **state)
+{
+    (void)state;
+    allow_findings();
+    uint8_t *device = new_device_block(128), *pinned = new_pinned_block(100);
+    assert_fails(aclrtMemcpy(pinned, 101, device, 101, ACL_MEMCPY_DEVICE_TO_HOST), 100000, "100");
+    assert_fails(aclrtMemset(pinned + 99, 2, 0, 2), 100000, "100");
+    assert_ok(aclrtFreeHost(pinned));
+    assert_ok(aclrtFree(device));
+}
+
 static void work_on_unpinned_memory_is_done_on_return(void **state)
 {
     (void)state;
@@ -210,6 +221,7 @@ int main(void)
         device_test(a_plain_copy_ignores_kind_and_may_overlap),
         device_test(bad_copies_write_nothing),
         device_test(queued_work_reads_late_and_keeps_its_blocks),
+        device_test(a_copy_beyond_a_pinned_block_is_refused),
         device_test(work_on_unpinned_memory_is_done_on_return),
         device_test(copies_in_two_dimensions_follow_their_pitches),
     };

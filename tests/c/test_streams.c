@@ -225,7 +225,7 @@ static void stop_on_failure_stops_the_context(void **state)
     assert_ok(aclrtRecordEvent(dropped, other));
     open_gate(&held);
 
-    assert_ok(aclrtSynchronizeEvent(dropped));
+    assert_fails(aclrtSynchronizeEvent(dropped), 507035, "test failure");
     assert_fails(aclrtSynchronizeStream(failing), 507035, "test failure");
     assert_fails(aclrtSynchronizeStream(other), 507035, "test failure");
     assert_fails(aclrtSynchronizeDevice(), 507035, "test failure");

@@ -7,6 +7,7 @@
 #include "fuzz.h"
 #include "model/engine.h"
 #include "model/onnx.h"
+#include "model/unsigned_products.h"
 
 enum { MODEL_VERSION = SA_NUMBER_TAG(5) };
 enum { SCALAR = 1, OPEN_DIM = 2, FOLLOWS_DATA = 4, RUN_FAILS = 8, REFUSES = 16, NO_TYPE = 32 };
@@ -43,6 +44,10 @@ aclError sa_engine_open(sa_bytes model, sa_purpose purpose, sa_session **out_ses
         if (has_large_input(graph))
             session.answers &= ~(uint64_t)(SCALAR | OPEN_DIM);
     }
+    sa_buffer copy = {0};
+    if (sa_onnx_unsign_products(model, &copy) == ACL_SUCCESS && copy.size)
+        assert(sa_onnx_check((sa_bytes){copy.data, copy.size}, NULL) == ACL_SUCCESS);
+    sa_buffer_free(&copy);
     if (session.answers & REFUSES)
         return SA_FAIL(ACL_ERROR_GE_LOAD_MODEL, "the stand-in refuses the model");
     *out_session = (sa_session *)exact_copy((sa_bytes){(uint8_t *)&session, sizeof session});

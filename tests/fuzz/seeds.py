@@ -81,6 +81,7 @@ def picture():
     small = image.resize((5, 4))
     pngs = [saved(small.convert(m), "PNG", compress_level=0) for m in ["RGBA", "LA", "RGB", "1"]]
     pngs += [saved(small.quantize(4), "PNG", transparency=b"\1\2"), interlaced_png()]
+    pngs.append(saved(small, "PNG", exif=exif))
     for file, choices in itertools.product(pngs, [b"\0\x0c", b"\x22\x10", b"\0\xff", b"\0\x80"]):
         yield file + choices
 
@@ -101,6 +102,12 @@ g (float[2, 3] x, bool c) => (float[2, 3] y, int64[2, M] z, float[2, 3] x) {
 }
 <domain: "local", opset_import: ["" : 17]> twice (a) => (b) { b = local.twine(a) }
 <domain: "local", opset_import: ["" : 17]> twine (a) => (b) { b = Add(a, a) }"""
+QUANTISED_MODEL = """<ir_version: 8, opset_import: ["" : 17]>
+g (uint8[2, 2] x, int8[2, 2] v) => (int32[2, 2] y, uint8[2, 2] z)
+<int8[2, 2] w = {1, -2, 3, 4}, int8 p = {1}, uint8 q = {2}, float s = {1}> {
+  y = MatMulInteger(x, v)
+  z = QLinearMatMul(x, s, q, w, s, p, s, q)
+}"""
 FLAGS = [
     "--input_shape=x:1,3,24,32;y:1,4 --insert_op_conf=static.cfg --output_type=FP16",
     "--input_shape=x:-1,3,24,32;y:-1,4 --dynamic_batch_size=1,2 --insert_op_conf=dynamic.cfg",
@@ -133,6 +140,7 @@ def model():
     for answers in [0, 1, 2, 6, 10]:  # See engine.c.
         plain.model_version = nested.model_version = answers
         yield from [plain.SerializeToString(), nested.SerializeToString()]
+    yield onnx.parser.parse_model(QUANTISED_MODEL).SerializeToString()
     weights = plain.graph.initializer[0]
     sparse = plain.graph.sparse_initializer.add(values=weights, indices=weights, dims=[1])
     sparse.values.name = "sparse"
@@ -153,11 +161,16 @@ def npy():
         yield file.getvalue()
 
 
+def init_config():
+    text = '{"defaultDevice": {"default_device": "1"}, "dump": {"dump_list": [1.5, null]}}'
+    yield from (text.encode(encoding) for encoding in ["utf-8", "utf-8-sig", "utf-16"])
+
+
 LIMITS = "-1 0 100 128 4096 65504 65536 2147483647 4294967296 9223372036854775807 "
 AIPP_WORDS = (
     "single_line_mode: support_rotation: raw_rgbir_to_f16_n: inf nan 1e39 \\u \ufeff \uff1a "
 )
-PICTURE_WORDS = b"IHDR PLTE tRNS IDAT IEND zTXt iCCP Adobe JFIF Exif\0\0MM Exif\0\0II "
+PICTURE_WORDS = b"IHDR PLTE tRNS IDAT IEND zTXt tEXt iTXt eXIf tiff:Orientation= iCCP Adobe JFIF Exif\0\0MM Exif\0\0II "
 MARKERS = b" ".join(bytes([0xFF, marker]) for marker in range(0xC0, 0xF0))
 MODEL_WORDS = "If Loop Shape Size NonZero RandomNormal AscendQuant npu ai.onnx IMOD %00 .. "
 FLAG_WORDS = "x: y: z: ,-1 ~ NCDHW INT8 --framework=3 --help --mode= --host_env_os= "
@@ -168,6 +181,7 @@ TARGETS = {
     "picture": (picture, PICTURE_WORDS + MARKERS),
     "model": (model, (LIMITS + MODEL_WORDS).encode()),
     "flags": (flags, (LIMITS + FLAG_WORDS + " ".join(FLAGS).replace("=", "= ")).encode()),
+    "init_config": (init_config, (LIMITS + "profiler true \\u0000").encode()),
     "npy": (npy, (LIMITS + "True False '|V2' 1, L").encode()),
 }
 

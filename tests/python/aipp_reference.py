@@ -109,10 +109,10 @@ def preprocess(settings, data, dtype=np.float32, channels=3):
     if settings.crop:
         x, y, width, height = settings.crop
         pixels = pixels[y : y + height, x : x + width]
-    if settings.resize:
-        pixels = resize(pixels, *settings.resize)
     if settings.matrix:
         pixels = convert_colour(settings, pixels)
+    if settings.resize:
+        pixels = resize(pixels, *settings.resize)
     planes = normalise(settings, pixels, dtype).transpose(2, 0, 1)[:channels]
 
     count, height, width = planes.shape

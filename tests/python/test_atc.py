@@ -56,7 +56,7 @@ def output_names(model):
 def test_every_spelling_of_a_command_gives_the_same_bytes(tmp_path):
     first = convert(tmp_path, CHAIN).read_bytes()
     process = run_atc(
-        *["stray", "-output", "wrong", "--framework", "5", "-model=model.onnx", "--mode=0"],
+        *["-output", "wrong", "--framework", "5", "-model=model.onnx", "--mode=0"],
         *["--input_shape=nonsense", "--input_shape=", "--output=new/folder/net.om"],
         *["--is_input_adjust_hw_layout=false,false"],
         *[f"--{name}=anything" for name in WITHOUT_EFFECT.split()],
@@ -124,17 +124,16 @@ def test_the_summary(tmp_path):
         ({"input_shape": "2,2"}, ["name:dims"]),
         ({"input_shape": "in:0:4"}, ["1 dims", "keep the rank"]),
         ({"input_shape": "in:0:2,2;in:0:2,2"}, ["twice"]),
-        ({"input_shape": "in:0:0,2"}, ['the dim "0"']),
         ({"input_shape": "in:0:-2,2"}, ['the dim "-2"']),
         ({"input_shape": "in:0:4~2,2"}, ['the dim "4~2"']),
-        ({"input_shape": f"in:0:{10**19},2"}, ["positive number"]),
+        ({"input_shape": f"in:0:{10**19},2"}, [f'the dim "{10**19}"']),
         ({"input_shape": f"in:0:{2**62},2"}, ["no memory can hold"]),
         ({"input_shape": "in:0:2,3"}, ["ONNX Runtime refuses", "add"]),
         ({"input_shape": "in:0:2,2", "input_shape_range": "in:0:[2,2]"}, ["together"]),
         ({"input_fp16_nodes": "x"}, ['names "x"', "in:0"]),
         ({"out_nodes": "add:1"}, ['"add:1"', "  add:0  sum\n", "  Split_1:1  bottom\n"]),
         ({"out_nodes": "add:0;top"}, ["mixes nodes and tensors"]),
-        ({"output_type": "INT32"}, ['"INT32"', "UINT8"]),
+        ({"output_type": "INT4"}, ['"INT4"', "FP16"]),
         ({"output_type": "FP16;FP32"}, ["node:k:TYPE"]),
         ({"output_type": "Split_1:0:FP16"}, ["not an output", "  a:b:0\n  add:0\n"]),
         ({"insert_op_conf": "/no/such.cfg"}, ["--insert_op_conf", "No such file"]),
@@ -282,3 +281,38 @@ def test_the_input_format_is_a_label_for_inputs_of_its_rank(tmp_path, name, form
     with Model(convert(tmp_path, source, input_format=name, input_shape="x2:")) as model:
         assert [lib.aclmdlGetInputFormat(model.desc, i) for i in (0, 1)] == formats
         assert dims_of(lib.aclmdlGetInputDims, model.desc, 2) == []
+
+
+@pytest.mark.parametrize(
+    ("words", "fragment"),
+    [
+        (["--input_shape=in:0:2,", "2"], '"2" belongs to no flag'),
+        (["\u2013input_format=ND"], "two hyphens"),
+        (["--input_shape", "--output_type=FP16"], "--input_shape"),
+        (["--log=error --output_type=FP16"], "holds another flag"),
+    ],
+)
+def test_no_word_of_a_command_is_dropped(tmp_path, words, fragment):
+    (tmp_path / "m.onnx").write_bytes(CHAIN.SerializeToString())
+    process = run_atc("--model=m.onnx", "--framework=5", "--output=m", *words, cwd=tmp_path)
+    assert process.returncode == 255 and fragment in process.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "fragment"),
+    [
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "Git LFS"),
+        ("\n<!DOCTYPE html>\n<html></html>", "web page"),
+    ],
+)
+def test_a_file_that_is_no_model_is_named(tmp_path, content, fragment):
+    (tmp_path / "m.onnx").write_text(content)
+    assert fragment in run_atc("--model=m.onnx", "--framework=5", "--output=m", cwd=tmp_path).stderr
+
+
+def test_wide_output_types_and_a_dim_of_zero(tmp_path):
+    source = make_model([node("Neg", "x", "y")], [tensor("x", ["n", 2])], [tensor("y", ["n", 2])])
+    with Model(convert(tmp_path, source, output_type="INT64")) as model:
+        assert model.run(np.float32([[2**40, 1]]))[0].tolist() == [[-(2**40), -1]]
+    with Model(convert(tmp_path, source, input_shape="x:0,2")) as model:
+        assert model.run(np.zeros((0, 2), np.float32))[0].shape == (0, 2)

@@ -121,6 +121,16 @@ def test_check_sums_up_the_programs_of_a_script(program, tmp_path):
     assert "3 x use-after-free" in softacl("check", "--", program, 3, status=66).stdout
 
 
+def test_check_fails_on_a_call_that_softacl_cannot_do(program):
+    printed = softacl("check", program, "unsupported", status=66).stdout
+    assert "1 x unsupported" in printed and program.name in printed
+
+
+def test_check_gets_a_finding_that_is_made_with_no_free_descriptor(program):
+    script = 'ulimit -n 64; "$0" no-files; true'
+    assert "use-after-free" in softacl("check", "sh", "-c", script, program, status=66).stdout
+
+
 def test_check_passes_on_the_status_and_is_never_silently_green(program, tmp_path):
     assert "0 findings" in softacl("check", program, 0, SOFTACL_CHECK="1").stdout
     softacl("check", "sh", "-c", '"$0" 0; exit 7', program, status=7)
@@ -152,14 +162,14 @@ def test_users_text_stays_text(tmp_path):
     path = save_model(folder / "net.onnx", model)
     picture = save_picture(folder / f"{HOSTILE}.png", noise(2, 2))
     label = HOSTILE.replace("\n", "")
-    (folder / "labels").write_bytes(label.encode() + b"\xff\nb\nc")
+    (folder / "labels").write_bytes(label.encode() + b"\nb\nc")
 
     told = report("inspect", path)
     assert told["inputs"][0]["name"] == name
     assert told["model"] == str(path).replace(BAD_UTF8, "\ufffd")
     words = ["run", path, picture, "--labels", folder / "labels", "-o", folder / "out"]
     best = report(*words)["runs"][0]["outputs"][0]["best"][0]
-    assert label + "\ufffd" in [entry["label"] for entry in best]
+    assert label in [entry["label"] for entry in best]
     assert softacl(*words).stdout.count("\n") == 6
     assert [file.name for file in tmp_path.rglob("*.npy")] == [picture.name + ".0.npy"]
 

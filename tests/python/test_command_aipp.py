@@ -241,7 +241,12 @@ def test_pictures_of_any_size_are_scaled_as_by_pillow(tmp_path, name, source, si
 def test_a_picture_is_cut_or_padded_to_the_source_size(tmp_path):
     pixels = noise(12, 4)
     picture = save_picture(tmp_path / "a.png", pixels)
-    np.testing.assert_array_equal(decoded(tmp_path, picture, "--size", "4"), pixels[:, 4:8])
+    np.testing.assert_array_equal(decoded(tmp_path, picture, "--size", "8x4"), pixels[:, 2:10])
+    assert "only the middle 33%" in refusal(
+        "aipp", tmp_path / "plain.cfg", picture, "--size", "4", status=1
+    )
+    middle = decoded(tmp_path, picture, "--size", "4", "--fit", "crop")
+    np.testing.assert_array_equal(middle, pixels[:, 4:8])
     boxed = decoded(tmp_path, picture, "--size", "12x8", "--fit", "letterbox", "--pad", "7")
     np.testing.assert_array_equal(
         boxed, np.pad(pixels, [(2, 2), (0, 0), (0, 0)], constant_values=7)
@@ -293,3 +298,33 @@ def test_a_small_config_cannot_ask_for_a_huge_result(tmp_path):
     config = save_text(tmp_path / "a.cfg", f"aipp_op {{ aipp_mode: static {fields} }}")
     printed = refusal("aipp", config, PHOTO, status=1)
     assert "would be 8600x8400; the limit is 33554432 pixels" in printed
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_png_is_turned_upright(tmp_path, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    picture = save_picture(tmp_path / "a.png", noise(6, 4), exif=exif)
+    with Image.open(picture) as file:
+        np.testing.assert_array_equal(decoded(tmp_path, picture), ImageOps.exif_transpose(file))
+
+
+def test_a_jpeg_with_stray_bytes_and_a_second_exif_segment(tmp_path):
+    segments = []
+    for orientation in 6, 3:
+        exif = Image.Exif()
+        exif[0x0112] = orientation
+        segments.append(b"\xff\xe1" + (len(exif.tobytes()) + 2).to_bytes(2) + exif.tobytes())
+    plain = save_picture(tmp_path / "plain.jpg", noise(32, 16))
+    data = plain.read_bytes()
+    (tmp_path / "a.jpg").write_bytes(
+        data[:2] + b"".join(segments) + data[2:-2] + b"stray" * 9 + data[-2:]
+    )
+    upright = np.rot90(decoded(tmp_path, plain), -1)
+    np.testing.assert_array_equal(decoded(tmp_path, tmp_path / "a.jpg"), upright)
+
+
+def test_a_png_of_12_bits_in_16_is_refused(tmp_path):
+    picture = save_picture(tmp_path / "a.png", np.full((4, 4), 4000, np.uint16))
+    save_text(tmp_path / "plain.cfg", PLAIN)
+    assert "16" in refusal("aipp", tmp_path / "plain.cfg", picture, "--size", "4", status=1)

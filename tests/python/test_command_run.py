@@ -196,7 +196,8 @@ def test_comparison(tmp_path):
     assert told["cosine"] == pytest.approx(27 / 5 / np.hypot(3, 4.5))
     assert "off by 0.5" in softacl("run", *words, "b.npy", "--tolerance", "0.4", status=3).stderr
     np.zeros(3, np.float32).tofile("b.bin")
-    assert "off by inf" in softacl("run", *words, "b.bin", "--tolerance", "9", status=3).stderr
+    for tolerance in [], ["--tolerance", "9"]:
+        assert "differ in a NaN" in softacl("run", *words, "b.bin", *tolerance, status=3).stderr
     assert "shape is [2]" in refusal("run", *words, save_array("c.npy", theirs[:2]), status=1)
     assert "holds 1 bytes" in refusal("run", *words, save_text(tmp_path / "c.bin", "x"), status=1)
 
@@ -252,7 +253,7 @@ def test_refusals(tmp_path):
         ("a.bin", 1, "3 bytes; input 0"),
         ("empty", 1, "holds no"),
         ("a.npy --labels four.txt", 2, "4 lines of text, and the model has 5"),
-        ("a.npy --labels a.npy", 1, "not text"),
+        ("a.npy --labels a.npy", 1, "it is a NumPy array"),
         ("a.npy -o a.npy", 2, "would replace"),
         ("a.npy b.npy -o x.npy", 2, "name a folder"),
         ("a.npy ./a.npy -o out", 2, "two runs have"),
@@ -263,7 +264,7 @@ def test_refusals(tmp_path):
     ]:
         assert fragment in refusal("run", "net.onnx", *words.split(), status=status)
     assert "where the model belongs" in refusal("run", "a.png", "net.onnx")
-    assert "as it is" in softacl("run", "net.onnx", "a.npy", "--imagenet").stderr
+    assert "would have no effect" in refusal("run", "net.onnx", "a.npy", "--imagenet")
 
 
 def test_progress_shows_on_a_terminal_only(tmp_path):
@@ -286,11 +287,13 @@ def test_an_array_selects_the_size_gear_of_its_shape(tmp_path):
 
 
 @pytest.mark.parametrize("shape", [(4, 6, 3), (1, 4, 6, 3), (4, 18), (72,), (3, 4, 6), (6, 4, 3)])
-def test_an_array_that_is_not_shaped_as_the_frames_gets_a_warning(tmp_path, shape):
+def test_an_array_must_be_shaped_as_the_frames(tmp_path, shape):
     model = convert(tmp_path, identity([1, 3, 4, 6]), STATIC)
-    printed = softacl("run", model, save_array(tmp_path / "a.npy", np.zeros(shape, np.uint8)))
-    warning = f"shape is {list(shape)}, but its bytes are read as frames of [4, 6, 3]"
-    assert warning in printed.stderr if shape in ((3, 4, 6), (6, 4, 3)) else not printed.stderr
+    words = "run", model, save_array(tmp_path / "a.npy", np.zeros(shape, np.uint8))
+    if shape in ((3, 4, 6), (6, 4, 3)):
+        assert f"{list(shape)}, but AIPP takes frames of [4, 6, 3]" in refusal(*words, status=1)
+    else:
+        assert not softacl(*words).stderr
 
 
 @pytest.mark.parametrize(
@@ -307,3 +310,34 @@ def test_a_wrong_value_is_refused_even_without_a_picture(tmp_path, option):
     array = save_array(tmp_path / "a.npy", SCORES)
     printed = refusal("run", copier(tmp_path, SCORES.shape), array, option, "huge", "--json")
     assert f'{option} is "huge"' in printed
+
+
+def test_no_output_replaces_a_file_that_is_read(tmp_path):
+    words = "run", copier(tmp_path, [1, 5]), save_array("a.npy", SCORES)
+    save_array("b.npy", np.zeros((1, 5), np.float32))
+    os.symlink("net.onnx", "link.npy")
+    assert "would replace" in refusal(*words, "--expect", "b.npy", "-o", "./b.npy")
+    assert "would replace" in refusal(*words, "-o", "link.npy")
+    assert not np.load("b.npy").any()
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.bin"])
+def test_text_is_not_read_as_raw_bytes(tmp_path, name):
+    text = save_text(tmp_path / name, "1.0,2.0,3.0,4.0,5.0\n")
+    assert "numpy.loadtxt" in refusal("run", copier(tmp_path, [1, 5]), text, status=1)
+
+
+def test_labels_from_a_pipe_and_in_other_encodings(tmp_path):
+    words = SOFTACL, "run", copier(tmp_path, [1, 2]), save_array("a.npy", np.float32([[0, 1]]))
+    for encoding, fragment in [("utf-16", "café"), ("utf-8-sig", "café"), ("cp1252", "not UTF-8")]:
+        labels = "tea\r\ncafé\r\n".encode(encoding)
+        command = [*words, "--labels", "/dev/stdin"]
+        process = subprocess.run(
+            command, input=labels, capture_output=True, env=clean_environment()
+        )
+        assert fragment in (process.stdout + process.stderr).decode()
+
+
+def test_a_model_without_inputs(tmp_path):
+    source = make_model([node("Neg", "w", "y")], [], [tensor("y", [2])], w=np.float32([1, 2]))
+    assert output(save_model(tmp_path / "net.onnx", source)).tolist() == [-1, -2]

@@ -3,8 +3,9 @@
 from functools import partial
 
 import dvpp_support as d
+import numpy as np
 import pytest
-from acl import NULL, DeviceMemory, ffi, lib, ok, out
+from acl import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device, out
 from dvpp_support import nv12
 from twins import assert_only_mistakes_are_found, run_twins
 
@@ -113,3 +114,15 @@ def run_cases():
 @pytest.mark.misuse("host-access")
 def test_mistakes_and_their_twins():
     assert_only_mistakes_are_found(CASES, run_cases)
+
+
+def refill_a_pooled_buffer():
+    with open_device():
+        black = d.decode(d.saved(np.zeros((64, 128, 3), np.uint8)))
+        ffi.memmove(ffi.cast("char *", black.buffer.address) + 1024, d.noise(4096), 4096)
+        ok(d.resize(black.set(Width=64, WidthStride=64), nv12()))
+
+
+def test_a_picture_that_the_program_has_replaced_is_forgotten():
+    settings = {"SOFTACL_CHECK": "warn", "SOFTACL_RUN_MODE": "device"}
+    assert "picture-mismatch" not in in_new_process(refill_a_pooled_buffer, **settings).stderr

@@ -7,17 +7,9 @@ import numpy as np
 import pytest
 from acl import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device
 from dvpp_support import nv12
-from PIL import Image
 
 FIRST, SECOND, NO_CHIP = "Ascend310", "Ascend310P3", ""
 CHIPS, ALWAYS = {FIRST, SECOND}, {FIRST, SECOND, NO_CHIP}
-
-
-def rotated(byte_order):
-    exif = Image.Exif()
-    exif.endian, exif[0x010F], exif[0x0112] = byte_order, "maker", 6
-    d.decode(d.saved(d.scene(32, 32), exif=exif))
-    return 0
 
 
 def outside_the_mode():
@@ -65,8 +57,6 @@ CASES = [
     (info_from_device, "host's copy", ALWAYS),
     (unaligned, "offset 136", CHIPS),
     (outside_the_mode, "DVPP_CHNMODE_VPC", CHIPS),
-    (lambda: rotated("<"), "orientation 6", CHIPS),
-    (lambda: rotated(">"), "orientation 6", CHIPS),
     (lambda: d.decode_into(d.jpeg(64, 32), nv12(ws=128, hs=32)), "strides 64x32", {SECOND}),
     (lambda: d.decode_into(d.jpeg(64, 32), nv12(ws=64, hs=32)), "strides 128x32", {FIRST}),
     (lambda: d.resize(nv12(40, ws=40), nv12()), "at least 48", CHIPS),

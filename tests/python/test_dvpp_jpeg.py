@@ -7,7 +7,7 @@ import dvpp_support as d
 import numpy as np
 import pytest
 from acl import NULL, fails, ffi, lib, message, ok, out
-from PIL import Image, ImageCms, JpegImagePlugin
+from PIL import Image, ImageCms, ImageOps, JpegImagePlugin
 
 SIZES = [(32, 32), (33, 47), (127, 65), (130, 50), (257, 80)]
 OUTPUTS = {
@@ -103,7 +103,7 @@ def test_predicted_sizes(size, wanted):
 
 def test_what_surrounds_the_picture_changes_nothing():
     pixels, exif = d.scene(64, 48), Image.Exif()
-    exif[0x0112] = 6
+    exif[0x0112] = 1
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     plain, thumbnail = d.saved(pixels), d.jpeg(32, 32)
     segment = b"\xff\xe1" + struct.pack(">H", len(thumbnail) + 8) + b"Exif\0\0" + thumbnail
@@ -269,3 +269,16 @@ def test_encoder_errors():
     fails(d.run("JpegEncode", picture, buffer.address, NULL, settings), d.INVALID, "size must")
     fails(d.run("JpegEncode", picture, buffer.address, size, NULL), d.INVALID, "config must")
     fails(d.run("JpegEncode", picture, picture.buffer.address, size, settings), d.INVALID, "overl")
+
+
+@pytest.mark.parametrize("byte_order", "<>")
+@pytest.mark.parametrize("orientation", range(2, 9))
+def test_a_picture_is_turned_upright(orientation, byte_order):
+    exif = Image.Exif()
+    exif.endian, exif[0x010F], exif[0x0112] = byte_order, "maker", orientation
+    pixels = d.scene(64, 48)
+    turned = d.decode(d.saved(pixels, exif=exif)).planes()
+    for got, plain in zip(turned, d.decode(d.saved(pixels)).planes(), strict=True):
+        plane = Image.fromarray(np.ascontiguousarray(plain))
+        plane.getexif()[0x0112] = orientation
+        np.testing.assert_array_equal(got, ImageOps.exif_transpose(plane))

@@ -60,7 +60,8 @@ def test_set_env(root, tmp_path, shell):
     script = '. "$1/set_env.sh"; . ./link.sh; cd "$1/lib64"; . ../set_env.sh; (. ../set_env.sh)'
     found = variables_after(shell, script, root, cwd=tmp_path, PATH="/usr/bin:/bin")
     assert {found[name] for name in ROOT_VARIABLES.split()} == {str(root)}
-    assert found["NPU_HOST_LIB"] == found["LD_LIBRARY_PATH"] == f"{root}/lib64"
+    assert found["NPU_HOST_LIB"] == f"{root}/lib64"
+    assert found["LD_LIBRARY_PATH"] == f"{root}/lib64:{root}/thirdpart/lib"
     assert found["PATH"] == f"{root}/bin:/usr/bin:/bin"
     assert (found["CPU_ARCH"], found["THIRDPART_PATH"]) == (os.uname().machine, f"{root}/thirdpart")
     assert not [name for name in found if "_softacl" in name]
@@ -69,7 +70,7 @@ def test_set_env(root, tmp_path, shell):
     found = variables_after(shell, '. "$1/set_env.sh"', root, **mine)
     assert {name: found[name] for name in mine} == {
         **mine,
-        "LD_LIBRARY_PATH": f"{root}/lib64:/a:/b",
+        "LD_LIBRARY_PATH": f"{root}/lib64:/mine/lib:/a:/b",
     }
 
 

@@ -190,7 +190,7 @@ def test_static_aipp_with_image_size_gears(tmp_path):
     config = static(NV12, f"csc_switch: true {matrix}")
     with Model(convert(tmp_path, SOURCE, config, **SIZE_GEARS)) as model:
         assert image_input(model) == ([2, -1, -1, 3], [2, -1, -1, 1], 72)
-        assert ranges_of(model.desc, 0) == [(2, 2), (2, 4), (6, 8), (3, 3)]
+        assert ranges_of(model.desc, 0) == []
         info = info_of(model)
         assert (info.srcImageSizeW, info.srcImageSizeH, info.matrixR0C2) == (0, 0, 409)
         assert list(shapes_in(info)) == [([2, 3, 4, 6], 576), ([2, 3, 2, 8], 384)]

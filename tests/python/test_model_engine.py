@@ -13,6 +13,9 @@ from models import ATC, Model, convert, identity, load, make_model, new_stream, 
 from programs import PROGRAMS, SANITIZERS, build, run, succeed
 
 SQUARE = make_model([node("MatMul", "x x", "y")], [tensor("x", [384, 384])], ["y"])
+QUANTISED = make_model(
+    [node("MatMulInteger", "x x", "y")], [tensor("x", [384, 384], np.uint8)], ["y"]
+)
 RECIPROCAL = make_model([node("Div", "w x", "y")], [tensor("x", [3])], ["y"], w=np.ones(3, "f"))
 
 
@@ -35,11 +38,10 @@ def scenario(tmp_path_factory):
     return play
 
 
-def test_exit_during_inference(scenario):
-    for _ in range(8):
-        process = scenario("exit", SQUARE)
-        assert process.stdout == "execute=507011 unload=0\n"
-        assert "the process is exiting" in process.stderr
+@pytest.mark.parametrize("model", [SQUARE, QUANTISED], ids=["float", "quantised"])
+def test_exit_during_inference_and_a_run_in_an_exit_handler(scenario, model):
+    for _ in range(4):
+        assert scenario("exit", model).stdout == "execute=0 unload=0\n"
 
 
 def test_a_child_forked_after_a_load_is_refused_at_once(scenario):
@@ -155,3 +157,33 @@ def test_memory_is_flat_over_2000_runs(tmp_path):
     config = "aipp_op { aipp_mode: dynamic max_src_image_size: 6144 }"
     path = convert(tmp_path, identity([1, 3, "h", 64]), config)
     in_new_process(run_many_times, str(path))
+
+
+@pytest.mark.parametrize("version", ["1.29.0", "1.100.2", "2.0.0"])
+def test_an_engine_that_sends_telemetry_is_refused_before_it_is_used(tmp_path, version):
+    (tmp_path / "stand_in.c").write_text(f"""
+        #include <stdlib.h>
+        static const void *api(unsigned version) {{ abort(); }}
+        static const char *text(void) {{ return "{version}"; }}
+        static const void *const base[] = {{(void *)api, (void *)text}};
+        const void *OrtGetApiBase(void) {{ return base; }}""")
+    engine = tmp_path / "libonnxruntime.so"
+    succeed("cc", "-shared", "-fPIC", tmp_path / "stand_in.c", "-o", engine)
+    (tmp_path / "m.onnx").write_bytes(RECIPROCAL.SerializeToString())
+    flags = "--model=m.onnx", "--framework=5", "--output=m"
+    process = run(ATC, *flags, cwd=tmp_path, SOFTACL_ONNXRUNTIME=str(engine))
+    assert process.returncode == 255
+    assert version in process.stderr and "telemetry" in process.stderr
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer needs terabytes of address space")
+def test_a_load_short_of_address_space_works_or_fails_with_a_message(tmp_path):
+    (tmp_path / "m.onnx").write_bytes(SQUARE.SerializeToString())
+    np.save(tmp_path / "x.npy", np.ones((384, 384), np.float32))
+    statuses = set()
+    for mib in range(40, 900, 43):
+        limited = "sh", "-c", f'ulimit -v {mib << 10} && exec "$@"', "sh", BUILD / "bin/softacl"
+        process = run(*limited, "run", "m.onnx", "x.npy", cwd=tmp_path, SOFTACL_THREADS="16")
+        assert process.returncode == 0 or "softacl: error" in process.stderr, (mib, process.stderr)
+        statuses.add(process.returncode)
+    assert statuses == {0, 1}

@@ -69,7 +69,7 @@ def test_batch_gears(batch):
     assert lib.aclmdlGetInputDataType(batch.desc, 1) == lib.ACL_INT32
     assert [dims_of(lib.aclmdlGetInputDims, batch.desc, i) for i in (0, 1)] == [[-1, 3], [1]]
     assert [lib.aclmdlGetInputSizeByIndex(batch.desc, i) for i in (0, 1)] == [96, 4]
-    assert ranges_of(batch.desc, 0) == [(1, 8), (3, 3)]
+    assert ranges_of(batch.desc, 0) == []
     assert lib.aclmdlGetOutputSizeByIndex(batch.desc, 0) == 64
     for count in (1, 8, 2):
         inputs = batch.inputs(x := random(count, 3))
@@ -84,7 +84,7 @@ def test_image_size_gears(size):
     gears = ffi.new("aclmdlHW *")
     ok(lib.aclmdlGetDynamicHW(size.desc, 99, gears))
     assert [tuple(hw) for hw in gears.hw[0 : gears.hwCount]] == [(2, 4), (4, 6), (6, 4)]
-    assert ranges_of(size.desc, 0) == [(1, 1), (2, 2), (2, 6), (4, 6)]
+    assert ranges_of(size.desc, 0) == []
     assert [lib.aclmdlGetInputSizeByIndex(size.desc, i) for i in (0, 1)] == [192, 8]
     assert dims_of(lib.aclmdlGetOutputDims, size.desc, 0) == [1, 2, 2, 3]
     for height, width in [(6, 4), (2, 4), (4, 6)]:

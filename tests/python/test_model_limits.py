@@ -150,7 +150,7 @@ def test_a_config_file_above_the_limit(tmp_path):
 
 
 def test_inputs_too_large_for_a_trial_leave_the_output_unsized(tmp_path):
-    nodes = [node("ReduceMax", "x", "m"), node("Cast", "m", "c", to=onnx.TensorProto.INT64)]
+    nodes = [node("ReduceMax", "x", "m"), node("Size", "x", "c")]
     nodes += [node("Sub", "c c", "zero"), node("Add", "zero two", "n"), node("Expand", "m n", "y")]
     for count, size in [(4, "8 bytes"), (2**26 + 1, "size known at run time")]:
         source = make_model(nodes, [tensor("x", [count])], ["y"], two=[2])

@@ -113,38 +113,47 @@ def test_only_execute_allocates():
         fails(lib.aclmdlExecute(model.id, inputs.handle, outputs.handle), BAD_RUN, "NULL")
 
 
+def run_into(model, *places):
+    """Runs with output 0 allocated by the library, and the others at these places."""
+    inputs, outputs = model.inputs(ONES), Dataset([None])
+    for place in places:
+        outputs.add(*place)
+    status = lib.aclmdlExecute(model.id, inputs.handle, outputs.handle)
+    allocated = lib.aclGetDataBufferAddr(outputs.buffers[0])
+    assert bool(allocated) == (status == 0)
+    assert not allocated or lib.aclrtFree(allocated) == 0
+    return status
+
+
 @pytest.mark.misuse("host-access")
-def test_a_result_may_outgrow_its_stated_size_inside_its_block(capfd):
-    block = DeviceMemory(np.zeros(16, np.int64))
-    start = ffi.cast("char *", block.address)
+def test_a_result_may_outgrow_its_stated_size_only_in_a_block_of_its_own(capfd):
+    def new_block():
+        address = ffi.new("void **")
+        ok(lib.aclrtMalloc(address, 128, lib.ACL_MEM_MALLOC_HUGE_FIRST))
+        return ffi.gc(ffi.cast("char *", address[0]), lib.aclrtFree)
+
     source = make_model(NONZERO.graph.node, NONZERO.graph.input, ["y", "y", "x"])
-
-    def run(*places):
-        outputs = Dataset([None])
-        for place in places:
-            outputs.add(*place)
-        status = lib.aclmdlExecute(model.id, inputs.handle, outputs.handle)
-        allocated = lib.aclGetDataBufferAddr(outputs.buffers[0])
-        assert bool(allocated) == (status == 0)
-        assert not allocated or lib.aclrtFree(allocated) == 0
-        return status
-
+    host, other = ffi.new("char[64]"), new_block()
+    written, inside, split, own = (new_block() for _ in range(4))
+    ok(lib.aclrtMemset(written, 128, 0, 128))
     with load(source) as model:
-        inputs, host, last = model.inputs(ONES), ffi.new("char[64]"), (start + 64, 32)
-        for places in [[(host, 8), last], [(start + 128, 8), last], [(start + 8, 8), last]]:
-            fails(run(*places), BAD_RUN, "output 1", "has 8 bytes; this run needs 64")
-        assert not block.read()[:8].any()
+        last = other, 32
+        for first in host, written, inside + 8, inside:
+            fails(run_into(model, (first, 8), last), BAD_RUN, "has 8 bytes; this run needs 64")
+        fails(run_into(model, (split, 8), (split + 64, 32)), BAD_RUN, "output 1")
         capfd.readouterr()
-        ok(run((start, 8), last))
-        ok(run((start, 8), last))
-        assert block.read()[:8].tolist() == list(range(8))
+        ok(run_into(model, (own, 8), last))
+        ok(run_into(model, (own, 8), last))
         assert capfd.readouterr().err.count("states 8 bytes") == 1
+    result = ffi.new("int64_t[8]")
+    ok(lib.aclrtMemcpy(result, 64, own, 64, lib.ACL_MEMCPY_DEVICE_TO_HOST))
+    assert list(result) == list(range(8))
 
 
-def reshaped_through_data(data):
+def reshaped(data, measure="Size"):
     """Nodes that reshape `data` to [2, 3] as y, in a way that inference cannot follow."""
     return [
-        node("ReduceSum", "x", "sum", keepdims=0),
+        node(measure, "x", "sum"),
         node("Cast", "sum", "whole", to=7),
         node("Sub", "whole whole", "zero"),
         node("Add", "zero wanted", "shape"),
@@ -166,11 +175,11 @@ def choice(condition):
 @pytest.mark.parametrize(
     ("nodes", "expected"),
     [
-        (reshaped_through_data("x"), ([2, 3], 24)),
-        (choice("Size") + reshaped_through_data("picked"), ([2, 3], 24)),
+        (reshaped("x"), ([2, 3], 24)),
+        (reshaped("x", "ReduceSum"), ([-1, -1], 0)),
+        (choice("Size") + reshaped("picked"), ([2, 3], 24)),
         ([*choice("ReduceMax"), node("Neg", "picked", "y")], ([-1], 0)),
-        # The trial fails, since zeros pick x twice.
-        (choice("ReduceMax") + reshaped_through_data("picked"), ([-1, -1], 0)),
+        (choice("ReduceMax") + reshaped("picked"), ([-1, -1], 0)),
         ([node("Unique", "x", "few"), node("Neg", "few", "y")], ([-1], 0)),
         ([node("ReduceMax", "x", "n", keepdims=0), node("Range", "o n l", "y")], ([-1], 0)),
     ],

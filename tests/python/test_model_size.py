@@ -297,7 +297,8 @@ def test_a_shape_that_follows_from_large_weights_is_inferred(tmp_path):
 
 @pytest.mark.parametrize("ir_version", [3, 8])
 def test_a_trial_run_has_the_large_weights(tmp_path, ir_version):
-    nodes = [node("Max", "x w", "m"), node("ReduceSum", "m", "sum")]
+    nodes = [node("Size", "x", "size"), node("Cast", "size", "one", to=onnx.TensorProto.FLOAT)]
+    nodes += [node("Max", "one w", "m"), node("ReduceSum", "m", "sum")]
     nodes += [node("Cast", "sum", "n", to=onnx.TensorProto.INT64), node("Expand", "x n", "y")]
     source = make_model(nodes, [tensor("x", [1])], ["y"], w=np.full(5000, 2, np.float32))
     source.ir_version = ir_version

@@ -71,7 +71,8 @@ def test_channels_arrive_in_the_order_asked_for(name, order):
 def test_aipp_equals_the_reference(shape, options, settings):
     image, settings = pixels(*shape), Settings(source=(32, 20), **settings)
     channels = 1 if settings.format == GREY else 3
-    for dtype in np.float32, np.float16, np.int8:
+    scales = options.keys() & {"var_reci", "std"}
+    for dtype in np.float32, np.float16, *[np.int8] * (not scales):
         want = preprocess(settings, image.tobytes(), dtype, channels)
         same(softacl.aipp(image, dtype=dtype, **options), want)
 
@@ -261,3 +262,31 @@ def test_model_refuses(tmp_path):
         with pytest.raises(softacl.Error) as raised:
             softacl.Model(source)
         assert raised.value.code == code
+
+
+@pytest.mark.parametrize(
+    ("shape", "options"),
+    [
+        ((4, 4, 3), {"dtype": "uint8", "mean": 1}),
+        ((4, 4, 3), {"dtype": "int8", "std": 2}),
+        ((4, 4, 3), {"dtype": "int8", "mean": 0.5}),
+        ((4, 4, 3), {"mean": (1, 2, 3, 4)}),
+        ((4, 4), {"mean": (1, 2, 3)}),
+        ((4, 4), {"order": "bgr"}),
+    ],
+)
+def test_an_option_that_would_have_no_effect_is_refused(shape, options):
+    with pytest.raises(ValueError, match=f"^{list(options)[-1]} is"):
+        softacl.aipp(pixels(*shape), **options)
+
+
+def test_normalising_for_a_model_of_bytes_is_refused(tmp_path):
+    with softacl.Model(convert(tmp_path, identity([1, 3, 4, 4], dtype=np.uint8), DYNAMIC)) as model:
+        with pytest.raises(ValueError, match="not normalised"):
+            model(pixels(4, 4, 3), std=255)
+
+
+def test_aipp_reads_its_images_before_it_overwrites_them():
+    image = pixels(64, 64, 3)
+    want = image.transpose(2, 0, 1).copy()
+    same(softacl.aipp(image, out=image.reshape(3, 64, 64)), want)

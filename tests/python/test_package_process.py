@@ -123,7 +123,7 @@ print(in_forked_child())
     assert re.search('was forked .* "spawn"', second)
 
 
-def test_a_child_forked_during_another_threads_call_is_refused():
+def test_a_child_forked_during_another_threads_call_works():
     script = """
 x, done = np.ones(1 << 24, np.float32), []
 out = softacl.quantize(x, 1.0)
@@ -134,14 +134,11 @@ sys.setswitchinterval(1000)
 thread = threading.Thread(target=compute)
 thread.start()
 if os.fork() == 0:
-    try:
-        step(1)
-    except softacl.Error as error:
-        print(error, flush=True)
+    print(softacl.quantize(x[:2], 0.5), flush=True)
     os._exit(0)
 done.append(os.wait())
 """
-    assert "was forked" in run_python(PRELUDE + script, SOFTACL_THREADS="1")
+    assert run_python(PRELUDE + script, SOFTACL_THREADS="1") == "[2 2]\n"
 
 
 @pytest.mark.parametrize("imports", ["onnxruntime, softacl", "softacl, onnxruntime"])
@@ -192,3 +189,14 @@ def test_the_python_blocks_of_the_docs(tmp_path, page):
     config = "aipp_op { aipp_mode: dynamic max_src_image_size: 4000000 }"
     convert(tmp_path, identity([1, 3, 224, 224]), config)
     assert run_python(script, tmp_path).splitlines() == promised
+
+
+def test_a_model_runs_in_an_exit_handler(tmp_path):
+    save_nonzero(tmp_path)
+    script = """
+import atexit
+atexit.register(lambda: print(model([0, 1, 0, 1])))
+import softacl
+model = softacl.Model("nonzero.onnx")
+"""
+    assert run_python(script, tmp_path) == "[[1 3]]\n"

@@ -200,3 +200,47 @@ def test_failures_carry_the_librarys_code_and_message(capfd, indices, axis, code
     assert not cache.any()
     assert capfd.readouterr().err == ""
     assert softacl.quant_scatter_(cache, [1], updates, 1.0).sum() == 4
+
+
+def test_scales_are_used_as_their_shape_says():
+    cache, keys = np.zeros((2, 4, 3, 8), I8), np.ones((2, 4, 1, 8), F16)
+    for name in "scale", "zero_point":
+        with pytest.raises(ValueError, match=rf"{name} has the shape \(2, 4, 1, 1\)"):
+            softacl.quant_scatter_(cache, [0, 0], keys, **{"scale": 1, name: np.ones((2, 4, 1, 1))})
+    assert not cache.any()
+
+
+def test_parameters_are_not_rounded_to_bfloat16():
+    keys = np.linspace(-12, -5, 512).astype(BF16).reshape(1, 1, 4, 128)
+    want = np.rint(keys.astype(F32) / np.float32(0.0314) + 257).clip(-128, 127).astype(I8)
+    same(softacl.quant_scatter_(np.zeros(keys.shape, I8), [0], keys, 0.0314, 257), want)
+    want = np.rint(keys.astype(F32) * 32 + 257).clip(-128, 127).astype(I8)
+    same(softacl.quantize(keys, np.array([1 / 32], BF16), 257), want)
+
+
+@pytest.mark.parametrize(
+    ("options", "fragment"),
+    [
+        ({"scale": 1e39}, "must fit"),
+        ({"scale": 1e-50}, "would be 0"),
+        ({"scale": 1, "axis": 1}, "axis"),
+    ],
+)
+def test_an_argument_that_cannot_be_used_as_given_is_refused(options, fragment):
+    with pytest.raises(ValueError, match=fragment):
+        softacl.quantize(np.ones(4, F32), **options)
+
+
+def test_a_write_never_goes_to_a_copy():
+    class Copier:
+        def __dlpack__(self, **options):
+            return np.zeros(4, I8).__dlpack__(**options)
+
+    with pytest.raises(BufferError, match="only copies"):
+        softacl.quantize(np.ones(4, F32), 1, out=Copier())
+
+
+def test_an_input_is_read_before_the_output_overwrites_it():
+    cache = np.arange(64 * 256, dtype=I32).reshape(1, 64, 256)
+    want = np.concatenate([cache[:, :1], cache[:, :-1]], 1)
+    same(softacl.scatter_(cache, [1], cache[:, :-1]), want)

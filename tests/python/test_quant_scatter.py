@@ -156,12 +156,12 @@ def test_a_bad_index_fails_the_task_and_writes_nothing(indices, dtype, fragments
     arguments[0].assert_unchanged()
 
 
-def test_indices_that_the_scatter_overwrites_lead_nowhere_else():
+def test_indices_are_read_before_the_scatter_overwrites_them():
     cache = zeros((2, 1, 64), I8)
     updates = Tensor(np.full((2, 1, 64), 127, F16))
     indices = create_tensor((2,), I32, cache.memory.address)
     run(V2, cache, indices, updates, Tensor(np.ones(64, F32)), None, 1, -1, 1, "rint")
-    cache.assert_holds(np.repeat([127, 0], 64).astype(I8).reshape(2, 1, 64))
+    cache.assert_holds(np.full((2, 1, 64), 127, I8))
 
 
 def test_inputs_may_repeat_their_elements():

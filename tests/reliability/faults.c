@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -86,11 +87,21 @@ static int in_child(fault_attempt *attempt, long number, FILE *log)
     return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }
 
+// A fault may stop checked mode, which then says so. Any other finding is false.
+static bool has_false_finding(FILE *log)
+{
+    rewind(log);
+    for (char line[1024]; fgets(line, sizeof line, log);)
+        if (strstr(line, "check[") && !strstr(line, "check[incomplete]"))
+            return true;
+    return false;
+}
+
 static bool reaches_and_survives(fault_attempt *attempt, long number, const char *what)
 {
     FILE *log = tmpfile();
     int verdict = in_child(attempt, number, log);
-    bool bad = verdict != SURVIVED && verdict != NOT_REACHED;
+    bool bad = (verdict != SURVIVED && verdict != NOT_REACHED) || has_false_finding(log);
     rewind(log);
     for (int c; bad && (c = getc(log)) != EOF;)
         putc(c, stderr);

@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/object.h"
+#include "base/output_file.h"
 #include "base/resource.h"
 #include "dvpp/codec.h"
 #include "faults.h"

@@ -24,7 +24,7 @@ const char atc_usage[] =
     "                                gears for a height and width of -1\n"
     "  --dynamic_dims='1,16;4,128'   gears with one number for each -1\n"
     "  --out_nodes='node:0;node:1'   cuts the graph there; tensor names work too\n"
-    "  --output_type=FP16            or FP32, UINT8, INT8, or 'node:0:FP16;...'\n"
+    "  --output_type=FP16            or FP32, DOUBLE, INT8 to UINT64, or 'node:0:FP16;...'\n"
     "  --host_env_os=linux, --host_env_cpu=x86_64\n"
     "                                a model with ranges is also written as NAME_OS_CPU.om\n"
     "\n"

@@ -1,5 +1,6 @@
 #include "flags.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define REFUSE(...) SA_FAIL(ACL_ERROR_INVALID_PARAM, __VA_ARGS__)
@@ -49,7 +50,7 @@ static const char without_effect[] =
     " tiling_schedule_optimize op_compiler_cache_mode op_compiler_cache_dir op_debug_level"
     " op_debug_config debug_dir dump_mode status_check check_report save_original_model"
     " display_model_info shape_generalized_build_mode device_id target weight op_name_map cal_conf"
-    " om json ";
+    " om json enable_graph_parallel enable_attr_compression ";
 
 bool atc_flag_is(const atc_flag *flag, const char *name)
 {
@@ -58,22 +59,36 @@ bool atc_flag_is(const atc_flag *flag, const char *name)
 
 static bool asks_for_help(const atc_flag *flag)
 {
-    return atc_flag_is(flag, "h") || atc_flag_is(flag, "help");
+    return !flag->is_stray && (atc_flag_is(flag, "h") || atc_flag_is(flag, "help"));
+}
+
+// Word processors turn hyphens into dashes, which start with these two bytes in UTF-8.
+static bool looks_like_flag(const char *word)
+{
+    return strncmp(word, "--", 2) == 0 || (word[0] == '-' && isalpha((uint8_t)word[1])) ||
+           (strncmp(word, "\xE2\x80", 2) == 0 && (uint8_t)word[2] >= 0x90 &&
+            (uint8_t)word[2] <= 0x95) ||
+           strncmp(word, "\xEF\xBC\x8D", 3) == 0 || strncmp(word, "\xE2\x88\x92", 3) == 0;
 }
 
 bool atc_next_flag(char ***arguments, atc_flag *out_flag)
 {
-    while (**arguments && ((**arguments)[0] != '-' || !(**arguments)[1]))
+    // As in gflags, "--" ends the flags. Scripts also pass variables that are empty.
+    while (**arguments && (strcmp(**arguments, "--") == 0 ? !(*arguments)[1] : !***arguments))
         ++*arguments;
     const char *word = **arguments;
-    if (!word || strcmp(word, "--") == 0) // As in gflags, "--" ends the flags.
+    if (!word)
         return false;
     ++*arguments;
+    if (word[0] != '-' || !word[1] || strcmp(word, "--") == 0) {
+        *out_flag = (atc_flag){word, (int)strlen(word), NULL, true};
+        return true;
+    }
     word += word[1] == '-' ? 2 : 1;
-    *out_flag = (atc_flag){word, (int)strcspn(word, "="), NULL};
+    *out_flag = (atc_flag){word, (int)strcspn(word, "="), NULL, false};
     if (word[out_flag->name_length] == '=')
         out_flag->value = word + out_flag->name_length + 1;
-    else if (**arguments && !asks_for_help(out_flag))
+    else if (**arguments && !asks_for_help(out_flag) && !looks_like_flag(**arguments))
         out_flag->value = *(*arguments)++;
     return true;
 }
@@ -87,8 +102,24 @@ static bool has_no_effect(const atc_flag *flag)
     return false;
 }
 
+// Quotes around too much, or a no-break space from a web page, join two flags into one word.
+static bool holds_a_flag(const char *value)
+{
+    for (const char *at = value; (at = strstr(at, "--")); at += 2)
+        if ((at == value || at[-1] == ' ' || at[-1] == '\\' || (uint8_t)at[-1] >= 0x80) &&
+            isalpha((uint8_t)at[2]) &&
+            at[2 + strspn(at + 2, "abcdefghijklmnopqrstuvwxyz_2")] == '=')
+            return true;
+    return false;
+}
+
 static aclError store(const atc_flag *flag, atc_flags *flags)
 {
+    if (flag->is_stray)
+        return REFUSE("\"%s\" belongs to no flag; %s", flag->name,
+                      looks_like_flag(flag->name) && flag->name[0] != '-'
+                          ? "a flag starts with two hyphens, not with a dash"
+                          : "put quotes around a value that has spaces or semicolons");
     const char **field = NULL;
     for (size_t i = 0; i < SA_COUNT(stored); i++)
         if (atc_flag_is(flag, stored[i].name))
@@ -98,6 +129,10 @@ static aclError store(const atc_flag *flag, atc_flags *flags)
                       flag->name);
     if (!flag->value)
         return REFUSE("--%.*s needs a value", flag->name_length, flag->name);
+    if (holds_a_flag(flag->value))
+        return REFUSE("--%.*s has the value \"%s\", which holds another flag; put a plain space "
+                      "between them, outside any quotes",
+                      flag->name_length, flag->name, flag->value);
     if (field)
         *field = flag->value[0] ? flag->value : NULL;
     return ACL_SUCCESS;
@@ -105,7 +140,7 @@ static aclError store(const atc_flag *flag, atc_flags *flags)
 
 aclError atc_parse_flags(char **arguments, atc_flags *out_flags)
 {
-    *out_flags = (atc_flags){0};
+    *out_flags = (atc_flags){.convert.verify = true};
     aclError status = ACL_SUCCESS;
     for (atc_flag flag; atc_next_flag(&arguments, &flag);) {
         if (asks_for_help(&flag))

@@ -17,9 +17,10 @@ typedef struct atc_flag {
     const char *name;
     int name_length;
     const char *value;
+    bool is_stray; // A word that is no flag, and no flag's value. It is all in `name`.
 } atc_flag;
 
-// Takes the next flag off the NULL-ended `*arguments`, passing over stray words.
+// Takes the next flag off the NULL-ended `*arguments`.
 bool atc_next_flag(char ***arguments, atc_flag *out_flag);
 bool atc_flag_is(const atc_flag *flag, const char *name);
 

@@ -1,6 +1,8 @@
 // atc: converts an ONNX model into a .om file. The conversion itself is the library's.
 
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "flags.h"
 
@@ -42,6 +44,22 @@ static aclError write_files(const sa_buffer *paths, size_t count, const sa_buffe
     return ACL_SUCCESS;
 }
 
+static aclError check_not_read(const char *output, const atc_flags *flags, const sa_buffer *weights)
+{
+    const char *config = flags->convert.insert_op_conf, *names = sa_buffer_text(weights);
+    bool is_read = sa_file_would_replace(output, flags->model) ||
+                   (config && sa_file_would_replace(output, config));
+    for (const char *name = names; name < names + weights->size && !is_read;
+         name += strlen(name) + 1)
+        is_read = sa_file_would_replace(output, name);
+    if (is_read)
+        return SA_FAIL(ACL_ERROR_WRITE_FILE,
+                       "writing \"%s\" would replace a file that the model is made from; give "
+                       "--output another name",
+                       output);
+    return ACL_SUCCESS;
+}
+
 static aclError convert(const atc_flags *flags, sa_buffer *report, sa_buffer *advice)
 {
     sa_model_source model;
@@ -55,7 +73,10 @@ static aclError convert(const atc_flags *flags, sa_buffer *report, sa_buffer *ad
     if (status == ACL_SUCCESS) {
         sa_signature_summarise(result.signature, report);
         size_t count = name_files(flags, result.signature->ranged, paths);
-        status = write_files(paths, count, &result.image, report);
+        for (size_t i = 0; i < count && status == ACL_SUCCESS; i++)
+            status = check_not_read(sa_buffer_text(&paths[i]), flags, &result.weight_files);
+        if (status == ACL_SUCCESS)
+            status = write_files(paths, count, &result.image, report);
     }
     for (size_t i = 0; i < SA_MAX_COPIES; i++)
         sa_buffer_free(&paths[i]);
@@ -87,5 +108,10 @@ int main(int argc, char **argv)
     }
     sa_buffer_free(&report);
     sa_buffer_free(&advice);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "atc: error: cannot write to standard output: %s\n",
+                sa_file_problem(errno));
+        return FAILED;
+    }
     return status == ACL_SUCCESS || flags.help ? 0 : FAILED;
 }

@@ -44,7 +44,12 @@ static aclError prepare(job *self)
         return CLI_FAIL("%.400s: it holds %zu bytes, which are %zu frames of %dx%d %s; give one",
                         self->input.path, self->input.size, frames, common->source.w,
                         common->source.h, sa_aipp_format_name(common->format));
-    SA_TRY(cli_make_frame(&self->input, common, &framing, &self->stages));
+    cli_option unused = cli_first_given(
+        self->call, (cli_option[]){CLI_FIT, CLI_PAD, CLI_FORMAT, CLI_STANDARD, CLI_END});
+    if (self->input.kind != CLI_PICTURE && unused != CLI_END)
+        return CLI_MISUSE("%.400s goes to AIPP as it is; --%s is for a JPEG or a PNG",
+                          self->input.path, cli_option_name(unused));
+    SA_TRY(cli_make_frame(&self->input, &self->settings, &framing, &self->stages));
     cli_stages_describe(&self->stages, &self->settings, &target);
 
     size_t channels = (size_t)target.channels, area = (size_t)target.size.w * (size_t)target.size.h;
@@ -84,8 +89,9 @@ static aclError work(job *self)
     bool png = output && cli_has_extension(output, ".png");
     if (output && !png && !cli_has_extension(output, ".npy"))
         return CLI_MISUSE("-o is \"%.400s\"; it must end in .png or .npy", output);
-    if (output)
-        SA_TRY(cli_check_distinct(output, picture));
+    const char *read[] = {picture, self->config_path, cli_value(self->call, CLI_MODEL)};
+    for (size_t i = 0; output && i < SA_COUNT(read); i++)
+        SA_TRY(cli_check_distinct(output, read[i]));
     SA_TRY(cli_read_config(self->config_path, &self->config));
     SA_TRY(cli_input_load(picture, &self->input));
     SA_TRY(prepare(self));

@@ -26,15 +26,17 @@ bool cli_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+aclError cli_refuse_replacing(const char *output)
+{
+    return CLI_MISUSE("writing \"%.400s\" would replace a file that this command reads; give -o "
+                      "another name",
+                      output);
+}
+
 aclError cli_check_distinct(const char *output, const char *input)
 {
-    struct stat a, b;
-    if (input && stat(output, &a) == 0 && stat(input, &b) == 0 && a.st_dev == b.st_dev &&
-        a.st_ino == b.st_ino)
-        return CLI_MISUSE("writing \"%.400s\" would replace a file that this command reads; give "
-                          "-o another name",
-                          output);
-    return ACL_SUCCESS;
+    return input && sa_file_would_replace(output, input) ? cli_refuse_replacing(output)
+                                                         : ACL_SUCCESS;
 }
 
 static aclError explain(int error, size_t limit)
@@ -75,41 +77,74 @@ static aclError decode_array(cli_input *input)
     return ACL_SUCCESS;
 }
 
-// Tells the kind from the file's start, and refuses what that shows to be wrong.
-static aclError recognise(cli_input *input, const sa_lazy_file *file)
+// Raw pixels may all be printable, but they do not look like a table of numbers.
+static bool is_text(const char *path, const uint8_t *data, size_t size)
 {
-    if (cli_has_extension(input->path, CLI_RAW_EXTENSIONS)) // Raw pixels can start in any way.
-        return ACL_SUCCESS;
-    if (sa_photo_recognise(file->data, file->size)) {
+    if (cli_has_extension(path, ".txt.csv.tsv.json"))
+        return true;
+    if (!sa_file_is_text(data, size))
+        return false;
+    const char *text = (const char *)data;
+    if (cli_has_extension(path, CLI_RAW_EXTENSIONS))
+        return strspn(text, "0123456789+-.eE,;[] \t\r\n") >= sa_min(size, SA_NPY_MAX_HEADER) &&
+               strpbrk(text, "0123456789") && strpbrk(text, ",\n");
+    return sa_text_mark(data, size) != SA_NO_MARK || strchr(text, '\n') ||
+           (strpbrk(text, "0123456789") && strpbrk(text, ",; \t"));
+}
+
+// Tells the kind from the file's start, and refuses what that shows to be wrong.
+static aclError recognise(cli_input *input, const uint8_t *data, size_t size)
+{
+    const char *kind = sa_file_kind(data, size);
+    // Raw pixels can start with a JPEG's three bytes, but not with a whole signature.
+    if (sa_photo_recognise(data, size) &&
+        (kind || !cli_has_extension(input->path, CLI_RAW_EXTENSIONS))) {
         input->kind = CLI_PICTURE;
-        return explain(file->size > MAX_PICTURE_BYTES ? EFBIG : 0, MAX_PICTURE_BYTES);
+        return explain(size > MAX_PICTURE_BYTES ? EFBIG : 0, MAX_PICTURE_BYTES);
     }
-    if (sa_npy_recognise(file->data, file->size) || cli_has_extension(input->path, ".npy")) {
+    if (sa_npy_recognise(data, size) || (!kind && cli_has_extension(input->path, ".npy"))) {
         input->kind = CLI_ARRAY;
-        return sa_npy_parse(file->data, file->size, &input->array);
+        return sa_npy_parse(data, size, &input->array);
     }
     if (cli_has_extension(input->path, CLI_PICTURE_EXTENSIONS CLI_FOREIGN_EXTENSIONS))
-        return CLI_FAIL("its %zu bytes are not a JPEG or a PNG; save the picture as one of those",
-                        file->size);
+        return CLI_FAIL("its %zu bytes are not a JPEG or a PNG%s%s", size,
+                        kind ? ", but " : "; save the picture as one of those", kind ? kind : "");
     if (cli_has_extension(input->path, ".npz"))
         return CLI_FAIL("it is an archive of arrays; write each to its own file with numpy.save");
+    if (kind || is_text(input->path, data, size))
+        return CLI_FAIL("it must be a JPEG, a PNG, a .npy array or raw bytes, but it is %s",
+                        kind ? kind
+                             : "text; read it with numpy.loadtxt, and write it with numpy.save");
     return ACL_SUCCESS;
 }
 
-static aclError read_input(cli_input *input, sa_lazy_file *file)
+static aclError read_regular(cli_input *input, sa_lazy_file *file)
 {
     SA_TRY(explain(sa_lazy_open(input->path, MAX_INPUT_BYTES, file), MAX_INPUT_BYTES));
     SA_TRY(explain(sa_lazy_reach(file, 2 * SA_NPY_MAX_HEADER), 0));
-    SA_TRY(recognise(input, file));
+    SA_TRY(recognise(input, file->data, file->size));
     return explain(sa_lazy_finish(file), 0);
+}
+
+static aclError read_input(cli_input *input)
+{
+    if (!sa_file_identify(input->path, &(sa_file_id){0})) {
+        SA_TRY(explain(sa_file_read(input->path, MAX_INPUT_BYTES, &input->data, &input->size),
+                       MAX_INPUT_BYTES));
+        if (input->size == 0)
+            return CLI_FAIL("nothing came from it; a pipe can be read only once");
+        return recognise(input, input->data, input->size);
+    }
+    sa_lazy_file file;
+    aclError status = read_regular(input, &file);
+    input->size = file.size;
+    input->data = sa_lazy_close(&file);
+    return status;
 }
 
 static aclError load(cli_input *input)
 {
-    sa_lazy_file file;
-    aclError status = read_input(input, &file);
-    input->size = file.size;
-    input->data = sa_lazy_close(&file);
+    aclError status = read_input(input);
     if (status != ACL_SUCCESS || input->kind == CLI_RAW)
         return status;
     if (input->kind == CLI_ARRAY)

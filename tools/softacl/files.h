@@ -14,7 +14,7 @@ typedef struct cli_input {
     sa_image picture; // It points into `data`.
 } cli_input;
 
-// Tells the kind by the content, except that .bin is always raw. Free it even after a failure.
+// Tells the kind by the content. Free it even after a failure.
 aclError cli_input_load(const char *path, cli_input *out_input);
 void cli_input_free(cli_input *input);
 // Frees the data, and takes over these.
@@ -36,6 +36,7 @@ bool cli_has_extension(const char *path, const char *extensions);
 bool cli_is_folder(const char *path);
 // Refuses an output that is the file `input`, which may be NULL.
 aclError cli_check_distinct(const char *output, const char *input);
+aclError cli_refuse_replacing(const char *output);
 
 // The extensions of what cli_input_load reads.
 #define CLI_PICTURE_EXTENSIONS ".jpg.jpeg.png"

@@ -15,13 +15,15 @@ static bool parse_line(char *line, cli_finding *out)
     const char *fields[FIELDS];
     for (size_t i = 0; i < FIELDS; i++)
         fields[i] = strsep(&line, "\t");
-    if (!line)
+    const char *message = strsep(&line, "\t");
+    if (!message)
         return false;
     *out = (cli_finding){.is_note = strcmp(fields[SEVERITY], "note") == 0,
                          .kind = fields[KIND],
                          .call = fields[CALL],
                          .site = fields[SITE],
-                         .message = line,
+                         .message = message,
+                         .program = line ? line : "",
                          .count = strtoull(fields[COUNT], NULL, 10)};
     return true;
 }
@@ -31,6 +33,7 @@ static int compare_places(const cli_finding *a, const cli_finding *b)
     int order = a->is_note - b->is_note;
     order = order ? order : strcmp(a->site, b->site);
     order = order ? order : strcmp(a->call, b->call);
+    order = order ? order : strcmp(a->program, b->program);
     return order ? order : strcmp(a->kind, b->kind);
 }
 
@@ -104,6 +107,9 @@ void cli_findings_print(const cli_findings *findings, int program_status)
         const cli_finding *finding = &findings->items[i];
         cli_say("%6zu x %s%s: %s at %s", finding->count, finding->kind,
                 finding->is_note ? " (note)" : "", finding->call, finding->site);
+        // A test runner hides what its passing tests print.
+        cli_say("         %s%s%s", finding->program, *finding->program ? ": " : "",
+                finding->message);
     }
 }
 
@@ -124,6 +130,7 @@ void cli_findings_json(const cli_findings *findings, int program_status)
             cli_json_string("call", finding->call);
             cli_json_string("site", finding->site);
             cli_json_string("message", finding->message);
+            cli_json_string("program", finding->program);
             cli_json_end();
         }
         cli_json_end();

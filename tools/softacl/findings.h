@@ -5,14 +5,15 @@
 
 typedef struct cli_finding {
     bool is_note;
-    const char *kind, *call, *site, *message; // The message is the first one's.
+    const char *kind, *call, *site, *program, *message; // The message is the first one's.
     size_t count;
     size_t line; // Where it first came.
 } cli_finding;
 
 typedef struct cli_findings {
     char *text;
-    cli_finding *items; // One for each kind, call and site, in the order in which they came.
+    cli_finding
+        *items; // One for each kind, call, site and program, in the order in which they came.
     size_t count;
     size_t faults;    // The items that are not notes.
     size_t processes; // Those that ended normally.

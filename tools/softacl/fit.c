@@ -26,6 +26,26 @@ static sa_aipp_xy largest_within(sa_aipp_xy shape, sa_aipp_xy box)
                         (int32_t)fmax(round(shape.h * scale), 1)};
 }
 
+aclError cli_check_pad(const cli_call *call, cli_fit fit)
+{
+    if (cli_value(call, CLI_PAD) && fit != CLI_FIT_LETTERBOX &&
+        !(fit == CLI_FIT_CROP && cli_value(call, CLI_FIT)))
+        return CLI_MISUSE("--pad is for borders, which only --fit letterbox and --fit crop add");
+    return ACL_SUCCESS;
+}
+
+aclError cli_check_default_cut(sa_aipp_xy from, sa_aipp_xy to)
+{
+    sa_aipp_xy kept = largest_within(to, from);
+    double share = (double)kept.w * kept.h / from.w / from.h;
+    if (share < 0.5)
+        return CLI_FAIL(
+            "fitting %dx%d to %dx%d would keep only the middle %.0f%%; choose with --fit "
+            "letterbox, stretch or cover",
+            from.w, from.h, to.w, to.h, 100 * share);
+    return ACL_SUCCESS;
+}
+
 cli_placement cli_place(cli_fit fit, sa_aipp_xy from, sa_aipp_xy to)
 {
     sa_aipp_xy kept = from, scaled = to;

@@ -9,6 +9,11 @@ aclError cli_get_fit(const cli_call *call, cli_fit *value);
 // The grey of borders, from --pad.
 aclError cli_get_pad(const cli_call *call, int *out_grey);
 
+// Refuses a --pad that no border can show under this fit.
+aclError cli_check_pad(const cli_call *call, cli_fit fit);
+// Refuses to cut more than half of a picture away, which only --fit may ask for.
+aclError cli_check_default_cut(sa_aipp_xy from, sa_aipp_xy to);
+
 // The window of `kept` at `start` is scaled to `scaled`, and put at `offset`.
 typedef struct cli_placement {
     sa_aipp_xy start, kept, scaled, offset;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "console.h"
 
@@ -63,7 +64,8 @@ cli_format cli_expected_format(const sa_aipp_common *common)
 aclError cli_choose_framing(const cli_call *call, const sa_aipp_common *common,
                             cli_framing *out_framing)
 {
-    cli_framing framing = {cli_expected_format(common), SA_STANDARD_JPEG, CLI_FIT_COVER, 0};
+    cli_framing framing = {cli_expected_format(common), SA_STANDARD_JPEG, CLI_FIT_COVER,
+                           cli_value(call, CLI_FIT), 0};
     if (common->format == ACL_YUV420SP_U8 && common->csc)
         framing.standard = cli_match_standard(common).standard;
     SA_TRY(cli_get_format(call, &framing.format));
@@ -74,6 +76,11 @@ aclError cli_choose_framing(const cli_call *call, const sa_aipp_common *common,
         return CLI_MISUSE("--format is %s, but AIPP's input_format is %s; leave --format out, or "
                           "change the config",
                           framing.format.name, sa_aipp_format_name(common->format));
+    if (cli_value(call, CLI_STANDARD) && common->format != ACL_YUV420SP_U8 &&
+        common->format != ACL_YUV400_U8)
+        return CLI_MISUSE("--standard is for YUV frames, and AIPP's input_format is %s",
+                          sa_aipp_format_name(common->format));
+    SA_TRY(cli_check_pad(call, framing.fit));
     *out_framing = framing;
     return ACL_SUCCESS;
 }
@@ -106,14 +113,15 @@ bool cli_is_misshapen(const cli_input *input, const sa_aipp_common *common)
     return false;
 }
 
-static void warn_of_shape(const cli_input *input, const sa_aipp_common *common)
+static aclError refuse_shape(const cli_input *input, const sa_aipp_common *common)
 {
     int64_t picture[3], stored[3];
     sa_aipp_source_dims(common, picture, stored);
-    cli_note("warning: %.400s: the array's shape is %s, but its bytes are read as frames of %s: "
-             "rows, columns and channels",
-             input->path, sa_format_dims(input->array.dims, input->array.rank).text,
-             sa_format_dims(stored, 3).text);
+    return CLI_FAIL(
+        "%.400s: the array's shape is %s, but AIPP takes frames of %s: rows, columns and "
+        "channels. Transpose or reshape it",
+        input->path, sa_format_dims(input->array.dims, input->array.rank).text,
+        sa_format_dims(stored, 3).text);
 }
 
 typedef struct encoder {
@@ -181,10 +189,12 @@ static void encode(const uint8_t *rgb, sa_aipp_xy size, const cli_framing *frami
             out[i * step + format->x_first + c] = rgb[3 * i + (format->swapped ? 2 - c : c)];
 }
 
-static void describe(sa_aipp_xy from, sa_aipp_xy to, const cli_placement *placement,
-                     const cli_framing *framing, cli_stages *stages)
+static void describe(sa_aipp_xy from, sa_aipp_xy to, sa_aipp_xy strides,
+                     const cli_placement *placement, const cli_framing *framing, cli_stages *stages)
 {
-    char cut[48] = "", scaled[48] = "", padded[48] = "";
+    char cut[48] = "", scaled[48] = "", padded[48] = "", laid[48] = "";
+    if (!cli_same_size(to, strides))
+        snprintf(laid, sizeof laid, " at strides %dx%d", strides.w, strides.h);
     if (!cli_same_size(from, placement->kept))
         snprintf(cut, sizeof cut, ", cut to %dx%d", placement->kept.w, placement->kept.h);
     if (!cli_same_size(placement->kept, placement->scaled))
@@ -193,31 +203,92 @@ static void describe(sa_aipp_xy from, sa_aipp_xy to, const cli_placement *placem
     if (!cli_same_size(placement->scaled, to))
         snprintf(padded, sizeof padded, ", padded to %dx%d", to.w, to.h);
     bool yuv = framing->format.format == ACL_YUV420SP_U8;
-    cli_stages_add(stages, "picture", "%dx%d%s%s%s, given to AIPP as %s%s%s", from.w, from.h, cut,
+    cli_stages_add(stages, "picture", "%dx%d%s%s%s, given to AIPP as %s%s%s%s", from.w, from.h, cut,
                    scaled, padded, framing->format.name, yuv ? " in " : "",
-                   yuv ? sa_aipp_standard(framing->standard)->title : "");
+                   yuv ? sa_aipp_standard(framing->standard)->title : "", laid);
 }
 
-aclError cli_make_frame(cli_input *input, const sa_aipp_common *common, const cli_framing *framing,
-                        cli_stages *stages)
+// An odd size is made even by a pixel, which is no reason to cut the other side.
+static sa_aipp_xy made_even(sa_aipp_xy size)
 {
+    return (sa_aipp_xy){size.w + size.w % 2, size.h + size.h % 2};
+}
+
+// Whether a crop lies in the middle of a frame of this size. A YUV crop starts at an even place.
+static bool is_centred(const sa_aipp_image *image, sa_aipp_xy frame)
+{
+    int32_t right = frame.w - image->crop_size.w - 2 * image->crop_start.w;
+    int32_t below = frame.h - image->crop_size.h - 2 * image->crop_start.h;
+    return right >= 0 && right <= 3 && below >= 0 && below <= 3;
+}
+
+static bool could_be_strides(sa_aipp_xy source, sa_aipp_xy picture)
+{
+    return source.w >= picture.w && source.w - picture.w < 128 && source.h >= picture.h &&
+           source.h - picture.h < 16 && (source.w % 16 == 0 || source.w == picture.w);
+}
+
+// AIPP knows no stride, so a config gives the strides as its source size, and crops the padding
+// away. Its crop then lies off centre. Returns the size of the picture within the source.
+static sa_aipp_xy size_without_padding(const sa_aipp_settings *settings, sa_aipp_xy picture)
+{
+    const sa_aipp_image *image = &settings->every;
+    sa_aipp_xy source = settings->common.source;
+    sa_aipp_xy own = settings->common.format == ACL_YUV420SP_U8 ? made_even(picture) : picture;
+    if (!image->crop || cli_same_size(own, source))
+        return source;
+    bool holds_crop = own.w <= source.w && own.h <= source.h &&
+                      image->crop_start.w + image->crop_size.w <= own.w &&
+                      image->crop_start.h + image->crop_size.h <= own.h;
+    if (holds_crop && is_centred(image, own))
+        return own;
+    if (is_centred(image, source))
+        return source;
+    sa_aipp_xy implied = {2 * image->crop_start.w + image->crop_size.w,
+                          2 * image->crop_start.h + image->crop_size.h};
+    return holds_crop && could_be_strides(source, own) ? own
+           : could_be_strides(source, implied)         ? implied
+                                                       : source;
+}
+
+// Moves packed rows apart, from the last one on.
+static void spread_rows(uint8_t *rgb, sa_aipp_xy size, sa_aipp_xy strides)
+{
+    size_t row = 3 * (size_t)size.w, stride = 3 * (size_t)strides.w;
+    for (size_t y = (size_t)size.h; y-- > 0;) {
+        memmove(rgb + y * stride, rgb + y * row, row);
+        memset(rgb + y * stride + row, 0, stride - row);
+    }
+}
+
+aclError cli_make_frame(cli_input *input, const sa_aipp_settings *settings,
+                        const cli_framing *framing, cli_stages *stages)
+{
+    const sa_aipp_common *common = &settings->common;
     if (cli_is_misshapen(input, common))
-        warn_of_shape(input, common);
+        return refuse_shape(input, common);
     if (input->kind != CLI_PICTURE)
         return ACL_SUCCESS;
-    sa_aipp_xy from = cli_picture_size(&input->picture), to = common->source;
-    // An odd size is made even by a pixel, which is no reason to cut the other side.
-    bool nearly = to.w == from.w + from.w % 2 && to.h == from.h + from.h % 2;
+    sa_aipp_xy from = cli_picture_size(&input->picture), strides = common->source;
+    sa_aipp_xy to = size_without_padding(settings, from);
+    bool nearly = cli_same_size(to, made_even(from));
+    if (!nearly && !framing->fit_given) {
+        sa_capture capture;
+        sa_capture_begin(&capture);
+        SA_TRY(cli_about(input->path, &capture, cli_check_default_cut(from, to)));
+    }
     cli_placement placement = cli_place(nearly ? CLI_FIT_STRETCH : framing->fit, from, to);
     size_t size = sa_aipp_source_bytes(common);
-    uint8_t *rgb = sa_calloc((size_t)to.w * (size_t)to.h, 3), *frame = sa_calloc(size, 1);
+    uint8_t *rgb = sa_calloc((size_t)strides.w * (size_t)strides.h, 3), *frame = sa_calloc(size, 1);
     aclError status = rgb && frame ? cli_fit_picture(&input->picture, &placement, to,
                                                      (uint8_t)framing->border, rgb)
                                    : CLI_NO_MEMORY();
-    if (status == ACL_SUCCESS)
-        encode(rgb, to, framing, frame);
+    if (status == ACL_SUCCESS) {
+        spread_rows(rgb, to, strides);
+        encode(rgb, strides, framing, frame);
+    }
     if (stages)
-        describe(from, to, &placement, framing, stages);
+        describe(from, to, strides, &placement, framing, stages);
     sa_free(rgb);
     cli_input_replace(input, CLI_RAW, frame, size);
     return status;

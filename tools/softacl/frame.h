@@ -24,6 +24,7 @@ typedef struct cli_framing {
     cli_format format;
     sa_standard_id standard;
     cli_fit fit;
+    bool fit_given;
     int border;
 } cli_framing;
 
@@ -36,9 +37,9 @@ aclError cli_count_frames(const cli_input *input, const sa_aipp_common *common, 
 // Whether it is an array whose dims cut across the frames' pixels or rows, as those of CHW do.
 bool cli_is_misshapen(const cli_input *input, const sa_aipp_common *common);
 // Turns a picture into raw bytes, and says how if `stages` is not NULL. Other kinds stay as they
-// are, with a warning if they are misshapen.
-aclError cli_make_frame(cli_input *input, const sa_aipp_common *common, const cli_framing *framing,
-                        cli_stages *stages);
+// are, but are refused if they are misshapen.
+aclError cli_make_frame(cli_input *input, const sa_aipp_settings *settings,
+                        const cli_framing *framing, cli_stages *stages);
 
 #define CLI_FORMAT_NAMES "rgb, bgr, nv12, nv21, grey, xrgb, xbgr, rgbx or bgrx"
 #define CLI_STANDARD_NAMES "jpeg, bt601, bt709 or bt709-full"

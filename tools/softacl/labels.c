@@ -5,40 +5,54 @@
 #include "console.h"
 #include "files.h"
 
-// The config reader knows the encodings that editors use, and leaves UTF-8 without a mark.
 static aclError decode(const uint8_t *bytes, size_t size, sa_buffer *out)
 {
-    sa_aipp_text text;
-    aclError status = sa_aipp_text_open(&text, bytes, size, NULL);
-    if (status == ACL_SUCCESS)
-        sa_buffer_append(out, text.next, (size_t)(text.end - text.next));
-    sa_aipp_text_close(&text);
-    SA_TRY(status);
-    if (out->failed)
-        return CLI_NO_MEMORY();
-    if (strlen(sa_buffer_text(out)) != out->size)
-        return CLI_FAIL("it is not text; labels must stand one on each line");
+    const char *kind = sa_file_kind(bytes, size);
+    if (kind)
+        return CLI_FAIL("labels must be text, one on each line, but it is %s", kind);
+    SA_TRY(sa_text_decode(bytes, size, out));
+    const char *text = sa_buffer_text(out);
+    if (strlen(text) != out->size)
+        return CLI_FAIL("it is not text, or is UTF-16 without a byte-order mark; labels must stand "
+                        "one on each line, in UTF-8");
+    for (size_t at = 0, line = 1, length; at < out->size; line += text[at] == '\n', at += length)
+        if (!(length = sa_utf8_decode(text + at, out->size - at, &(uint32_t){0})))
+            return CLI_FAIL("line %zu is not UTF-8; save the file as UTF-8", line);
     return ACL_SUCCESS;
 }
 
-// Blank lines do not count. If one stood for a class, the count will not match the model's.
+static char *take_line(char **rest)
+{
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+    *rest = !*end ? NULL : end + (strncmp(end, "\r\n", 2) == 0 ? 2 : 1);
+    while (end > line && strchr(" \t\x1A", end[-1])) // 1A ends a DOS file.
+        end--;
+    *end = '\0';
+    return line + strspn(line, " \t");
+}
+
 static aclError split(cli_labels *self)
 {
-    size_t capacity = 0;
-    for (char *rest = (char *)self->text.data, *line; (line = strsep(&rest, "\r\n"));) {
-        line += strspn(line, " \t");
-        size_t length = strlen(line);
-        while (length > 0 && strchr(" \t\x1A", line[length - 1])) // 1A ends a DOS file.
-            line[--length] = '\0';
-        if (length == 0)
-            continue;
-        const char **names = sa_grow(self->names, &capacity, self->count + 1, sizeof *names);
-        if (!names)
-            return CLI_NO_MEMORY();
-        self->names = names;
-        self->names[self->count++] = line;
+    self->lines = sa_calloc(self->text.size + 1, sizeof *self->lines);
+    self->names = sa_calloc(self->text.size + 1, sizeof *self->names);
+    if (!self->lines || !self->names)
+        return CLI_NO_MEMORY();
+    size_t read = 0;
+    for (char *rest = (char *)self->text.data; rest;) {
+        const char *line = self->lines[read++] = take_line(&rest);
+        if (*line) {
+            self->names[self->count++] = line;
+            self->line_count = read;
+        }
     }
     return self->count ? ACL_SUCCESS : CLI_FAIL("it is empty; labels must stand one on each line");
+}
+
+const char **cli_labels_for(const cli_labels *labels, size_t classes)
+{
+    return labels->line_count == classes ? labels->lines
+           : labels->count == classes    ? labels->names
+                                         : NULL;
 }
 
 aclError cli_labels_read(const char *path, cli_labels *out_labels)
@@ -57,5 +71,6 @@ aclError cli_labels_read(const char *path, cli_labels *out_labels)
 void cli_labels_free(cli_labels *labels)
 {
     sa_buffer_free(&labels->text);
+    sa_free(labels->lines);
     sa_free(labels->names);
 }

@@ -192,6 +192,9 @@ static aclError set_geometry(const cli_call *call, sa_aipp_xy to, sa_aipp_settin
     cli_fit fit = default_fit(from, to);
     SA_TRY(cli_get_fit(call, &fit));
 
+    SA_TRY(cli_check_pad(call, fit));
+    if (!cli_value(call, CLI_FIT))
+        SA_TRY(cli_check_default_cut(from, to));
     cli_placement place = cli_place(fit, from, to);
     int32_t odd = common->format == ACL_YUV420SP_U8; // Chroma comes in blocks of 2x2.
     image->crop = !cli_same_size(place.kept, common->source);

@@ -32,8 +32,8 @@ static aclError do_job(cli_session *session, cli_job *job)
     SA_TRY(cli_job_feed(session, job));
     sa_capture capture;
     sa_capture_begin(&capture);
-    SA_TRY(cli_about(job->paths[0], &capture, cli_job_execute(session, job)));
-    SA_TRY(cli_job_check_labels(session, job));
+    SA_TRY(cli_about(job->name, &capture, cli_job_execute(session, job)));
+    SA_TRY(cli_job_check_scores(session, job));
     SA_TRY(cli_job_compare(session, job));
     return cli_job_save(session, job);
 }
@@ -41,8 +41,13 @@ static aclError do_job(cli_session *session, cli_job *job)
 static bool differs(const cli_session *session, const cli_job *job)
 {
     for (size_t i = 0; i < session->signature->output_count; i++) {
+        if (job->results[i].not_finite_differs) {
+            cli_note("%.400s: output %zu and the expected one differ in a NaN or an infinity",
+                     job->name, i);
+            return true;
+        }
         if (job->results[i].largest_error > session->tolerance) {
-            cli_note("%.400s: output %zu is off by %g; --tolerance is %g", job->paths[0], i,
+            cli_note("%.400s: output %zu is off by %g; --tolerance is %g", job->name, i,
                      job->results[i].largest_error, session->tolerance);
             return true;
         }
@@ -74,9 +79,8 @@ typedef struct tally {
 } tally;
 
 // A bad file is named and counted. Only a wrong command line, which would fail all, is a failure.
-static aclError try_job(cli_session *session, char *const *paths, tally *outcomes)
+static aclError try_job(cli_session *session, cli_job job, tally *outcomes)
 {
-    cli_job job = {.paths = paths};
     sa_capture capture;
     sa_capture_begin(&capture);
     aclError status = do_job(session, &job);
@@ -94,7 +98,7 @@ static aclError try_job(cli_session *session, char *const *paths, tally *outcome
 
 static aclError do_jobs(cli_call *call, cli_session *session, const cli_paths *paths)
 {
-    size_t width = session->signature->input_count, count = paths->count / width;
+    size_t count = cli_job_count(session, paths);
     bool json = cli_value(call, CLI_JSON);
     if (json) {
         cli_json_object(NULL);
@@ -105,7 +109,7 @@ static aclError do_jobs(cli_call *call, cli_session *session, const cli_paths *p
     aclError status = ACL_SUCCESS;
     for (size_t i = 0; i < count && status == ACL_SUCCESS; i++) {
         cli_progress("run", i, count);
-        status = try_job(session, paths->items + i * width, &outcomes);
+        status = try_job(session, cli_job_at(session, paths, i), &outcomes);
     }
     if (json) {
         cli_json_end();
@@ -156,7 +160,7 @@ static aclError read_preprocessing(const cli_call *call, cli_session *session)
     size_t built_in = 0;
     for (size_t i = 0; i < signature->input_count; i++)
         built_in += signature->input_ports[i].role == SA_ROLE_STATIC_IMAGE;
-    if (given != CLI_END && built_in == signature->input_count)
+    if (given != CLI_END && built_in > 0 && built_in == signature->input_count)
         return CLI_MISUSE("the model has static AIPP built in, which `softacl inspect` shows; "
                           "leave --%s out, or run the ONNX file",
                           cli_option_name(given));
@@ -197,12 +201,17 @@ static aclError prepare(const cli_call *call, cli_session *session, cli_paths *p
         return CLI_MISUSE("--tolerance is %g; it must not be negative", session->tolerance);
     if (cli_value(call, CLI_TOLERANCE) && !cli_value(call, CLI_EXPECT))
         return CLI_MISUSE("--tolerance needs outputs to compare with; add --expect");
+    cli_option unshown = cli_first_given(call, (cli_option[]){CLI_LABELS, CLI_SOFTMAX, CLI_END});
+    if (session->top == 0 && unshown != CLI_END)
+        return CLI_MISUSE("--top 0 shows no class; leave --%s out", cli_option_name(unshown));
     SA_TRY(check_picture_options(call));
     if (cli_value(call, CLI_LABELS))
         SA_TRY(cli_labels_read(cli_value(call, CLI_LABELS), &session->labels));
     SA_TRY(cli_describe_model(call->operands[0], &session->signature));
     SA_TRY(read_preprocessing(call, session));
     SA_TRY(cli_list_jobs(session, paths));
+    for (size_t i = 0; i < paths->count; i++)
+        session->has_pictures |= cli_has_extension(paths->items[i], CLI_PICTURE_EXTENSIONS);
     return cli_check_outputs(session, paths);
 }
 
@@ -228,7 +237,7 @@ const cli_command cli_run = {
     .examples = "  softacl run resnet50.onnx cat.jpg --imagenet --labels labels.txt --softmax\n"
                 "  softacl run resnet50.om photos/ -o results/\n"
                 "  softacl run bert.om ids.npy mask.npy --expect logits.npy --tolerance 1e-3\n",
-    .least_operands = 2,
+    .least_operands = 1,
     .most_operands = SIZE_MAX,
     .usage =
         (const cli_usage[]){

@@ -13,8 +13,9 @@ typedef struct cli_session {
     size_t *config_targets;
     cli_labels labels;
     int top, repeats;
-    double tolerance; // Infinite if none was given.
-    bool noted;       // What was assumed about pictures has been said.
+    double tolerance;  // Infinite if none was given.
+    bool has_pictures; // Some job has, as far as the names tell.
+    bool noted;        // What was assumed about pictures has been said.
 } cli_session;
 
 // One input of a job.
@@ -23,7 +24,8 @@ typedef struct cli_feed {
     int64_t dims[SA_MAX_RANK]; // Of the graph's input, behind any AIPP.
     // For an image:
     bool is_image, channels_last;
-    size_t frames; // In the file: the batch, or 1 to fill it with copies.
+    bool from_options, from_config; // Where its settings come from, unless the model has them.
+    size_t frames;                  // In the file: the batch, or 1 to fill it with copies.
     sa_aipp_settings settings;
     cli_framing framing;
 } cli_feed;
@@ -34,12 +36,13 @@ typedef struct cli_result {
     int64_t dims[SA_MAX_RANK];
     uint8_t *data;
     sa_buffer saved_as;
-    bool compared;
+    bool compared, not_finite_differs;
     double largest_error, cosine;
 } cli_result;
 
 typedef struct cli_job {
     char *const *paths;
+    const char *name; // The first of those, or the model's if it has no inputs.
     cli_feed *feeds;
     size_t gear; // 0 without gears.
     cli_result *results;
@@ -54,6 +57,8 @@ typedef struct cli_paths {
 
 // Expands the operands after the model. Free the result even after a failure.
 aclError cli_list_jobs(const cli_session *session, cli_paths *out_paths);
+size_t cli_job_count(const cli_session *session, const cli_paths *paths);
+cli_job cli_job_at(const cli_session *session, const cli_paths *paths, size_t index);
 void cli_paths_free(cli_paths *paths);
 
 // In this order.
@@ -61,7 +66,7 @@ aclError cli_job_feed(cli_session *session, cli_job *job);
 aclError cli_job_execute(const cli_session *session, cli_job *job);
 aclError cli_job_compare(const cli_session *session, cli_job *job);
 aclError cli_job_save(const cli_session *session, cli_job *job);
-aclError cli_job_check_labels(const cli_session *session, const cli_job *job);
+aclError cli_job_check_scores(const cli_session *session, const cli_job *job);
 void cli_job_print(const cli_session *session, const cli_job *job);
 void cli_job_json(const cli_session *session, const cli_job *job);
 
@@ -77,4 +82,5 @@ aclError cli_feed_make_image(cli_session *session, size_t index, cli_feed *feed)
 // The first one given of the options that only pictures and frames heed; --aipp comes last.
 cli_option cli_preprocessing_option(const cli_call *call);
 
-double cli_element(aclDataType type, const uint8_t *data, size_t index);
+// Exact for 64-bit integers too.
+long double cli_element(aclDataType type, const uint8_t *data, size_t index);

@@ -139,18 +139,57 @@ cli_option cli_preprocessing_option(const cli_call *call)
     return cli_first_given(call, options);
 }
 
+static bool heeds(const cli_call *call, const cli_feed *feed, cli_option option)
+{
+    bool is_picture = feed->file.kind == CLI_PICTURE;
+    switch (option) {
+    case CLI_SIZE:
+        return feed->is_image;
+    case CLI_AIPP:
+        return feed->from_config;
+    case CLI_FORMAT:
+    case CLI_STANDARD:
+        return is_picture || feed->from_options;
+    case CLI_FIT:
+    case CLI_PAD:
+        return is_picture || (feed->from_options && cli_value(call, CLI_SOURCE));
+    default:
+        return feed->from_options;
+    }
+}
+
+// Among pictures, an array that is ready for the model is no reason to refuse their options.
+static aclError check_options_apply(const cli_session *session, const cli_job *job)
+{
+    static const cli_option options[] = {CLI_MEAN,  CLI_STD,    CLI_IMAGENET, CLI_RANGE,
+                                         CLI_ORDER, CLI_SOURCE, CLI_AIPP,     CLI_FIT,
+                                         CLI_PAD,   CLI_SIZE,   CLI_FORMAT,   CLI_STANDARD};
+    bool has_picture = false;
+    for (size_t i = 0; i < session->signature->input_count; i++)
+        has_picture |= job->feeds[i].file.kind == CLI_PICTURE;
+    for (size_t k = 0; k < SA_COUNT(options) && (has_picture || !session->has_pictures); k++) {
+        bool applies = !cli_value(session->call, options[k]);
+        for (size_t i = 0; i < session->signature->input_count; i++)
+            applies |= heeds(session->call, &job->feeds[i], options[k]);
+        if (!applies)
+            return CLI_MISUSE("--%s would have no effect on %.400s; it is for pictures, or for "
+                              "frames whose settings the options give",
+                              cli_option_name(options[k]), job->name);
+    }
+    for (size_t i = 0; i < session->config.count && (has_picture || !session->has_pictures); i++)
+        if (!job->feeds[session->config_targets[i]].from_config)
+            return CLI_MISUSE("block %zu of --aipp would have no effect on %.400s, which is no "
+                              "picture or frame",
+                              i, job->paths[session->config_targets[i]]);
+    return ACL_SUCCESS;
+}
+
 static aclError make_images(cli_session *session, cli_job *job)
 {
-    size_t images = 0;
-    for (size_t i = 0; i < session->signature->input_count; i++) {
-        images += job->feeds[i].is_image;
+    SA_TRY(check_options_apply(session, job));
+    for (size_t i = 0; i < session->signature->input_count; i++)
         if (job->feeds[i].is_image)
             SA_TRY(cli_feed_make_image(session, i, &job->feeds[i]));
-    }
-    cli_option unused = cli_preprocessing_option(session->call);
-    if (images == 0 && unused != CLI_END)
-        cli_note("note: %.400s goes to the model as it is; --%s is for pictures and frames",
-                 job->paths[0], cli_option_name(unused));
     return ACL_SUCCESS;
 }
 

@@ -87,6 +87,7 @@ static aclError find_settings(const cli_session *session, size_t index, size_t g
     if (input->aipp && input->aipp->op.mode == SA_AIPP_STATIC) {
         feed->settings = *sa_static_settings(session->signature, input->aipp, gear);
     } else if (op) {
+        feed->from_config = true;
         SA_TRY(
             cli_resolve_block(cli_value(call, CLI_AIPP), op, &feed->file, target, &feed->settings));
     } else {
@@ -96,7 +97,9 @@ static aclError find_settings(const cli_session *session, size_t index, size_t g
         feed->settings = recipe.settings;
         SA_TRY(cli_choose_framing(call, &feed->settings.common, &feed->framing));
         feed->framing.format = recipe.format;
-        if (cli_value(call, CLI_SOURCE)) // Then --fit is about AIPP, as in `softacl config`.
+        feed->from_options = true;
+        // With --source, AIPP does the crop, as in `softacl config`.
+        if (cli_value(call, CLI_SOURCE) && feed->framing.fit == CLI_FIT_CROP)
             feed->framing.fit = CLI_FIT_COVER;
         return ACL_SUCCESS;
     }
@@ -185,7 +188,7 @@ aclError cli_feed_make_image(cli_session *session, size_t index, cli_feed *feed)
     if (!session->noted)
         note_guesses(session, index, feed);
     session->noted = true;
-    SA_TRY(cli_make_frame(&feed->file, &feed->settings.common, &feed->framing, NULL));
+    SA_TRY(cli_make_frame(&feed->file, &feed->settings, &feed->framing, NULL));
     SA_TRY(fill_batch(feed));
     return input->aipp ? ACL_SUCCESS : apply_aipp(input, feed);
 }

@@ -6,7 +6,7 @@
 #include "console.h"
 #include "run.h"
 
-double cli_element(aclDataType type, const uint8_t *data, size_t index)
+long double cli_element(aclDataType type, const uint8_t *data, size_t index)
 {
 #define ELEMENT(type) (((const type *)(const void *)data)[index])
     // clang-format off
@@ -18,10 +18,10 @@ double cli_element(aclDataType type, const uint8_t *data, size_t index)
     case ACL_INT8: return ELEMENT(int8_t);
     case ACL_INT16: return ELEMENT(int16_t);
     case ACL_INT32: return ELEMENT(int32_t);
-    case ACL_INT64: return (double)ELEMENT(int64_t);
+    case ACL_INT64: return ELEMENT(int64_t);
     case ACL_UINT16: return ELEMENT(uint16_t);
     case ACL_UINT32: return ELEMENT(uint32_t);
-    case ACL_UINT64: return (double)ELEMENT(uint64_t);
+    case ACL_UINT64: return ELEMENT(uint64_t);
     default: return ELEMENT(uint8_t);
     }
     // clang-format on
@@ -38,7 +38,7 @@ static const char *base_name(const char *path)
 static aclError name_in(const char *folder, const cli_job *job, size_t index, sa_buffer *path)
 {
     sa_buffer_printf(path, "%s%s%s.%zu.npy", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-                     base_name(job->paths[0]), index);
+                     base_name(job->name), index);
     return path->failed ? CLI_NO_MEMORY() : ACL_SUCCESS;
 }
 
@@ -81,28 +81,103 @@ static aclError check_names_differ(const cli_paths *paths, size_t width)
     return status;
 }
 
+static bool expects_folder(const cli_call *call)
+{
+    const char *expected = cli_value(call, CLI_EXPECT);
+    return expected && cli_is_folder(expected) && !expected_file(call, 1);
+}
+
+static aclError name_expected(const cli_call *call, const cli_job *job, size_t index,
+                              sa_buffer *path)
+{
+    if (expects_folder(call))
+        return name_in(cli_value(call, CLI_EXPECT), job, index, path);
+    sa_buffer_printf(path, "%s", expected_file(call, index));
+    return path->failed ? CLI_NO_MEMORY() : ACL_SUCCESS;
+}
+
+static aclError name_output(const cli_call *call, const cli_job *job, size_t index, sa_buffer *path)
+{
+    const char *output = cli_value(call, CLI_OUTPUT);
+    if (!is_single_file(output))
+        return name_in(output, job, index, path);
+    sa_buffer_printf(path, "%s", output);
+    return path->failed ? CLI_NO_MEMORY() : ACL_SUCCESS;
+}
+
+static void note_read(const char *path, sa_buffer *ids)
+{
+    sa_file_id id;
+    if (path && sa_file_identify(path, &id))
+        sa_buffer_append(ids, &id, sizeof id);
+}
+
+static int by_id(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(sa_file_id));
+}
+
+// Gives the sorted sa_file_id of every file that any job reads.
+static aclError list_read_files(const cli_session *session, const cli_paths *paths, sa_buffer *ids)
+{
+    const cli_call *call = session->call;
+    size_t outputs = session->signature->output_count;
+    note_read(call->operands[0], ids);
+    note_read(cli_value(call, CLI_LABELS), ids);
+    note_read(cli_value(call, CLI_AIPP), ids);
+    note_read(cli_value(call, CLI_SOURCE), ids);
+    for (size_t i = 0; i < paths->count; i++)
+        note_read(paths->items[i], ids);
+    for (size_t i = 0; cli_value(call, CLI_EXPECT) && i < cli_job_count(session, paths) * outputs;
+         i++) {
+        cli_job job = cli_job_at(session, paths, i / outputs);
+        sa_buffer path = {0};
+        ids->failed |= name_expected(call, &job, i % outputs, &path) != ACL_SUCCESS;
+        note_read(sa_buffer_text(&path), ids);
+        sa_buffer_free(&path);
+    }
+    if (ids->failed || !ids->data)
+        return CLI_NO_MEMORY();
+    qsort(ids->data, ids->size / sizeof(sa_file_id), sizeof(sa_file_id), by_id);
+    return ACL_SUCCESS;
+}
+
+static aclError check_nothing_read_is_replaced(const cli_session *session, const cli_paths *paths)
+{
+    sa_buffer ids = {0};
+    size_t outputs = session->signature->output_count;
+    aclError status = list_read_files(session, paths, &ids);
+    for (size_t i = 0; i < cli_job_count(session, paths) * outputs && status == ACL_SUCCESS; i++) {
+        cli_job job = cli_job_at(session, paths, i / outputs);
+        sa_buffer path = {0};
+        sa_file_id id;
+        status = name_output(session->call, &job, i % outputs, &path);
+        if (status == ACL_SUCCESS && sa_output_identify(sa_buffer_text(&path), &id) &&
+            bsearch(&id, ids.data, ids.size / sizeof id, sizeof id, by_id))
+            status = cli_refuse_replacing(sa_buffer_text(&path));
+        sa_buffer_free(&path);
+    }
+    sa_buffer_free(&ids);
+    return status;
+}
+
 aclError cli_check_outputs(const cli_session *session, const cli_paths *paths)
 {
     const cli_call *call = session->call;
     const char *output = cli_value(call, CLI_OUTPUT), *expected = cli_value(call, CLI_EXPECT);
-    size_t width = session->signature->input_count, outputs = session->signature->output_count;
-    bool several = paths->count > width;
-    if (output && is_single_file(output)) {
-        if (several || outputs != 1)
-            return CLI_MISUSE("-o names one file, but there are %zu outputs; name a folder",
-                              paths->count / width * outputs);
-        for (size_t i = 0; i < width; i++)
-            SA_TRY(cli_check_distinct(output, paths->items[i]));
-    }
-    if (output)
-        SA_TRY(cli_check_distinct(output, expected));
-    bool by_files = expected && (!cli_is_folder(expected) || expected_file(call, 1));
-    if (by_files && several)
+    size_t jobs = cli_job_count(session, paths), outputs = session->signature->output_count;
+    if (output && is_single_file(output) && jobs * outputs != 1)
+        return CLI_MISUSE("-o names one file, but there are %zu outputs; name a folder",
+                          jobs * outputs);
+    bool by_files = expected && !expects_folder(call);
+    if (by_files && jobs > 1)
         return CLI_MISUSE("for several runs, --expect must name one folder, as -o writes it");
     if (by_files && (!expected_file(call, outputs - 1) || expected_file(call, outputs)))
         return CLI_MISUSE("the model has %zu output%s; give --expect once for each, in their order",
                           outputs, cli_plural(outputs));
-    return output || expected ? check_names_differ(paths, width) : ACL_SUCCESS;
+    if ((output || expected) && jobs > 1)
+        SA_TRY(check_names_differ(paths, session->signature->input_count));
+    return output ? check_nothing_read_is_replaced(session, paths) : ACL_SUCCESS;
 }
 
 aclError cli_job_save(const cli_session *session, cli_job *job)
@@ -110,12 +185,7 @@ aclError cli_job_save(const cli_session *session, cli_job *job)
     const char *output = cli_value(session->call, CLI_OUTPUT);
     for (size_t i = 0; output && i < session->signature->output_count; i++) {
         cli_result *result = &job->results[i];
-        if (is_single_file(output))
-            sa_buffer_printf(&result->saved_as, "%s", output);
-        else
-            SA_TRY(name_in(output, job, i, &result->saved_as));
-        if (result->saved_as.failed)
-            return CLI_NO_MEMORY();
+        SA_TRY(name_output(session->call, job, i, &result->saved_as));
         SA_TRY(sa_npy_save(sa_buffer_text(&result->saved_as), result->type, result->dims,
                            result->rank, result->data));
     }
@@ -140,18 +210,21 @@ static bool same_shape(const cli_result *result, const sa_npy *array)
 // Where both sides have a NaN or the same infinity, they agree. Any other is an infinite error.
 static void measure(cli_result *result, aclDataType type, const uint8_t *expected)
 {
-    double product = 0, ours = 0, theirs = 0;
+    long double product = 0, ours = 0, theirs = 0;
     for (size_t i = 0; i < result->count; i++) {
-        double a = cli_element(result->type, result->data, i), b = cli_element(type, expected, i);
+        long double a = cli_element(result->type, result->data, i),
+                    b = cli_element(type, expected, i);
         if ((isnan(a) && isnan(b)) || (isinf(a) && a == b))
             continue;
-        result->largest_error = isnan(a - b) ? INFINITY : fmax(result->largest_error, fabs(a - b));
+        result->not_finite_differs |= !isfinite(a - b);
+        result->largest_error =
+            isnan(a - b) ? INFINITY : fmax(result->largest_error, (double)fabsl(a - b));
         product += a * b;
         ours += a * a;
         theirs += b * b;
     }
     result->cosine =
-        ours == 0 || theirs == 0 ? ours == theirs : product / sqrt(ours) / sqrt(theirs);
+        ours == 0 || theirs == 0 ? ours == theirs : (double)(product / sqrtl(ours) / sqrtl(theirs));
     result->compared = true;
 }
 
@@ -186,11 +259,9 @@ aclError cli_job_compare(const cli_session *session, cli_job *job)
     const char *first = cli_value(session->call, CLI_EXPECT);
     for (size_t i = 0; first && i < session->signature->output_count; i++) {
         sa_buffer path = {0};
-        aclError status = cli_is_folder(first) ? name_in(first, job, i, &path) : ACL_SUCCESS;
+        aclError status = name_expected(session->call, job, i, &path);
         if (status == ACL_SUCCESS)
-            status =
-                compare_with(path.size ? sa_buffer_text(&path) : expected_file(session->call, i), i,
-                             &job->results[i]);
+            status = compare_with(sa_buffer_text(&path), i, &job->results[i]);
         sa_buffer_free(&path);
         SA_TRY(status);
     }

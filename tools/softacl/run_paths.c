@@ -97,7 +97,7 @@ static aclError deal_out(char *const *operands, size_t width, cli_paths *lists, 
 aclError cli_list_jobs(const cli_session *session, cli_paths *out_paths)
 {
     size_t width = session->signature->input_count, given = session->call->operand_count - 1;
-    if (width == 0 || given % width != 0)
+    if (width == 0 ? given > 0 : given == 0 || given % width != 0)
         return CLI_MISUSE("the model has %zu inputs, and %zu %s given; name one file or folder for "
                           "each, in the order that `softacl inspect` shows",
                           width, given, given == 1 ? "is" : "are");
@@ -110,4 +110,18 @@ aclError cli_list_jobs(const cli_session *session, cli_paths *out_paths)
     }
     sa_free(lists);
     return status;
+}
+
+size_t cli_job_count(const cli_session *session, const cli_paths *paths)
+{
+    size_t width = session->signature->input_count;
+    return width ? paths->count / width : 1;
+}
+
+cli_job cli_job_at(const cli_session *session, const cli_paths *paths, size_t index)
+{
+    size_t width = session->signature->input_count;
+    if (width == 0)
+        return (cli_job){.name = session->call->operands[0]};
+    return (cli_job){.paths = paths->items + index * width, .name = paths->items[index * width]};
 }

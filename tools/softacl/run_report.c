@@ -15,7 +15,8 @@ typedef struct table {
 static table table_of(const cli_session *session, const cli_job *job, size_t index)
 {
     const cli_result *result = &job->results[index];
-    const cli_feed *first = &job->feeds[0];
+    static const cli_feed none;
+    const cli_feed *first = job->paths ? &job->feeds[0] : &none;
     size_t rows = result->rank > 1 ? (size_t)result->dims[0] : 1, long_dims = 0;
     for (size_t i = result->rank > 1; i < result->rank; i++)
         long_dims += result->dims[i] > 1;
@@ -23,23 +24,26 @@ static table table_of(const cli_session *session, const cli_job *job, size_t ind
         return (table){0};
     size_t classes = result->count / rows;
     return (table){result, first->is_image && first->frames == 1 ? 1 : rows, classes,
-                   session->labels.count == classes ? session->labels.names : NULL};
+                   cli_labels_for(&session->labels, classes)};
 }
 
-aclError cli_job_check_labels(const cli_session *session, const cli_job *job)
+aclError cli_job_check_scores(const cli_session *session, const cli_job *job)
 {
     size_t classes = 0, count = session->labels.count;
-    for (size_t i = 0; i < session->signature->output_count && count; i++) {
+    for (size_t i = 0; i < session->signature->output_count; i++) {
         table scores = table_of(session, job, i);
         if (scores.labels)
             return ACL_SUCCESS;
         classes = sa_max(classes, scores.classes);
     }
+    cli_option unused =
+        cli_first_given(session->call, (cli_option[]){CLI_LABELS, CLI_SOFTMAX, CLI_TOP, CLI_END});
+    if (!classes && unused != CLI_END && session->top > 0)
+        return CLI_MISUSE("no output of the model is a row of scores; leave --%s out, and save the "
+                          "outputs with -o",
+                          cli_option_name(unused));
     if (!count)
         return ACL_SUCCESS;
-    if (!classes)
-        return CLI_MISUSE("no output of the model is a row of scores; leave --labels out, and save "
-                          "the outputs with -o");
     return CLI_MISUSE("\"%.400s\" has %zu line%s of text, and the model has %zu classes; it must "
                       "name each on a line of its own%s",
                       cli_value(session->call, CLI_LABELS), count, cli_plural(count), classes,
@@ -50,7 +54,8 @@ aclError cli_job_check_labels(const cli_session *session, const cli_job *job)
 
 static double score_at(const table *self, size_t row, size_t column)
 {
-    return cli_element(self->result->type, self->result->data, row * self->classes + column);
+    return (double)cli_element(self->result->type, self->result->data,
+                               row * self->classes + column);
 }
 
 // Higher scores come first, NaN last, and equal ones in the order of their classes.
@@ -115,7 +120,7 @@ static statistics statistics_of(const cli_result *result)
 {
     statistics found = {NAN, NAN, 0, 0};
     for (size_t i = 0; i < result->count; i++) {
-        double value = cli_element(result->type, result->data, i);
+        double value = (double)cli_element(result->type, result->data, i);
         found.not_finite += !isfinite(value);
         if (!isfinite(value))
             continue;
@@ -158,8 +163,9 @@ static void print_output(const cli_session *session, const cli_job *job, size_t 
 
 void cli_job_print(const cli_session *session, const cli_job *job)
 {
-    for (size_t i = 0; i < session->signature->input_count; i++)
-        cli_say("%s%s", i ? "+ " : "", job->paths[i]);
+    cli_say("%s", job->name);
+    for (size_t i = 1; i < session->signature->input_count; i++)
+        cli_say("+ %s", job->paths[i]);
     for (size_t i = 0; i < session->signature->output_count; i++)
         print_output(session, job, i);
     size_t repeats = (size_t)session->repeats;

@@ -150,10 +150,10 @@ void cli_stages_describe(cli_stages *stages, const sa_aipp_settings *settings,
     if (image->crop)
         cli_stages_add(stages, "crop", "keeps %dx%d, from column %d and row %d", cropped.w,
                        cropped.h, image->crop_start.w, image->crop_start.h);
+    describe_colour(stages, common);
     if (image->resize)
         cli_stages_add(stages, "resize", "scales %dx%d to %dx%d, bilinear", cropped.w, cropped.h,
                        image->resize_output.w, image->resize_output.h);
-    describe_colour(stages, common);
     describe_normalisation(stages, image, target->type, filled);
     if (image->padding)
         cli_stages_add(stages, "pad",

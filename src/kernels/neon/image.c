@@ -1,8 +1,6 @@
 // A step takes 16 pixels, one vector of bytes for each channel. A row's last step overlaps the one
 // before it.
-#include <arm_neon.h>
-
-#include "kernels/image_loops.h"
+#include "kernels/neon/image_store.h"
 
 enum { STEP = 16 };
 
@@ -49,16 +47,6 @@ SA_INLINE pixels16 load_step(variant v, const uint8_t order[3], const uint8_t *r
                        either(order[1] == 1, pair.val[1], pair.val[0])}};
 }
 
-SA_INLINE uint8x8_t convert_eight(const sa_image_channel *k, const int16x8_t centred[3])
-{
-    int32x4_t low = vdupq_n_s32(k->output_bias * 256), high = low;
-    for (int c = 0; c < 3; c++) {
-        low = vmlal_n_s16(low, vget_low_s16(centred[c]), k->matrix[c]);
-        high = vmlal_high_n_s16(high, centred[c], k->matrix[c]);
-    }
-    return vqmovn_u16(vqshrun_high_n_s32(vqshrun_n_s32(low, 8), high, 8));
-}
-
 SA_INLINE uint8x16_t convert_colour(const sa_image_recipe *recipe, const sa_image_channel *k,
                                     pixels16 p)
 {
@@ -71,46 +59,11 @@ SA_INLINE uint8x16_t convert_colour(const sa_image_recipe *recipe, const sa_imag
     return vcombine_u8(convert_eight(k, low), convert_eight(k, high));
 }
 
-SA_INLINE float16x4_t normalise(const sa_image_channel *k, bool plain, uint16x4_t values)
-{
-    float32x4_t p = vcvtq_f32_u32(vmovl_u16(values));
-    if (plain)
-        return vcvt_f16_f32(vmulq_n_f32(vsubq_f32(p, vdupq_n_f32(k->mean + k->min)), k->scale));
-    float32x4_t centred = vsubq_f32(vsubq_f32(p, vdupq_n_f32(k->mean)), vdupq_n_f32(k->min));
-    float32x4_t result = vmaxq_f32(vmulq_n_f32(centred, k->scale), vdupq_n_f32(-65504));
-    return vcvt_f16_f32(vminq_f32(result, vdupq_n_f32(65504)));
-}
-
-SA_INLINE void store_eight_floats(variant v, const sa_image_recipe *recipe,
-                                  const sa_image_channel *k, uint8_t *row, size_t x,
-                                  uint16x8_t values)
-{
-    bool plain = v.output != OUTPUT_ANY;
-    float16x4_t low = normalise(k, plain, vget_low_u16(values));
-    float16x4_t high = normalise(k, plain, vget_high_u16(values));
-    if (output_size(v, recipe->element) == 4) {
-        vst1q_f32((float *)row + x, vcvt_f32_f16(low));
-        vst1q_f32((float *)row + x + 4, vcvt_f32_f16(high));
-    } else {
-        vst1q_u8(row + 2 * x, vreinterpretq_u8_f16(vcombine_f16(low, high)));
-    }
-}
-
 SA_INLINE void make_channel(variant v, const sa_image_recipe *recipe, int channel, uint8_t *row,
                             size_t x, pixels16 p)
 {
     const sa_image_channel *k = &recipe->channel[channel];
-    uint8x16_t values = v.csc ? convert_colour(recipe, k, p) : p.c[channel];
-    if (output_size(v, recipe->element) > 1) {
-        store_eight_floats(v, recipe, k, row, x, vmovl_u8(vget_low_u8(values)));
-        store_eight_floats(v, recipe, k, row, x + 8, vmovl_high_u8(values));
-    } else if (recipe->element == SA_ELEMENT_I8) {
-        // (p - 128) - (mean - 128), saturated.
-        int8x16_t centred = vreinterpretq_s8_u8(veorq_u8(values, vdupq_n_u8(0x80)));
-        vst1q_s8((int8_t *)row + x, vqsubq_s8(centred, vdupq_n_s8((int8_t)(k->mean - 128))));
-    } else {
-        vst1q_u8(row + x, values);
-    }
+    store_channel(v, recipe, channel, row, x, v.csc ? convert_colour(recipe, k, p) : p.c[channel]);
 }
 
 SA_INLINE void convert_rows(variant v, const sa_image_recipe *recipe, const sa_image_rows *rows)

@@ -1,0 +1,47 @@
+"""ONNX's own node tests. A case gives the specified result, or is refused: none may be wrong."""
+
+import collections
+import warnings
+
+import numpy as np
+import softacl
+from onnx import numpy_helper
+from onnx.backend.test.case.node import collect_testcases
+
+# Their expected values come from one particular random number generator.
+RANDOM = ("bernoulli", "training_dropout")
+
+
+def as_array(value):
+    return numpy_helper.to_array(value) if hasattr(value, "raw_data") else np.asarray(value)
+
+
+def agrees(got, want, case):
+    if got.shape != want.shape or got.dtype != want.dtype:
+        return False
+    if want.dtype.kind in "iub":
+        return np.array_equal(got, want)
+    # A model of 16-bit floats may keep 32 bits between its nodes.
+    rtol, atol = (2e-2, 1e-3) if want.dtype.itemsize == 2 else (case.rtol, max(case.atol, 1e-6))
+    return np.allclose(got.astype(float), want.astype(float), rtol, atol, equal_nan=True)
+
+
+def verdict(case):
+    try:
+        with softacl.Model(case.model.SerializeToString()) as model:
+            runs = [(model.run(*map(as_array, x)), map(as_array, y)) for x, y in case.data_sets]
+    except softacl.Error:
+        return "refused"
+    pairs = [pair for got, want in runs for pair in zip(got, want, strict=True)]
+    return "right" if all(agrees(got, want, case) for got, want in pairs) else "wrong"
+
+
+def test_no_node_test_gives_a_wrong_result():
+    with warnings.catch_warnings(action="ignore"):
+        cases = [c for c in collect_testcases(None) if not any(w in c.name for w in RANDOM)]
+    names = collections.defaultdict(list)
+    for case in cases:
+        names[verdict(case)].append(case.name)
+    print({kind: len(found) for kind, found in names.items()})
+    assert names["wrong"] == []
+    assert len(names["right"]) > 0.7 * len(cases)
