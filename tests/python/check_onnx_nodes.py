@@ -43,5 +43,5 @@ def test_no_node_test_gives_a_wrong_result():
     for case in cases:
         names[verdict(case)].append(case.name)
     print({kind: len(found) for kind, found in names.items()})
-    assert names["wrong"] == []
+    assert not names["wrong"], " ".join(names["wrong"])
     assert len(names["right"]) > 0.7 * len(cases)

@@ -38,6 +38,7 @@ static struct {
     size_t count;
     thing *current;
     size_t successes, failures;
+    bool forced; // Whether aclrtDestroyStreamForce has been called.
 } world;
 
 static void expect_at(aclError status, aclError expected, int line)
@@ -128,9 +129,12 @@ static void destroy(kind as, thing *some)
     bool fits = is(some, as);
     if (as == CONTEXT)
         EXPECT(aclrtDestroyContext(some->handle), handle_code(some, as));
-    if (as == STREAM)
-        EXPECT((world.seed & 4 ? aclrtDestroyStream : aclrtDestroyStreamForce)(some->handle),
+    if (as == STREAM) {
+        bool force = !(world.seed & 4);
+        world.forced |= force;
+        EXPECT((force ? aclrtDestroyStreamForce : aclrtDestroyStream)(some->handle),
                handle_code(some, as));
+    }
     if (as == EVENT)
         EXPECT(aclrtDestroyEvent(some->handle), handle_code(some, as));
     if (as == BLOCK)
@@ -149,7 +153,7 @@ static void destroy(kind as, thing *some)
 // Whether aclrtDestroyStreamForce has dropped the work before an event depends on timing.
 static aclError unless_dropped(aclError status)
 {
-    return status == 107022 && !(world.seed & 4) ? ACL_SUCCESS : status;
+    return status == 107022 && world.forced ? ACL_SUCCESS : status;
 }
 
 static void use_runtime(size_t choice)
