@@ -10,6 +10,8 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 add_library(softacl_python MODULE ${sources})
 target_include_directories(softacl_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(softacl_python PRIVATE softacl Python::Module Threads::Threads)
+# auditwheel tells glibc from musl by this dependency, even if the module calls nothing of it.
+target_link_options(softacl_python PRIVATE "LINKER:--push-state,--no-as-needed,-lc,--pop-state")
 # The buffer protocol joined the stable ABI in 3.11.
 target_compile_definitions(softacl_python PRIVATE Py_LIMITED_API=0x030B0000 PY_SSIZE_T_CLEAN
                                                   SA_VERSION="${PROJECT_VERSION}")

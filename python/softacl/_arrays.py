@@ -138,9 +138,12 @@ def as_floats(value: Any, name: str, dtype: Any) -> NDArray[Any]:
     """The numbers, rounded to this type. Those that are too large for it are refused."""
     with np.errstate(over="ignore"):
         converted: NDArray[Any] = np.asarray(value, dtype)
-    if converted is not value and not np.isfinite(converted).all():
-        if np.any(np.isfinite(np.asarray(value, np.float64)) & ~np.isfinite(converted)):
-            raise ValueError(f"{name} is {value!r:.200}; it must fit {converted.dtype}")
+    if (
+        converted is not value
+        and not np.isfinite(converted).all()
+        and np.any(np.isfinite(np.asarray(value, np.float64)) & ~np.isfinite(converted))
+    ):
+        raise ValueError(f"{name} is {value!r:.200}; it must fit {converted.dtype}")
     return converted
 
 

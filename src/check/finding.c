@@ -74,7 +74,7 @@ void sa_finding_incomplete(const char *what)
 {
     fault_count++;
     fprintf(stderr, "softacl: check[incomplete]: %s\n", what);
-    append_to_report(&(sa_finding){.kind = SA_INCOMPLETE, .call = {"softacl"}}, "-", what);
+    append_to_report(&(sa_finding){.kind = SA_INCOMPLETE, .call.name = "softacl"}, "-", what);
 }
 
 static void add_block(sa_buffer *text, const void *address)

@@ -157,6 +157,7 @@ static void destroying_waits_and_force_drops(void **state)
 static void stream_options_are_checked(void **state)
 {
     (void)state;
+    allow_findings();
     aclrtStream stream = NULL;
     assert_fails(aclrtCreateStream(NULL), 100000, "stream must not be NULL");
     assert_fails(aclrtCreateStreamWithConfig(&stream, 8, 0), 100000, "priority is 8");

@@ -170,7 +170,10 @@ LIMITS = "-1 0 100 128 4096 65504 65536 2147483647 4294967296 922337203685477580
 AIPP_WORDS = (
     "single_line_mode: support_rotation: raw_rgbir_to_f16_n: inf nan 1e39 \\u \ufeff \uff1a "
 )
-PICTURE_WORDS = b"IHDR PLTE tRNS IDAT IEND zTXt tEXt iTXt eXIf tiff:Orientation= iCCP Adobe JFIF Exif\0\0MM Exif\0\0II "
+PICTURE_WORDS = (
+    b"IHDR PLTE tRNS IDAT IEND zTXt tEXt iTXt eXIf tiff:Orientation= iCCP "
+    b"Adobe JFIF Exif\0\0MM Exif\0\0II "
+)
 MARKERS = b" ".join(bytes([0xFF, marker]) for marker in range(0xC0, 0xF0))
 MODEL_WORDS = "If Loop Shape Size NonZero RandomNormal AscendQuant npu ai.onnx IMOD %00 .. "
 FLAG_WORDS = "x: y: z: ,-1 ~ NCDHW INT8 --framework=3 --help --mode= --host_env_os= "

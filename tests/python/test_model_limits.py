@@ -3,7 +3,6 @@
 import zlib
 
 import numpy as np
-import onnx
 import pytest
 from acl import fails, ffi, lib, ok
 from models import (

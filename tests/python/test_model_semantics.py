@@ -126,7 +126,8 @@ def test_a_new_input_shape_reaches_the_body_of_a_loop(tmp_path, flags):
 
 
 def test_an_output_whose_shape_follows_the_data_runs_for_every_value(tmp_path):
-    model = parse("""g(float[6] x, int64[1] n) => (float[?] y) <int64[1] zero = {0}, int64[1] two = {2}>
+    model = parse("""g(float[6] x, int64[1] n) => (float[?] y)
+        <int64[1] zero = {0}, int64[1] two = {2}>
         { h = Div(n, two) y = Slice(x, zero, h) }""")
     file = convert(tmp_path, model)
     for count in 0, 1, 5, 12:

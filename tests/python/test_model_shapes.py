@@ -5,7 +5,7 @@ import platform
 import numpy as np
 import onnxruntime
 import pytest
-from acl import NULL, DeviceMemory, fails, ffi, lib, ok
+from acl import NULL, fails, ffi, lib, ok
 from codes import BAD_RUN, INVALID
 from models import (
     Dataset,

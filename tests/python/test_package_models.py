@@ -281,9 +281,9 @@ def test_an_option_that_would_have_no_effect_is_refused(shape, options):
 
 
 def test_normalising_for_a_model_of_bytes_is_refused(tmp_path):
-    with softacl.Model(convert(tmp_path, identity([1, 3, 4, 4], dtype=np.uint8), DYNAMIC)) as model:
-        with pytest.raises(ValueError, match="not normalised"):
-            model(pixels(4, 4, 3), std=255)
+    file = convert(tmp_path, identity([1, 3, 4, 4], dtype=np.uint8), DYNAMIC)
+    with softacl.Model(file) as model, pytest.raises(ValueError, match="not normalised"):
+        model(pixels(4, 4, 3), std=255)
 
 
 def test_aipp_reads_its_images_before_it_overwrites_them():

@@ -32,7 +32,8 @@ aclError sa_engine_run(sa_session *session, const sa_engine_tensor *inputs, size
                        sa_engine_tensor *outputs, size_t output_count)
 {
     (void)session, (void)input_count, (void)output_count;
-    memcpy(outputs->data, inputs->data, outputs->size);
+    if (!outputs->unsized) // A trial run asks only whether the model runs.
+        memcpy(outputs->data, inputs->data, outputs->size);
     return ACL_SUCCESS;
 }
 
