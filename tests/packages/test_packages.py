@@ -18,7 +18,12 @@ VERSION = (ROOT / "VERSION").read_text().strip()
 # 1 / 0.5, and 1000 / 2 saturated; then 10 and 200, less a mean of 100.
 EXPECTED = f"{VERSION}\n9 9 2 127\n-90 100\n"
 ENGINE_NOTICES = {"LICENSE", "onnxruntime/LICENSE", "onnxruntime/ThirdPartyNotices.txt"}
-PICTURE_NOTICES = {"libjpeg/copyright", "libjpeg/NOTICE", "libpng16/copyright"}
+LIBRARY_NOTICES = {
+    "libjpeg/copyright",
+    "libjpeg/NOTICE",
+    "libpng16/copyright",
+    "libjansson/copyright",
+}
 IDENTITY = """<ir_version: 8, opset_import: ["" : 17]>
     identity (float[1, 1, 1, 2] x) => (float[1, 1, 1, 2] y) { y = Identity(x) }"""
 
@@ -140,8 +145,8 @@ def test_fetch_content(tmp_path, git_url):
 def test_the_wheel(tmp_path):
     wheel = package(f"softacl-{VERSION}-cp311-abi3-manylinux_*.whl")
     loaded, notices = pip_install(tmp_path / "new env", wheel)
-    assert loaded >= {"libsoftacl", "libonnxruntime", "libjpeg", "libpng"}
-    assert notices == ENGINE_NOTICES | PICTURE_NOTICES
+    assert loaded >= {"libsoftacl", "libonnxruntime", "libjpeg", "libpng", "libjansson"}
+    assert notices == ENGINE_NOTICES | LIBRARY_NOTICES
     names = zipfile.ZipFile(wheel).namelist()
     assert {"softacl/py.typed", "softacl/_native.pyi"} <= set(names)
     assert sum("libsoftacl" in name for name in names) == 1
@@ -151,9 +156,9 @@ def test_the_wheel(tmp_path):
 def test_the_tarball_as_the_vendors_toolkit(unpacked, folder):
     paths = [f"-I{unpacked}/include", f"-L{unpacked / folder}", f"-Wl,-rpath,{unpacked / folder}"]
     run("cc", "consumer/core.c", *paths, "-lascendcl", "-lnnopbase", "-lopapi")
-    carried = {"libsoftacl", "libonnxruntime", "libjpeg", "libpng"}
+    carried = {"libsoftacl", "libonnxruntime", "libjpeg", "libpng", "libjansson"}
     assert names_under(unpacked, check("./a.out")) == carried
-    assert files_under(unpacked / "share/doc/softacl") == ENGINE_NOTICES | PICTURE_NOTICES
+    assert files_under(unpacked / "share/doc/softacl") == ENGINE_NOTICES | LIBRARY_NOTICES
 
 
 def test_find_package(unpacked):

@@ -19,6 +19,7 @@ def call_with_zeros(name):
     return function(*(ffi.cast(kind, 0) for kind in ffi.typeof(function).args))
 
 
+@pytest.mark.misuse("unsupported")
 def test_video_calls_fail_by_name():
     assert len(VIDEO_CALLS) == 37
     for name in VIDEO_CALLS:
@@ -159,6 +160,7 @@ HOST = ffi.new("char[]", 10000)
 )
 @pytest.mark.parametrize("argument", ["inputDesc", "outputDesc"])
 @pytest.mark.misuse("host-access", "wrong-allocator")
+@pytest.mark.misuse("unsupported")
 def test_bad_pictures(argument, fields, code, words):
     pictures = {
         name: d.Picture(1, 64, 32, 64, 32, seed=len(name)) for name in ("inputDesc", "outputDesc")

@@ -162,6 +162,7 @@ def test_a_dataset_keeps_copies_of_descriptions():
     assert dataset.described_shape(0) is None
 
 
+@pytest.mark.misuse("unsupported")
 def test_there_is_no_faulting_kernel_to_describe():
     status = lib.aclmdlCreateAndGetOpDesc(0, 1, 2, NULL, 0, NULL, NULL, NULL, NULL)
     fails(status, UNSUPPORTED, "no NPU kernel")

@@ -112,6 +112,7 @@ def test_paths_that_hold_no_model(tmp_path):
     fails(lib.aclmdlLoadFromFile(bytes(tmp_path / "empty"), id), DAMAGED, "2 GiB")
 
 
+@pytest.mark.misuse("unsupported")
 def test_files_that_are_refused(tmp_path, om):
     edited = onnx.load_from_string(om)
     edited.doc_string = "edited"

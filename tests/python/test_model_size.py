@@ -209,6 +209,7 @@ def ours_with_another_length(path):
         (ours_with_another_length, DAMAGED, "but was written with"),
     ],
 )
+@pytest.mark.misuse("unsupported")
 def test_a_large_file_that_is_no_model_is_refused_unread(tmp_path, write, code, reason):
     write(tmp_path / "m")
     refused_unread(tmp_path / "m", code, reason)

@@ -240,6 +240,7 @@ def test_static_aipp_with_size_gears(tmp_path):
         model(pixels(6, 6), mean=1)
 
 
+@pytest.mark.misuse("unsupported")
 def test_model_refuses(tmp_path):
     flags = {"input_shape": "x0:-1;x1:-1", "dynamic_dims": "1,2;3,4"}
     model = softacl.Model(convert(tmp_path, identity(["a"], ["b"]), **flags))

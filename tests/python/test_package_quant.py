@@ -240,6 +240,7 @@ def test_a_write_never_goes_to_a_copy():
         softacl.quantize(np.ones(4, F32), 1, out=Copier())
 
 
+@pytest.mark.misuse("overlap")
 def test_an_input_is_read_before_the_output_overwrites_it():
     cache = np.arange(64 * 256, dtype=I32).reshape(1, 64, 256)
     want = np.concatenate([cache[:, :1], cache[:, :-1]], 1)

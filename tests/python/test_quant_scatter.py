@@ -156,6 +156,7 @@ def test_a_bad_index_fails_the_task_and_writes_nothing(indices, dtype, fragments
     arguments[0].assert_unchanged()
 
 
+@pytest.mark.misuse("overlap")
 def test_indices_are_read_before_the_scatter_overwrites_them():
     cache = zeros((2, 1, 64), I8)
     updates = Tensor(np.full((2, 1, 64), 127, F16))
