@@ -60,6 +60,7 @@ test: dev
 # The slow checks, which download real models. CI leaves them out.
 test-full: test test-torch
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
+	SOFTACL_TEST_FULL=1 $(BUILD)/tests/test_quant_division
 	scripts/pytest.sh $(BUILD) -s tests/python/check_*.py
 
 # The Python package with PyTorch, and the perplexity example against transformers.
@@ -157,7 +158,7 @@ coverage: dev-tools
 	ctest --test-dir build/coverage -j $(JOBS) --output-on-failure -E division
 	scripts/pytest.sh build/coverage -n $(JOBS)
 	$(VENV)/gcovr build/coverage --filter src/ -j $(JOBS) --print-summary \
-		$(if $(shell grep -m1 avx512vbmi /proc/cpuinfo),,--exclude src/kernels/avx512) \
+		$(if $(shell grep -m1 avx512vbmi /proc/cpuinfo),,--exclude '.*_avx512.*') \
 		--gcov-ignore-parse-errors all --txt build/coverage/report.txt
 
 lint: dev

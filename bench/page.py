@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench.options import ROOT
 from bench.results import Results
-from bench.tables import is_judged, sections, setup_text, summary
+from bench.tables import is_full_size, sections, setup_text, summary
 
 DOCS = ROOT / "docs"
 BEGIN, END = "<!-- bench/page.py writes from here -->\n", "<!-- to here -->\n"
@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("results", nargs="?", type=Path, default=DOCS / "speed.json", help=what)
     source = parser.parse_args().results
     results = Results.load(source)
-    if not is_judged(results) or any(timing.wrong for timing in results.timings):
+    if not is_full_size(results) or any(timing.wrong for timing in results.timings):
         sys.exit(f"bench: {source} holds tiny sizes or a wrong output, so it is not published")
     from bench.chart import draw  # Refusals and --help need no Matplotlib.
 

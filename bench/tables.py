@@ -46,7 +46,7 @@ def our_time(cells: list[Cell]) -> str:
     return next((figure(time) for side, time in pairs if side.startswith("softacl")), "")
 
 
-def is_judged(results: Results) -> bool:
+def is_full_size(results: Results) -> bool:
     return results.setup.get("Sizes") != "tiny"
 
 
@@ -58,7 +58,7 @@ def table_of(results: Results, name: str) -> Table:
     rows = [["Case", *["Ours, µs"] * timed, *columns]]
     for case in unique(cell.case for cell in cells):
         row = {cell.column: cell for cell in cells if cell.case == case}
-        texts = [cell_text(row.get(column), is_judged(results)) for column in columns]
+        texts = [cell_text(row.get(column), is_full_size(results)) for column in columns]
         rows.append([case, *[our_time(list(row.values()))] * timed, *texts])
     return rows
 
@@ -85,7 +85,7 @@ def setup_text(results: Results) -> str:
 def summary(results: Results) -> str:
     lines = unique(f"Missing: {t.missing}." for t in results.timings if t.missing)
     lines += [f"WRONG OUTPUT: {t.trial} {t.entry} {t.variant}" for t in results.timings if t.wrong]
-    if not is_judged(results):
+    if not is_full_size(results):
         return "\n".join([*lines, "The sizes are tiny, so these times mean nothing."])
     verdicts = [cell.met for cell in results.cells if cell.target is not None]
     count = f"Of {len(verdicts)} targets, {verdicts.count(True)} are met"

@@ -15,7 +15,7 @@ FEWEST_ROUNDS = 3
 CALIBRATION_CALLS = 3
 HOPELESS = 3  # So many times slower than a rival in calibration, it cannot be the one to count.
 COLD_SECONDS = 0.02  # A call this long leaves nothing in the caches, so it needs no warm-up.
-SETTLE_SECONDS = 0.002  # For the threads of the contender before to stop spinning.
+WARM_UP_SECONDS = 0.002  # For the threads of the contender before to stop spinning.
 
 
 @dataclass(eq=False)
@@ -80,7 +80,7 @@ def race(runners: list[Runner], rounds: int, threads: int) -> None:
         for runner in order:
             if number < runner.rounds:
                 if threads > 1:
-                    time.sleep(SETTLE_SECONDS)
+                    time.sleep(WARM_UP_SECONDS)
                 runner.take_turn()
 
 

@@ -7,23 +7,24 @@ find_package(PNG REQUIRED)
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "_(avx2|avx512|neon)\\.c$")
 
-# Only the files in a vector level's folder are built with that level's flags.
+# A file's suffix, such as _avx2.c, gives it the flags of that ISA.
 set(flags_avx2 -mavx2 -mfma -mf16c)
 set(flags_avx512 ${flags_avx2}
     -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vnni)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(levels avx2 avx512)
+  set(isas avx2 avx512)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  set(levels neon)
+  set(isas neon)
 endif()
 # Tracking variables through the unrolled loops slows the build, and tells a debugger little.
 set(vector_flags -O3 $<$<CONFIG:RelWithDebInfo>:-g1>)
-foreach(level IN LISTS levels)
-  file(GLOB level_sources CONFIGURE_DEPENDS src/kernels/${level}/*.c)
-  set_property(SOURCE ${level_sources} PROPERTY COMPILE_OPTIONS ${vector_flags} ${flags_${level}})
-  list(APPEND sources ${level_sources})
+foreach(isa IN LISTS isas)
+  file(GLOB isa_sources CONFIGURE_DEPENDS src/kernels/*/*_${isa}.c)
+  set_property(SOURCE ${isa_sources} PROPERTY COMPILE_OPTIONS ${vector_flags} ${flags_${isa}})
+  list(APPEND sources ${isa_sources})
 endforeach()
 
 # Tests link these objects directly, to reach functions that the library hides.

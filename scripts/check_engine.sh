@@ -1,5 +1,5 @@
 #!/bin/sh
-# Holds src/model/ort_api.h against ONNX Runtime's own header, which its wheel does not have.
+# Holds src/engine/ort_api.h against ONNX Runtime's own header, which its wheel does not have.
 set -eu
 cd "$(dirname "$0")/.."
 # The table only grows, so any header from our API version on will do.
@@ -10,7 +10,7 @@ header=$(find .deps/conda/onnxruntime/include -name onnxruntime_c_api.h | head -
 cc -std=c11 -Wall -Werror -fsyntax-only -Isrc -isystem "$(dirname "$header")" -x c - <<'END'
 #include <onnxruntime_c_api.h>
 
-#include "model/ort_api.h"
+#include "engine/ort_api.h"
 
 #define SAME_MEMBER(theirs, ours, name) \
     __builtin_types_compatible_p(__typeof__(((theirs *)0)->name), __typeof__(((ours *)0)->name))
@@ -33,4 +33,4 @@ BASE(GetApi) BASE(GetVersionString)
 ENUM(GraphOptimizationLevel) ENUM(ONNXTensorElementDataType) ENUM(OrtAllocatorType)
 ENUM(ExecutionMode) ENUM(OrtErrorCode) ENUM(OrtLoggingLevel) ENUM(OrtMemType)
 END
-echo "src/model/ort_api.h agrees with ONNX Runtime $version"
+echo "src/engine/ort_api.h agrees with ONNX Runtime $version"

@@ -18,6 +18,6 @@ tidy="xargs -r -P ${JOBS:-$(nproc)} -I FILE clang-tidy --quiet --extra-arg=-fno-
 for word in -analyzer-config "max-nodes=${ANALYSER_NODES:-25000}"; do
     tidy="$tidy --extra-arg=-Xclang --extra-arg=$word"
 done
-grep -v /neon/ "$build/tidy-files" | $tidy -p "$build" FILE
-grep /neon/ "$build/tidy-files" |
+grep -v _neon "$build/tidy-files" | $tidy -p "$build" FILE
+grep _neon "$build/tidy-files" |
     $tidy FILE -- --target=aarch64-linux-gnu -std=c11 -D_GNU_SOURCE -Iinclude -Isrc

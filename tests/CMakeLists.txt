@@ -23,6 +23,9 @@ foreach(program IN LISTS programs)
                        ENVIRONMENT "SOFTACL_ONNXRUNTIME=${SOFTACL_ONNXRUNTIME}")
 endforeach()
 
+if("avx2" IN_LIST isas)
+  target_compile_options(test_quant_division PRIVATE ${flags_avx2})
+endif()
 target_compile_definitions(test_model_files PRIVATE SA_TEST_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 
 add_subdirectory(emulated)

@@ -1,4 +1,4 @@
-# Commands. They link the shared library, and reach its internals through src/private.h alone.
+# Commands. They link the shared library, and reach its internals through src/tool_api.h alone.
 
 function(softacl_add_tool target folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)

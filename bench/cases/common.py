@@ -9,7 +9,7 @@ from typing import Any
 from bench import native
 from bench.options import AVX2, ONE_THREAD, Options
 from bench.trial import Comparison, Contender, Entry, Side, Trial
-from bench.twin import on_one_thread
+from bench.single_thread import on_one_thread
 
 # What "costs the same" and "costs what the limit says" allow for noise.
 GROWTH_ALLOWANCE = 1.1

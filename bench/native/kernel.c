@@ -2,28 +2,23 @@
 #include <string.h>
 
 #include "acl/acl_base.h"
-#include "base/settings.h"
-#include "kernels/quant.h"
+#include "kernels/kernels.h"
 #include "repeat.h"
 
 typedef struct job {
     const scatter_work *work;
-    bool stream;
-    sa_recipe recipe;
+    bool non_temporal;
+    sa_quant_params params;
     sa_quant_kernel *kernel;
-    sa_columns columns;
+    sa_channel_params channels;
 } job;
 
-static sa_recipe recipe_of(const scatter_work *work)
+static sa_quant_params params_of(const scatter_work *work)
 {
-    const int type = work->cache.type;
-    return (sa_recipe){
-        .from = work->updates.type == ACL_BF16 ? SA_BF16 : SA_F16,
+    return (sa_quant_params){
+        .from = work->updates.type,
         .formula = SA_DIVIDE_ADD,
-        .to = type == ACL_INT8            ? SA_I8
-              : type == ACL_FLOAT8_E4M3FN ? SA_E4M3
-              : type == ACL_FLOAT8_E5M2   ? SA_E5M2
-                                          : SA_HIF8,
+        .to = work->cache.type,
         .rounding = strcmp(work->round_mode, "hybrid") == 0 ? SA_HYBRID : SA_NEAREST,
     };
 }
@@ -39,27 +34,26 @@ static bool step(const void *context, turn part)
                     .count = cache->shape[1],
                     .width = cache->shape[3],
                     .rows_ahead = 8,
-                    .stream = self->stream};
+                    .non_temporal = self->non_temporal};
     for (int64_t i = 0; i < cache->shape[0]; i++) {
         rows.dst = (uint8_t *)cache->data + i * cache->strides[0] + starts[i] * cache->strides[2];
         rows.src = (const uint8_t *)updates->data + 2 * i * updates->strides[0];
-        self->kernel(&self->recipe, &self->columns, &rows);
+        self->kernel(&self->params, &self->channels, &rows);
     }
-    if (self->stream)
-        sa_stream_fence();
+    if (self->non_temporal)
+        sa_store_fence();
     return true;
 }
 
-static double time_kernel(const scatter_work *work, batch run, bool stream)
+static double time_kernel(const scatter_work *work, batch run, bool non_temporal)
 {
-    sa_quant_kernels kernels;
-    sa_quant_kernels_init(&kernels, sa_settings_get()->isa);
-    job self = {.work = work, .stream = stream, .recipe = recipe_of(work)};
-    self.kernel = kernels.choose(&self.recipe);
+    const sa_quant_kernels kernels = *sa_kernels_get()->quant;
+    job self = {.work = work, .non_temporal = non_temporal, .params = params_of(work)};
+    self.kernel = kernels.choose(&self.params);
     const size_t width = work->cache.shape[3];
-    memcpy(self.columns.scale, work->float_scales, width * sizeof(float));
-    memcpy(self.columns.offset, work->float_zero_points, width * sizeof(float));
-    kernels.prepare(&self.columns, SA_DIVIDE_ADD, width);
+    memcpy(self.channels.scale, work->float_scales, width * sizeof(float));
+    memcpy(self.channels.offset, work->float_zero_points, width * sizeof(float));
+    kernels.prepare(&self.channels, SA_DIVIDE_ADD, width);
     return repeat(step, &self, run);
 }
 

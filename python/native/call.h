@@ -3,7 +3,7 @@
 
 #include <Python.h>
 
-#include "private.h"
+#include "tool_api.h"
 
 typedef struct py_call {
     aclError status;      // The first failure.

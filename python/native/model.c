@@ -49,7 +49,7 @@ static PyObject *input_shape(const sa_signature *signature, size_t index, size_t
     const sa_input *input = &signature->inputs[index];
     int64_t dims[SA_MAX_RANK], picture[3];
     sa_input_dims(signature, input, gear, dims);
-    if (signature->input_ports[index].role == SA_ROLE_STATIC_IMAGE)
+    if (signature->input_descs[index].role == SA_ROLE_STATIC_IMAGE)
         sa_aipp_source_dims(&sa_static_settings(signature, input->aipp, gear)->common, picture,
                             dims + 1);
     return py_dims_tuple(dims, input->shape.rank);
@@ -57,11 +57,11 @@ static PyObject *input_shape(const sa_signature *signature, size_t index, size_t
 
 static PyObject *input(const sa_signature *signature, size_t Py_UNUSED(owner), size_t index)
 {
-    const sa_port *port = &signature->input_ports[index];
-    const char *aipp = port->role == SA_ROLE_STATIC_IMAGE    ? "static"
-                       : port->role == SA_ROLE_DYNAMIC_IMAGE ? "dynamic"
-                                                             : NULL;
-    return Py_BuildValue("yizNi", port->name, port->type, aipp,
+    const sa_io_desc *io = &signature->input_descs[index];
+    const char *aipp = io->role == SA_ROLE_STATIC_IMAGE    ? "static"
+                       : io->role == SA_ROLE_DYNAMIC_IMAGE ? "dynamic"
+                                                           : NULL;
+    return Py_BuildValue("yizNi", io->name, io->type, aipp,
                          list_of(input_shape, signature, index, sa_variant_count(signature)),
                          signature->inputs[index].type);
 }
@@ -87,7 +87,7 @@ static PyObject *gear(const sa_signature *signature, size_t Py_UNUSED(owner), si
 
 static PyObject *block_size(const sa_signature *signature, size_t first, size_t index)
 {
-    return PyLong_FromSize_t(signature->input_ports[first + index].size);
+    return PyLong_FromSize_t(signature->input_descs[first + index].size);
 }
 
 static PyObject *describe(const sa_signature *signature)
@@ -97,7 +97,7 @@ static PyObject *describe(const sa_signature *signature)
         list_of(input, signature, 0, signature->input_count),
         list_of(output, signature, 0, signature->output_count),
         list_of(gear, signature, 0, signature->gear_count),
-        list_of(block_size, signature, first_block, signature->input_port_count - first_block),
+        list_of(block_size, signature, first_block, signature->input_desc_count - first_block),
     };
     return Py_BuildValue("NNNN", parts[0], parts[1], parts[2], parts[3]);
 }

@@ -6,7 +6,7 @@ while it works. A result is a tensor if the main argument is one, and otherwise 
 
 from softacl._aipp import AippOptions, Image, aipp
 from softacl._error import Error
-from softacl._model import Model, Port
+from softacl._model import Model, TensorInfo
 from softacl._native import VERSION
 from softacl._quant import dequantize, quant_scatter_, quantize, scatter_
 
@@ -16,7 +16,7 @@ __all__ = [
     "Error",
     "Image",
     "Model",
-    "Port",
+    "TensorInfo",
     "aipp",
     "dequantize",
     "quant_scatter_",

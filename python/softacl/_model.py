@@ -28,7 +28,7 @@ Shape: TypeAlias = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Port:
+class TensorInfo:
     """An input or an output of a model.
 
     Attributes:
@@ -49,62 +49,64 @@ class Port:
     graph_dtype: str = field(repr=False)
 
 
-def _port(name: bytes, code: int, mode: Any, shapes: list[Shape], graph_code: int) -> Port:
+def _tensor_info(
+    name: bytes, code: int, mode: Any, shapes: list[Shape], graph_code: int
+) -> TensorInfo:
     shape = tuple(dims[0] if len(set(dims)) == 1 else -1 for dims in zip(*shapes, strict=True))
     text = name.decode(errors="surrogateescape")
-    return Port(text, NAMES[code], shape, mode, tuple(shapes), NAMES[graph_code])
+    return TensorInfo(text, NAMES[code], shape, mode, tuple(shapes), NAMES[graph_code])
 
 
 @dataclass(frozen=True)
 class _Feed:
     """One input of a run."""
 
-    port: Port
+    info: TensorInfo
     operand: Operand
     shape: Shape
     settings: object = None
 
     def fits(self, gear: int) -> bool:
-        wanted = self.port.shapes[gear]
-        if self.port.aipp == "static":  # A batch of one and a single channel may be left out.
+        wanted = self.info.shapes[gear]
+        if self.info.aipp == "static":  # A batch of one and a single channel may be left out.
             return [d for d in wanted if d != 1] == [d for d in self.shape if d != 1]
         pairs = zip(wanted, self.shape, strict=False)
         return len(wanted) == len(self.shape) and all(w in (-1, d) for w, d in pairs)
 
     def __str__(self) -> str:
         verb = "comes out of AIPP with" if self.settings else "has"
-        choices = " or ".join(map(str, dict.fromkeys(self.port.shapes)))
-        return f"input {self.port.name!r} {verb} the shape {self.shape}, and takes {choices}"
+        choices = " or ".join(map(str, dict.fromkeys(self.info.shapes)))
+        return f"input {self.info.name!r} {verb} the shape {self.shape}, and takes {choices}"
 
 
-def _dynamic_feed(port: Port, image: Image) -> _Feed:
+def _dynamic_feed(info: TensorInfo, image: Image) -> _Feed:
     batch = Batch(image)
-    batch.check_normalisation_applies(port.graph_dtype)
-    largest = max(shape[0] for shape in port.shapes)
+    batch.check_normalisation_applies(info.graph_dtype)
+    largest = max(shape[0] for shape in info.shapes)
     settings, height, width = batch.settings(max(largest, batch.count))
-    return _Feed(port, batch.operand, (batch.count, port.shape[1], height, width), settings)
+    return _Feed(info, batch.operand, (batch.count, info.shape[1], height, width), settings)
 
 
-def _preprocessed(port: Port, image: Image) -> Array:
-    if port.aipp == "static":
-        raise TypeError(f"input {port.name!r} has static AIPP, which takes no settings in a run")
-    if len(port.shape) != 4:
-        raise TypeError(f"input {port.name!r} has the shape {port.shape}; AIPP needs (N, C, H, W)")
-    channels = port.shape[1] if port.shape[1] > 0 else None
-    tensor = aipp(image.pixels, dtype=port.dtype, channels=channels, **image.options)
+def _preprocessed(info: TensorInfo, image: Image) -> Array:
+    if info.aipp == "static":
+        raise TypeError(f"input {info.name!r} has static AIPP, which takes no settings in a run")
+    if len(info.shape) != 4:
+        raise TypeError(f"input {info.name!r} has the shape {info.shape}; AIPP needs (N, C, H, W)")
+    channels = info.shape[1] if info.shape[1] > 0 else None
+    tensor = aipp(image.pixels, dtype=info.dtype, channels=channels, **image.options)
     return tensor if tensor.ndim == 4 else tensor[None]
 
 
-def _feed(port: Port, value: Any) -> _Feed:
-    if port.aipp == "dynamic":
-        return _dynamic_feed(port, value if isinstance(value, Image) else Image(value))
+def _feed(info: TensorInfo, value: Any) -> _Feed:
+    if info.aipp == "dynamic":
+        return _dynamic_feed(info, value if isinstance(value, Image) else Image(value))
     if isinstance(value, Image):
-        value = _preprocessed(port, value)
-    name, code = f"input {port.name!r}", TYPES[port.dtype]
+        value = _preprocessed(info, value)
+    name, code = f"input {info.name!r}", TYPES[info.dtype]
     operand = plain_source(value, name, code) if is_plain(value) else source(value, name)
     if operand[1] != code:
-        raise TypeError(f"{name} has the type {NAMES[operand[1]]}; it must be {port.dtype}")
-    return _Feed(port, operand, operand[0].shape)
+        raise TypeError(f"{name} has the type {NAMES[operand[1]]}; it must be {info.dtype}")
+    return _Feed(info, operand, operand[0].shape)
 
 
 class Model:
@@ -130,8 +132,8 @@ class Model:
         # Unlike weakref.finalize, __del__ leaves the model open for the program's exit handlers.
         self._unload = [functools.partial(_native.unload, self._id)]
         inputs, outputs, self._gears, self._block_sizes = _native.describe(self._id)
-        self.inputs = tuple(_port(*each) for each in inputs)
-        self.outputs = tuple(_port(*each) for each in outputs)
+        self.inputs = tuple(_tensor_info(*each) for each in inputs)
+        self.outputs = tuple(_tensor_info(*each) for each in outputs)
 
     def close(self) -> None:
         """Waits for runs on other threads, and unloads the model."""
@@ -170,12 +172,12 @@ class Model:
         if not self._unload:
             raise ValueError("the model is closed")
         values = self._with_options(self._in_order(inputs), options)
-        feeds = [_feed(port, value) for port, value in zip(self.inputs, values, strict=True)]
+        feeds = [_feed(info, value) for info, value in zip(self.inputs, values, strict=True)]
         first = values[0] if values else None
         return self._execute(feeds, first.pixels if isinstance(first, Image) else first)
 
     def _in_order(self, inputs: tuple[Any, ...]) -> list[Any]:
-        names = [port.name for port in self.inputs]
+        names = [info.name for info in self.inputs]
         if len(inputs) == 1 and isinstance(inputs[0], Mapping):
             if inputs[0].keys() != set(names):
                 raise TypeError(f"the inputs are {list(inputs[0])}; the model takes {names}")
@@ -189,7 +191,7 @@ class Model:
             return values
         if not values:
             raise TypeError("AIPP settings are given, but the model has no inputs")
-        for i in [i for i, port in enumerate(self.inputs) if port.aipp == "dynamic"] or [0]:
+        for i in [i for i, info in enumerate(self.inputs) if info.aipp == "dynamic"] or [0]:
             image = values[i] if isinstance(values[i], Image) else Image(values[i])
             values[i] = Image(image.pixels, **(options | image.options))
         return values
@@ -210,16 +212,16 @@ class Model:
         inputs = [feed.operand for feed in feeds] + [source(each, "an input") for each in extras]
         settings = [feed.settings for feed in feeds] + [None] * len(extras)
         outputs = [
-            None if self._is_unsized(port) else empty(port.shapes[gear], TYPES[port.dtype], like)
-            for port in self.outputs
+            None if self._is_unsized(info) else empty(info.shapes[gear], TYPES[info.dtype], like)
+            for info in self.outputs
         ]
         views = [None if each is None else destination(each, "an output") for each in outputs]
         fetched = _native.execute(self._id, (*inputs, *views), tuple(settings))
         return [
-            from_bytes(found[1], found[0], TYPES[port.dtype], like) if found else output
-            for port, output, found in zip(self.outputs, outputs, fetched, strict=True)
+            from_bytes(found[1], found[0], TYPES[info.dtype], like) if found else output
+            for info, output, found in zip(self.outputs, outputs, fetched, strict=True)
         ]
 
     @staticmethod
-    def _is_unsized(port: Port) -> bool:
-        return -1 in port.shape and any(-1 in shape for shape in port.shapes)
+    def _is_unsized(info: TensorInfo) -> bool:
+        return -1 in info.shape and any(-1 in shape for shape in info.shapes)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 _Operand: TypeAlias = tuple[NDArray[Any], int]
 _Shape: TypeAlias = tuple[int, ...]
 # The name, the type, the AIPP, and the shape in each gear.
-_Port: TypeAlias = tuple[bytes, int, Literal["static", "dynamic"] | None, list[_Shape], int]
+_TensorInfo: TypeAlias = tuple[bytes, int, Literal["static", "dynamic"] | None, list[_Shape], int]
 
 VERSION: str
 FLOAT: int
@@ -65,7 +65,9 @@ def load(path_or_content: bytes, is_path: bool, /) -> int: ...
 def unload(model: int, /) -> None: ...
 
 # The graph's inputs, its outputs, the gears, and the sizes of the AIPP parameter inputs.
-def describe(model: int, /) -> tuple[list[_Port], list[_Port], list[_Shape], list[int]]: ...
+def describe(
+    model: int, /
+) -> tuple[list[_TensorInfo], list[_TensorInfo], list[_Shape], list[int]]: ...
 
 # `operands` are all the inputs and then the outputs. `settings` has an item for each input. An
 # output that is given as None comes back as its shape and its bytes.

@@ -6,7 +6,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/fpenv.h"
-#include "kernels/half.h"
+#include "tensor/half.h"
 
 enum { HEADER_SIZE = 64, RECORD_SIZE = 96, HEADER_COUNT = 4, RECORD_ROTATION = 3 };
 

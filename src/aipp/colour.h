@@ -18,8 +18,8 @@ typedef struct sa_standard {
     int32_t bias[3]; // Of Y, U and V.
 } sa_standard;
 
-SA_PRIVATE const sa_standard *sa_aipp_standard(sa_standard_id id);
+SA_TOOL_API const sa_standard *sa_aipp_standard(sa_standard_id id);
 
 // For YUV420SP: whether the settings expect V before U. The swap turns them round, and so does a
 // matrix whose largest chroma weight, that of U in blue, is in its last column.
-SA_PRIVATE bool sa_aipp_expects_nv21(const sa_aipp_common *common);
+SA_TOOL_API bool sa_aipp_expects_nv21(const sa_aipp_common *common);

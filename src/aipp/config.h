@@ -38,18 +38,18 @@ typedef struct sa_aipp_config {
 // Appends a line to `warnings`, unless that is NULL, for each kind of spelling that it tolerates
 // and the vendor's tool may not, and for a file with no block. After a failure there is nothing to
 // free.
-SA_PRIVATE aclError sa_aipp_config_parse(const void *bytes, size_t size, sa_buffer *warnings,
-                                         sa_aipp_config *out_config);
-SA_PRIVATE void sa_aipp_config_free(sa_aipp_config *config);
+SA_TOOL_API aclError sa_aipp_config_parse(const void *bytes, size_t size, sa_buffer *warnings,
+                                          sa_aipp_config *out_config);
+SA_TOOL_API void sa_aipp_config_free(sa_aipp_config *config);
 
 // Appends one block, which parses back to the same op. Equal ops give equal text, so this is also
 // how a model file stores them. Only `mode` and what that mode uses need be set.
-SA_PRIVATE void sa_aipp_op_write(const sa_aipp_op *op, sa_buffer *text);
+SA_TOOL_API void sa_aipp_op_write(const sa_aipp_op *op, sa_buffer *text);
 
 // Gives, for each op, the position of its target among a model's inputs.
-SA_PRIVATE aclError sa_aipp_config_find_targets(const sa_aipp_config *config,
-                                                const char *const *input_names, size_t input_count,
-                                                size_t *out_positions);
+SA_TOOL_API aclError sa_aipp_config_find_targets(const sa_aipp_config *config,
+                                                 const char *const *input_names, size_t input_count,
+                                                 size_t *out_positions);
 
 // What the rules ask about the model input that an op is attached to.
 typedef struct sa_aipp_target {
@@ -65,10 +65,10 @@ typedef struct sa_aipp_target {
 } sa_aipp_target;
 
 // Whether the op can be attached at all, in either mode.
-SA_PRIVATE aclError sa_aipp_op_check_target(const sa_aipp_op *op, const sa_aipp_target *target);
+SA_TOOL_API aclError sa_aipp_op_check_target(const sa_aipp_op *op, const sa_aipp_target *target);
 
 // Derives and checks the static settings for a model input of this type, width and height. With
 // image-size gears, call it for each gear, with `size_gear` set.
-SA_PRIVATE aclError sa_aipp_op_resolve(const sa_aipp_op *op, aclDataType type, int64_t width,
-                                       int64_t height, bool size_gear,
-                                       sa_aipp_settings *out_settings);
+SA_TOOL_API aclError sa_aipp_op_resolve(const sa_aipp_op *op, aclDataType type, int64_t width,
+                                        int64_t height, bool size_gear,
+                                        sa_aipp_settings *out_settings);

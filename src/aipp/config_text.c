@@ -16,24 +16,24 @@ aclError sa_aipp_refuse_at(sa_aipp_place place, const char *format, ...)
                    text);
 }
 
-void sa_aipp_text_warn(sa_aipp_text *text, sa_aipp_place place, sa_aipp_liberty liberty)
+void sa_aipp_text_warn(sa_aipp_text *text, sa_aipp_place place, sa_aipp_extension extension)
 {
     static const char *const descriptions[] = {
-        [SA_LIBERTY_BYTE_ORDER_MARK] = "a byte-order mark",
-        [SA_LIBERTY_UTF16] = "UTF-16 text",
-        [SA_LIBERTY_CR_LINES] = "lines that end in CR alone",
-        [SA_LIBERTY_FULL_WIDTH] = "a full-width character",
-        [SA_LIBERTY_ODD_SPACE] = "a no-break or other special space",
-        [SA_LIBERTY_CURLY_QUOTE] = "a curly quote",
-        [SA_LIBERTY_DASH] = "a typographic minus sign",
-        [SA_LIBERTY_LETTER_CASE] = "a word in another letter case",
+        [SA_EXTENSION_BYTE_ORDER_MARK] = "a byte-order mark",
+        [SA_EXTENSION_UTF16] = "UTF-16 text",
+        [SA_EXTENSION_CR_LINES] = "lines that end in CR alone",
+        [SA_EXTENSION_FULL_WIDTH] = "a full-width character",
+        [SA_EXTENSION_ODD_SPACE] = "a no-break or other special space",
+        [SA_EXTENSION_CURLY_QUOTE] = "a curly quote",
+        [SA_EXTENSION_DASH] = "a typographic minus sign",
+        [SA_EXTENSION_LETTER_CASE] = "a word in another letter case",
     };
-    if (liberty == SA_LIBERTY_NONE || !text->warnings || text->warned & 1U << liberty)
+    if (extension == SA_EXTENSION_NONE || !text->warnings || text->warned & 1U << extension)
         return;
-    text->warned |= 1U << liberty;
+    text->warned |= 1U << extension;
     sa_buffer_printf(text->warnings,
                      "line %u, column %u: softacl accepts %s, but the vendor's atc may refuse it\n",
-                     place.line, place.column, descriptions[liberty]);
+                     place.line, place.column, descriptions[extension]);
 }
 
 void sa_aipp_append_utf8(sa_buffer *out, uint32_t code)
@@ -64,7 +64,7 @@ static aclError transcode_utf16(sa_aipp_text *text, int high)
         return SA_FAIL(ACL_ERROR_GE_MEMORY_ALLOCATION, "out of memory for the AIPP config");
     text->next = text->transcoded.data;
     text->end = text->next + text->transcoded.size;
-    sa_aipp_text_warn(text, text->place, SA_LIBERTY_UTF16);
+    sa_aipp_text_warn(text, text->place, SA_EXTENSION_UTF16);
     return ACL_SUCCESS;
 }
 
@@ -88,7 +88,7 @@ static aclError settle_encoding(sa_aipp_text *text)
     if (starts_with(text, "\xEF\xBB\xBF", 3)) {
         text->next += 3;
         if (!text->transcoded.data)
-            sa_aipp_text_warn(text, text->place, SA_LIBERTY_BYTE_ORDER_MARK);
+            sa_aipp_text_warn(text, text->place, SA_EXTENSION_BYTE_ORDER_MARK);
     }
     return ACL_SUCCESS;
 }
@@ -118,7 +118,7 @@ aclError sa_aipp_text_open(sa_aipp_text *text, const void *bytes, size_t size, s
     SA_TRY(settle_encoding(text));
     text->cr_ends_lines = mostly_cr_lines(text);
     if (text->cr_ends_lines)
-        sa_aipp_text_warn(text, text->place, SA_LIBERTY_CR_LINES);
+        sa_aipp_text_warn(text, text->place, SA_EXTENSION_CR_LINES);
     return ACL_SUCCESS;
 }
 
@@ -130,43 +130,43 @@ void sa_aipp_text_close(sa_aipp_text *text)
 typedef struct look_alike {
     uint32_t first, last;
     char meaning; // Of each; or 0 if they run in step with ASCII, from '!'.
-    sa_aipp_liberty liberty;
+    sa_aipp_extension extension;
 } look_alike;
 
 static const look_alike in_unicode[] = {
-    {0xFF01, 0xFF5E, 0, SA_LIBERTY_FULL_WIDTH},
-    {0x3000, 0x3000, ' ', SA_LIBERTY_FULL_WIDTH},
-    {0x3001, 0x3001, ',', SA_LIBERTY_FULL_WIDTH},
-    {0x3002, 0x3002, '.', SA_LIBERTY_FULL_WIDTH},
-    {0x3010, 0x3010, '[', SA_LIBERTY_FULL_WIDTH},
-    {0x3011, 0x3011, ']', SA_LIBERTY_FULL_WIDTH},
-    {0x300A, 0x300A, '<', SA_LIBERTY_FULL_WIDTH},
-    {0x300B, 0x300B, '>', SA_LIBERTY_FULL_WIDTH},
-    {0x00A0, 0x00A0, ' ', SA_LIBERTY_ODD_SPACE},
-    {0x2000, 0x200B, ' ', SA_LIBERTY_ODD_SPACE},
-    {0x202F, 0x202F, ' ', SA_LIBERTY_ODD_SPACE},
-    {0xFEFF, 0xFEFF, ' ', SA_LIBERTY_BYTE_ORDER_MARK},
-    {0x2018, 0x2019, '\'', SA_LIBERTY_CURLY_QUOTE},
-    {0x201C, 0x201E, '"', SA_LIBERTY_CURLY_QUOTE},
-    {0x2212, 0x2212, '-', SA_LIBERTY_DASH},
-    {0x2013, 0x2013, '-', SA_LIBERTY_DASH},
+    {0xFF01, 0xFF5E, 0, SA_EXTENSION_FULL_WIDTH},
+    {0x3000, 0x3000, ' ', SA_EXTENSION_FULL_WIDTH},
+    {0x3001, 0x3001, ',', SA_EXTENSION_FULL_WIDTH},
+    {0x3002, 0x3002, '.', SA_EXTENSION_FULL_WIDTH},
+    {0x3010, 0x3010, '[', SA_EXTENSION_FULL_WIDTH},
+    {0x3011, 0x3011, ']', SA_EXTENSION_FULL_WIDTH},
+    {0x300A, 0x300A, '<', SA_EXTENSION_FULL_WIDTH},
+    {0x300B, 0x300B, '>', SA_EXTENSION_FULL_WIDTH},
+    {0x00A0, 0x00A0, ' ', SA_EXTENSION_ODD_SPACE},
+    {0x2000, 0x200B, ' ', SA_EXTENSION_ODD_SPACE},
+    {0x202F, 0x202F, ' ', SA_EXTENSION_ODD_SPACE},
+    {0xFEFF, 0xFEFF, ' ', SA_EXTENSION_BYTE_ORDER_MARK},
+    {0x2018, 0x2019, '\'', SA_EXTENSION_CURLY_QUOTE},
+    {0x201C, 0x201E, '"', SA_EXTENSION_CURLY_QUOTE},
+    {0x2212, 0x2212, '-', SA_EXTENSION_DASH},
+    {0x2013, 0x2013, '-', SA_EXTENSION_DASH},
     {0},
 };
 
 // The same keys, saved by a Chinese or a Western Windows. None of these starts valid UTF-8.
 static const look_alike in_gbk[] = {
-    {0xA3A1, 0xA3FE, 0, SA_LIBERTY_FULL_WIDTH},
-    {0xA1A1, 0xA1A1, ' ', SA_LIBERTY_FULL_WIDTH},
-    {0xA1A2, 0xA1A2, ',', SA_LIBERTY_FULL_WIDTH},
-    {0xA1A3, 0xA1A3, '.', SA_LIBERTY_FULL_WIDTH},
-    {0xA1AE, 0xA1AF, '\'', SA_LIBERTY_CURLY_QUOTE},
-    {0xA1B0, 0xA1B1, '"', SA_LIBERTY_CURLY_QUOTE},
+    {0xA3A1, 0xA3FE, 0, SA_EXTENSION_FULL_WIDTH},
+    {0xA1A1, 0xA1A1, ' ', SA_EXTENSION_FULL_WIDTH},
+    {0xA1A2, 0xA1A2, ',', SA_EXTENSION_FULL_WIDTH},
+    {0xA1A3, 0xA1A3, '.', SA_EXTENSION_FULL_WIDTH},
+    {0xA1AE, 0xA1AF, '\'', SA_EXTENSION_CURLY_QUOTE},
+    {0xA1B0, 0xA1B1, '"', SA_EXTENSION_CURLY_QUOTE},
     {0},
 };
 static const look_alike in_cp1252[] = {
-    {0xA0, 0xA0, ' ', SA_LIBERTY_ODD_SPACE},
-    {0x91, 0x92, '\'', SA_LIBERTY_CURLY_QUOTE},
-    {0x93, 0x94, '"', SA_LIBERTY_CURLY_QUOTE},
+    {0xA0, 0xA0, ' ', SA_EXTENSION_ODD_SPACE},
+    {0x91, 0x92, '\'', SA_EXTENSION_CURLY_QUOTE},
+    {0x93, 0x94, '"', SA_EXTENSION_CURLY_QUOTE},
     {0},
 };
 
@@ -176,7 +176,7 @@ static sa_aipp_char translate(const look_alike *table, uint32_t code, unsigned s
         if (code >= table->first && code <= table->last)
             return (sa_aipp_char){table->meaning ? table->meaning
                                                  : (int32_t)('!' + code - table->first),
-                                  size, table->liberty};
+                                  size, table->extension};
     }
     return (sa_aipp_char){.code = (int32_t)code, .size = size};
 }
@@ -194,7 +194,7 @@ sa_aipp_char sa_aipp_text_peek(const sa_aipp_text *text)
         return translate(in_unicode, code, (unsigned)size);
     if (available >= 2) {
         sa_aipp_char pair = translate(in_gbk, (uint32_t)text->next[0] << 8 | text->next[1], 2);
-        if (pair.liberty)
+        if (pair.extension)
             return pair;
     }
     return translate(in_cp1252, text->next[0], 1);
@@ -216,7 +216,7 @@ void sa_aipp_text_take_verbatim(sa_aipp_text *text)
 
 void sa_aipp_text_take(sa_aipp_text *text)
 {
-    sa_aipp_text_warn(text, text->place, sa_aipp_text_peek(text).liberty);
+    sa_aipp_text_warn(text, text->place, sa_aipp_text_peek(text).extension);
     sa_aipp_text_take_verbatim(text);
 }
 

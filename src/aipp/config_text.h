@@ -4,17 +4,17 @@
 #include "aipp/config.h"
 
 // The spellings that we accept and the vendor's tool may not.
-typedef enum sa_aipp_liberty {
-    SA_LIBERTY_NONE,
-    SA_LIBERTY_BYTE_ORDER_MARK,
-    SA_LIBERTY_UTF16,
-    SA_LIBERTY_CR_LINES,
-    SA_LIBERTY_FULL_WIDTH,
-    SA_LIBERTY_ODD_SPACE,
-    SA_LIBERTY_CURLY_QUOTE,
-    SA_LIBERTY_DASH,
-    SA_LIBERTY_LETTER_CASE,
-} sa_aipp_liberty;
+typedef enum sa_aipp_extension {
+    SA_EXTENSION_NONE,
+    SA_EXTENSION_BYTE_ORDER_MARK,
+    SA_EXTENSION_UTF16,
+    SA_EXTENSION_CR_LINES,
+    SA_EXTENSION_FULL_WIDTH,
+    SA_EXTENSION_ODD_SPACE,
+    SA_EXTENSION_CURLY_QUOTE,
+    SA_EXTENSION_DASH,
+    SA_EXTENSION_LETTER_CASE,
+} sa_aipp_extension;
 
 typedef struct sa_aipp_text {
     const uint8_t *next, *end;
@@ -22,7 +22,7 @@ typedef struct sa_aipp_text {
     bool cr_ends_lines;
     sa_buffer transcoded; // The content, if the file is UTF-16.
     sa_buffer *warnings;
-    unsigned warned; // One bit for each liberty.
+    unsigned warned; // One bit for each extension.
 } sa_aipp_text;
 
 enum { SA_TEXT_END = -1 };
@@ -30,13 +30,13 @@ enum { SA_TEXT_END = -1 };
 typedef struct sa_aipp_char {
     int32_t code;  // The ASCII character that it stands for; else its code point, or its byte.
     unsigned size; // In bytes.
-    sa_aipp_liberty liberty;
+    sa_aipp_extension extension;
 } sa_aipp_char;
 
 // Call sa_aipp_text_close afterwards, even if this fails.
-SA_PRIVATE aclError sa_aipp_text_open(sa_aipp_text *text, const void *bytes, size_t size,
-                                      sa_buffer *warnings);
-SA_PRIVATE void sa_aipp_text_close(sa_aipp_text *text);
+SA_TOOL_API aclError sa_aipp_text_open(sa_aipp_text *text, const void *bytes, size_t size,
+                                       sa_buffer *warnings);
+SA_TOOL_API void sa_aipp_text_close(sa_aipp_text *text);
 
 sa_aipp_char sa_aipp_text_peek(const sa_aipp_text *text);
 // Moves past the next character, and warns if it stands for another.
@@ -46,7 +46,7 @@ void sa_aipp_text_take_verbatim(sa_aipp_text *text);
 // Moves past white space and comments, and returns the code of the next character.
 int32_t sa_aipp_text_skip_blanks(sa_aipp_text *text);
 
-void sa_aipp_text_warn(sa_aipp_text *text, sa_aipp_place place, sa_aipp_liberty liberty);
+void sa_aipp_text_warn(sa_aipp_text *text, sa_aipp_place place, sa_aipp_extension extension);
 
 void sa_aipp_append_utf8(sa_buffer *out, uint32_t code);
 

@@ -62,7 +62,7 @@ bool sa_aipp_word_is(sa_aipp_text *text, const sa_aipp_word *word, const char *k
     if (strcasecmp(word->text, known) != 0)
         return false;
     if (strcmp(word->text, known) != 0)
-        sa_aipp_text_warn(text, word->place, SA_LIBERTY_LETTER_CASE);
+        sa_aipp_text_warn(text, word->place, SA_EXTENSION_LETTER_CASE);
     return true;
 }
 
@@ -258,7 +258,7 @@ static aclError read_one_string(sa_aipp_text *text, const char *name, sa_buffer 
         if (next.code == SA_TEXT_END || next.code == 0 || is_one_of(next.code, "\r\n"))
             return sa_aipp_refuse_at(start, "the string of %s has no closing quote", name);
         // Between plain quotes, a curly one is content.
-        if (next.code == opening.code && (opening.liberty || !next.liberty)) {
+        if (next.code == opening.code && (opening.extension || !next.extension)) {
             sa_aipp_text_take(text);
             return ACL_SUCCESS;
         }

@@ -67,14 +67,14 @@ typedef struct sa_aipp_field {
     bool listed;                      // A config may write "[value]", and may not repeat it.
 } sa_aipp_field;
 
-SA_PRIVATE extern const sa_aipp_field sa_aipp_fields[SA_FIELD_COUNT];
+SA_TOOL_API extern const sa_aipp_field sa_aipp_fields[SA_FIELD_COUNT];
 
 // For the fields from SA_FIELD_FIRST_COMMON on. `image` selects the image of dynamic settings.
-SA_PRIVATE double sa_aipp_field_get(const sa_aipp_settings *settings, size_t image, int field);
+SA_TOOL_API double sa_aipp_field_get(const sa_aipp_settings *settings, size_t image, int field);
 void sa_aipp_field_set(sa_aipp_settings *settings, size_t image, int field, double value);
 
 // The word for the value of an enum field, or NULL. The values that have one run from 1 up.
-SA_PRIVATE const char *sa_aipp_field_word(int field, int32_t value);
+SA_TOOL_API const char *sa_aipp_field_word(int field, int32_t value);
 
 // Where a setting came from, so that a message can name it as the user did.
 typedef struct sa_aipp_origin {

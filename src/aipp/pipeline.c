@@ -4,14 +4,14 @@
 
 #include <string.h>
 
-#include "aipp/recipe.h"
+#include "aipp/kernel_params.h"
 #include "aipp/scaler.h"
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/pool.h"
 #include "base/resource.h"
-#include "base/settings.h"
-#include "kernels/image_resize.h"
+#include "kernels/image/resize_plan.h"
+#include "kernels/kernels.h"
 
 enum { BAND_PIXELS = 16 << 10, STREAMING_BYTES = 16 << 20 };
 
@@ -24,7 +24,7 @@ typedef struct worker_state {
     sa_image_rows source;              // The cropped pixels.
     sa_aipp_xy cropped, inner, corner; // `inner` is the size inside the border, at `corner`.
     stage_order order;
-    sa_image_recipe recipe;
+    sa_image_params params;
     sa_scaler scaler;       // For RESIZE_FIRST.
     sa_image_resize resize; // For CSC_FIRST,
     sa_resize_sizes sizes;  // with the sizes that its tables are for.
@@ -40,7 +40,7 @@ typedef struct job {
     size_t height, element_size, row_size, plane_size;
     size_t band_rows, bands;  // Of one image.
     uint32_t border, missing; // Fill patterns.
-    bool streaming, writes_constants;
+    bool non_temporal, writes_constants;
     uint8_t *states;
     size_t state_size;
 } job;
@@ -85,7 +85,7 @@ static void plan_resize(worker_state *state)
     if (state->order == RESIZE_FIRST)
         sa_scaler_set_widths(&state->scaler, sizes.from_width, sizes.to_width);
     if (state->order == CSC_FIRST && memcmp(&sizes, &state->sizes, sizeof sizes) != 0) {
-        sa_image_resize_init(&state->resize, &state->recipe, &sizes, state->tables);
+        sa_image_resize_init(&state->resize, &state->params, &sizes, state->tables);
         state->sizes = sizes;
     }
 }
@@ -103,10 +103,10 @@ static void turn_to_image(const job *work, worker_state *state, size_t index)
     state->inner = sa_aipp_resized_size(common, image);
     state->corner = image->padding ? (sa_aipp_xy){image->left, image->top} : (sa_aipp_xy){0, 0};
     state->order = order_for(work, image);
-    sa_aipp_make_recipe(common, image, work->tensor,
-                        state->order == RESIZE_FIRST ? sa_scaler_output_layout(work->layout)
-                                                     : work->layout,
-                        &state->recipe);
+    sa_aipp_kernel_params(common, image, work->tensor,
+                          state->order == RESIZE_FIRST ? sa_scaler_output_layout(work->layout)
+                                                       : work->layout,
+                          &state->params);
     plan_resize(state);
 }
 
@@ -118,7 +118,7 @@ static void convert_rows(const job *work, const worker_state *state, uint8_t *ou
     rows.width = (size_t)state->inner.w;
     rows.out_stride = work->row_size;
     rows.plane_stride = work->plane_size;
-    rows.streaming = work->streaming;
+    rows.non_temporal = work->non_temporal;
     rows.resize = state->order == CSC_FIRST ? &state->resize : NULL;
     size_t step = state->order == RESIZE_FIRST ? state->scaler.strip_rows : count;
     for (size_t done = 0; done < count; done += step) {
@@ -128,7 +128,7 @@ static void convert_rows(const job *work, const worker_state *state, uint8_t *ou
         if (state->order == RESIZE_FIRST)
             sa_scaler_make_rows(&state->scaler, &state->source, (size_t)state->cropped.h,
                                 (size_t)state->inner.h, first + done, &rows);
-        (rows.resize ? work->kernels.resize : work->kernels.convert)(&state->recipe, &rows);
+        (rows.resize ? work->kernels.resize : work->kernels.convert)(&state->params, &rows);
     }
 }
 
@@ -176,7 +176,7 @@ static void run_band(void *context, size_t item, unsigned worker)
     if (!work->writes_constants)
         return;
     for (size_t k = 0; k < work->tensor->channels; k++, band += work->plane_size) {
-        if (k < state->recipe.channels)
+        if (k < state->params.channels)
             fill_border(work, state, band, rows, top, bottom);
         else
             work->kernels.fill(band, rows * work->row_size, work->missing);
@@ -204,14 +204,14 @@ static job describe(const sa_aipp_settings *settings, sa_aipp_images source,
 {
     const sa_aipp_common *common = &settings->common;
     sa_aipp_xy size = sa_aipp_output_size(common, sa_aipp_image_at(settings, 0));
-    sa_element element = sa_aipp_element(tensor->type);
+    aclDataType element = tensor->type;
     job work = {
         .settings = settings,
         .source = source,
         .tensor = tensor,
         .layout = sa_aipp_source_layout(common, tensor),
         .height = (size_t)size.h,
-        .element_size = sa_element_size(element),
+        .element_size = sa_dtype_size(element),
         .border = sa_element_pattern(element, common->padding_value),
         .missing = sa_element_pattern(element, common->cpadding_value),
     };
@@ -220,7 +220,7 @@ static job describe(const sa_aipp_settings *settings, sa_aipp_images source,
     work.bands = sa_div_up(work.height, sa_div_up(BAND_PIXELS, (size_t)size.w));
     work.band_rows = sa_div_up(work.height, work.bands);
     work.bands = sa_div_up(work.height, work.band_rows);
-    work.streaming = tensor->batch * tensor->channels * work.plane_size >= STREAMING_BYTES;
+    work.non_temporal = tensor->batch * tensor->channels * work.plane_size >= STREAMING_BYTES;
     return work;
 }
 
@@ -239,7 +239,7 @@ static aclError run(const sa_aipp_settings *settings, sa_aipp_images source,
     sa_isa isa = sa_settings_get()->isa;
     job work = describe(settings, source, tensor);
     work.writes_constants = writes_constants;
-    sa_image_kernels_init(&work.kernels, isa);
+    work.kernels = *sa_kernels_for(isa)->image;
     unsigned workers = sa_pool_workers_for(traffic(&work));
     size_t scaler_size = resize_memory(&work, isa, RESIZE_FIRST);
     work.state_size = sizeof(worker_state) + scaler_size + resize_memory(&work, isa, CSC_FIRST);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "kernels/half.h"
+#include "tensor/half.h"
 
 static float pixel_of(const sa_aipp_tensor *tensor, size_t at, const sa_aipp_image *image, size_t k)
 {

@@ -1,6 +1,7 @@
 #include "aipp/scaler.h"
 
 #include "base/arith.h"
+#include "kernels/kernels.h"
 
 enum { STRIP_BYTES = 16 << 10, MOST_STRIP_ROWS = 32 };
 
@@ -41,8 +42,7 @@ static size_t strip_stride(sa_pixel_layout layout, size_t to)
 
 size_t sa_scaler_size(sa_isa isa, sa_pixel_layout layout, size_t from, size_t to)
 {
-    sa_resize_kernels kernels;
-    sa_resize_kernels_init(&kernels, isa);
+    const sa_resize_kernels kernels = *sa_kernels_for(isa)->resize;
     size_t size = sa_max(strip_stride(layout, to), STRIP_BYTES);
     for (size_t plane = 0; plane < plane_count(layout); plane++) {
         sa_resize_shape shape = shape_of(layout, plane, from, to);
@@ -54,7 +54,7 @@ size_t sa_scaler_size(sa_isa isa, sa_pixel_layout layout, size_t from, size_t to
 void sa_scaler_init(sa_scaler *scaler, sa_isa isa, sa_pixel_layout layout, uint8_t *memory)
 {
     *scaler = (sa_scaler){.layout = layout, .memory = memory};
-    sa_resize_kernels_init(&scaler->kernels, isa);
+    scaler->kernels = *sa_kernels_for(isa)->resize;
 }
 
 // Chroma is repeated to full size before it is resized, so its taps are those of luma, halved.

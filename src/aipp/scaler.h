@@ -1,8 +1,9 @@
 // Resizes an image a few rows at a time, into a strip that stays in the first-level cache.
 #pragma once
 
-#include "kernels/image.h"
-#include "kernels/resize.h"
+#include "base/cpu.h"
+#include "kernels/image/image.h"
+#include "kernels/resize/resize.h"
 
 typedef struct sa_scaler {
     sa_resize_kernels kernels;

@@ -47,22 +47,23 @@ static inline const sa_aipp_image *sa_aipp_image_at(const sa_aipp_settings *sett
 
 // Makes fresh settings for `count` images, or returns false, with a message, for lack of memory.
 bool sa_aipp_settings_init(sa_aipp_settings *settings, size_t count);
-SA_PRIVATE void sa_aipp_settings_free(sa_aipp_settings *settings);
+SA_TOOL_API void sa_aipp_settings_free(sa_aipp_settings *settings);
 
 // The size of an image after the crop, after the resize too, and after the padding too.
-SA_PRIVATE sa_aipp_xy sa_aipp_cropped_size(const sa_aipp_common *common,
+SA_TOOL_API sa_aipp_xy sa_aipp_cropped_size(const sa_aipp_common *common,
+                                            const sa_aipp_image *image);
+SA_TOOL_API sa_aipp_xy sa_aipp_resized_size(const sa_aipp_common *common,
+                                            const sa_aipp_image *image);
+SA_TOOL_API sa_aipp_xy sa_aipp_output_size(const sa_aipp_common *common,
                                            const sa_aipp_image *image);
-SA_PRIVATE sa_aipp_xy sa_aipp_resized_size(const sa_aipp_common *common,
-                                           const sa_aipp_image *image);
-SA_PRIVATE sa_aipp_xy sa_aipp_output_size(const sa_aipp_common *common, const sa_aipp_image *image);
 
 // The bytes of one source image, for settings that have been checked.
-SA_PRIVATE size_t sa_aipp_source_bytes(const sa_aipp_common *common);
+SA_TOOL_API size_t sa_aipp_source_bytes(const sa_aipp_common *common);
 // H, W and C of one source image: as a picture, and as its bytes lie in memory. They differ for
 // YUV420SP only, and are what aclmdlGetInputDims and aclmdlGetInputDimsV2 report after N.
-SA_PRIVATE void sa_aipp_source_dims(const sa_aipp_common *common, int64_t out_picture[3],
-                                    int64_t out_stored[3]);
+SA_TOOL_API void sa_aipp_source_dims(const sa_aipp_common *common, int64_t out_picture[3],
+                                     int64_t out_stored[3]);
 
 // The enumerator without "ACL_", or NULL for a value that is not a format.
-SA_PRIVATE const char *sa_aipp_format_name(int32_t format);
+SA_TOOL_API const char *sa_aipp_format_name(int32_t format);
 bool sa_aipp_format_supported(int32_t format);

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "aipp/validate.h"
-#include "base/dtype.h"
 #include "base/error.h"
 #include "base/fpenv.h"
+#include "tensor/dtype.h"
 
 static sa_aipp_origin origin_of(const sa_aipp_op *op)
 {

@@ -1,8 +1,8 @@
 // Compiler attributes used throughout the library.
 #pragma once
 
-// Exports an internal function to our own tools and the Python binding (see private.h).
-#define SA_PRIVATE __attribute__((visibility("default")))
+// Exports an internal function to our own tools and the Python binding (see tool_api.h).
+#define SA_TOOL_API __attribute__((visibility("default")))
 
 #define SA_PRINTF(format_index, first_argument) \
     __attribute__((format(printf, format_index, first_argument)))

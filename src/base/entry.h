@@ -37,7 +37,7 @@ void sa_entry_allow_cancel(bool allow);
 void sa_entry_abandon(void);
 
 // True in a forked child that cannot use the library.
-SA_PRIVATE bool sa_process_unusable(void);
+SA_TOOL_API bool sa_process_unusable(void);
 // For exit handlers: true if that is so, or if a signal handler has called exit. Either way a lock
 // of ours or of malloc's may be held that will never be released.
 bool sa_exit_is_unsafe(void);

@@ -31,7 +31,7 @@
 
 enum { SA_MESSAGE_SIZE = 1024 }; // Longer messages are cut, and end in "...".
 
-SA_PRIVATE void sa_error_report(const char *format, ...) SA_PRINTF(1, 2);
+SA_TOOL_API void sa_error_report(const char *format, ...) SA_PRINTF(1, 2);
 void sa_error_report_quietly(const char *format, ...) SA_PRINTF(1, 2);
 // For signal handlers. The message is kept only if the thread has failed before.
 void sa_error_report_without_allocating(const char *format, ...) SA_PRINTF(1, 2);
@@ -43,5 +43,5 @@ typedef struct sa_capture {
 } sa_capture;
 
 // Until sa_capture_end, this thread's messages go to `capture` and nowhere else. Captures nest.
-SA_PRIVATE void sa_capture_begin(sa_capture *capture);
-SA_PRIVATE void sa_capture_end(sa_capture *capture);
+SA_TOOL_API void sa_capture_begin(sa_capture *capture);
+SA_TOOL_API void sa_capture_end(sa_capture *capture);

@@ -21,11 +21,11 @@ typedef struct sa_lazy_file {
 } sa_lazy_file;
 
 // Opens a regular file of at most `limit` bytes (EFBIG otherwise). Close it even after a failure.
-SA_PRIVATE int sa_lazy_open(const char *path, size_t limit, sa_lazy_file *out_file);
+SA_TOOL_API int sa_lazy_open(const char *path, size_t limit, sa_lazy_file *out_file);
 // Both only go forwards. The first reads on to `end` at least; the second leaves a gap up to it.
-SA_PRIVATE int sa_lazy_reach(sa_lazy_file *file, size_t end);
+SA_TOOL_API int sa_lazy_reach(sa_lazy_file *file, size_t end);
 void sa_lazy_skip_to(sa_lazy_file *file, size_t end);
 // Reads the gaps and the rest. It also returns any earlier failure.
-SA_PRIVATE int sa_lazy_finish(sa_lazy_file *file);
+SA_TOOL_API int sa_lazy_finish(sa_lazy_file *file);
 // Returns `data`, for the caller to sa_free.
-SA_PRIVATE uint8_t *sa_lazy_close(sa_lazy_file *file);
+SA_TOOL_API uint8_t *sa_lazy_close(sa_lazy_file *file);

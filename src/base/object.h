@@ -28,7 +28,7 @@ typedef struct sa_object {
 void *sa_object_new(const sa_object_type *type, size_t size);
 // Both accept NULL. sa_retain returns its argument.
 void *sa_retain(void *object);
-SA_PRIVATE void sa_release(void *object);
+SA_TOOL_API void sa_release(void *object);
 void sa_lock(void *object);
 void sa_unlock(void *object);
 

@@ -8,8 +8,8 @@
 
 #include "base/attributes.h"
 
-SA_PRIVATE void *sa_malloc(size_t size);
-SA_PRIVATE void *sa_calloc(size_t count, size_t size);
+SA_TOOL_API void *sa_malloc(size_t size);
+SA_TOOL_API void *sa_calloc(size_t count, size_t size);
 // On failure `memory` is left as it was.
 void *sa_realloc(void *memory, size_t count, size_t size);
 // Not zeroed. `alignment` is a power of two, at least that of a pointer.
@@ -19,11 +19,11 @@ char *sa_strdup(const char *text);
 // Returns `memory`.
 void *sa_expect_filling(void *memory, size_t size);
 // Frees the result of any function above.
-SA_PRIVATE void sa_free(void *memory);
+SA_TOOL_API void sa_free(void *memory);
 
 // Returns `items`, moved if need be so that it has room for `needed` items; grows by doubling.
 // On failure returns NULL, and `items` and `*capacity` are as they were.
-SA_PRIVATE void *sa_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
+SA_TOOL_API void *sa_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
 // Zeroed pages. From 2 MiB on they are 2 MiB-aligned and ask to be huge pages.
 void *sa_pages_map(size_t size);

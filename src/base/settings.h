@@ -28,4 +28,4 @@ typedef struct sa_settings {
     char engine_path[PATH_MAX];       // Empty for the installed ONNX Runtime.
 } sa_settings;
 
-SA_PRIVATE const sa_settings *sa_settings_get(void);
+SA_TOOL_API const sa_settings *sa_settings_get(void);

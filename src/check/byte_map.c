@@ -60,12 +60,12 @@ void sa_byte_map_erase(sa_byte_map *map, sa_region bytes)
     }
 }
 
-void sa_byte_map_erase_up_to(sa_byte_map *map, uint64_t ticket)
+void sa_byte_map_erase_up_to(sa_byte_map *map, uint64_t sequence)
 {
     sa_region rest = SA_EVERYWHERE;
     for (sa_byte_run *run; (run = first_run(map, rest));) {
         rest.start = run->range.end;
-        if (run->use.ticket <= ticket)
+        if (run->use.sequence <= sequence)
             remove_run(map, run);
     }
 }
@@ -73,7 +73,7 @@ void sa_byte_map_erase_up_to(sa_byte_map *map, uint64_t ticket)
 static sa_byte_run *run_with_use(const sa_byte_map *map, uintptr_t address, sa_last_use use)
 {
     sa_byte_run *run = (sa_byte_run *)sa_range_find(map->root, address);
-    return run && run->use.ticket == use.ticket ? run : NULL;
+    return run && run->use.sequence == use.sequence ? run : NULL;
 }
 
 void sa_byte_map_set(sa_byte_map *map, sa_region bytes, sa_last_use use)

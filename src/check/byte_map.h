@@ -17,7 +17,7 @@ typedef struct sa_region {
 #define SA_EVERYWHERE ((sa_region){0, UINTPTR_MAX})
 
 typedef struct sa_last_use {
-    uint64_t ticket;
+    uint64_t sequence;
     sa_call call;
 } sa_last_use;
 
@@ -33,8 +33,8 @@ typedef struct sa_byte_map {
 
 void sa_byte_map_set(sa_byte_map *map, sa_region bytes, sa_last_use use);
 void sa_byte_map_erase(sa_byte_map *map, sa_region bytes);
-// Erases the runs whose ticket is at most `ticket`.
-void sa_byte_map_erase_up_to(sa_byte_map *map, uint64_t ticket);
+// Erases the runs whose sequence is at most `sequence`.
+void sa_byte_map_erase_up_to(sa_byte_map *map, uint64_t sequence);
 
 // The first run that holds some of `bytes`, or NULL; and the next one.
 const sa_byte_run *sa_byte_map_first(const sa_byte_map *map, sa_region bytes);

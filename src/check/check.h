@@ -122,16 +122,16 @@ void sa_deed_reads_picture(sa_deed *deed, const sa_picture_use *picture);
 // A task's place: its stream's id, and its number there.
 typedef struct sa_position {
     uint32_t stream;
-    uint64_t ticket;
+    uint64_t sequence;
 } sa_position;
 
 // All that comes before some task. It is an sa_object, and NULL when checked mode is off.
-typedef struct sa_mark sa_mark;
-sa_mark *sa_mark_new(void);
+typedef struct sa_sync_point sa_sync_point;
+sa_sync_point *sa_sync_point_new(void);
 
 // Before it is queued: the task waits for `mark`, or `mark` is to stand for the task.
-void sa_deed_waits_for(sa_deed *deed, sa_mark *mark);
-void sa_deed_sets(sa_deed *deed, sa_mark *mark);
+void sa_deed_waits_for(sa_deed *deed, sa_sync_point *mark);
+void sa_deed_sets(sa_deed *deed, sa_sync_point *mark);
 // The task hands over a callback, and the stream goes on only when that has returned.
 void sa_deed_blocks_on_callback(sa_deed *deed);
 
@@ -139,7 +139,7 @@ void sa_deed_blocks_on_callback(sa_deed *deed);
 void sa_deed_done(sa_deed *deed);
 // or it never takes place;
 void sa_deed_discard(sa_deed *deed);
-// or it is queued, in ticket order. If `unsettled`, the caller may add to it until the task has
+// or it is queued, in sequence order. If `unsettled`, the caller may add to it until the task has
 // run, and must then call sa_deed_settle.
 void sa_deed_queued(sa_deed *deed, sa_position position, bool unsettled);
 void sa_deed_settle(sa_deed *deed);
@@ -150,14 +150,14 @@ void sa_check_object(const char *name, sa_use use, const void *handle);
 // The program has learnt that work is over: a stream's up to `position`; that before `mark`; or
 // all that touches the bytes.
 void sa_check_waited(sa_position position);
-void sa_check_waited_for_mark(sa_mark *mark);
+void sa_check_waited_for_point(sa_sync_point *mark);
 void sa_check_waited_for_users(const void *address, size_t size);
 
 // This thread starts the callback that `mark` stands for, and ends it.
-void sa_check_callback_begins(sa_mark *mark, bool blocks);
+void sa_check_callback_begins(sa_sync_point *mark, bool blocks);
 void sa_check_callback_ends(void);
 // The blocking callback that `mark` stands for has returned or was dropped.
-void sa_check_callback_released(sa_mark *mark);
+void sa_check_callback_released(sa_sync_point *mark);
 
 // True while a queued task has yet to say what it touches.
 bool sa_check_unsettled(void);

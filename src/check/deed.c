@@ -203,13 +203,13 @@ void sa_deed_reads_picture(sa_deed *deed, const sa_picture_use *picture)
     add_picture(deed, picture, false);
 }
 
-void sa_deed_waits_for(sa_deed *deed, sa_mark *mark)
+void sa_deed_waits_for(sa_deed *deed, sa_sync_point *mark)
 {
     if (deed)
         deed->waits_for = sa_retain(mark);
 }
 
-void sa_deed_sets(sa_deed *deed, sa_mark *mark)
+void sa_deed_sets(sa_deed *deed, sa_sync_point *mark)
 {
     if (deed)
         deed->sets = sa_retain(mark);

@@ -43,9 +43,10 @@ struct sa_deed {
     // Constant from the posting on:
     bool queued;
     sa_position position;
-    sa_mark *waits_for, *sets; // Retained.
+    sa_sync_point *waits_for, *sets; // Retained.
     bool blocks_on_callback;
-    sa_position inside_callback; // The blocking callback that made the call; ticket 0 if none did.
+    sa_position
+        inside_callback; // The blocking callback that made the call; sequence 0 if none did.
 
     // The task's thread may add to these until the deed is settled:
     SA_LIST(sa_argument) arguments;
@@ -79,7 +80,7 @@ bool sa_order_enter(const sa_deed *deed);
 void sa_order_judge(const sa_deed *deed);
 // At exit: reports the races that were left for a callback to prevent.
 void sa_order_finish(void);
-// The blocking callback that this thread is in; ticket 0 if it is in none.
+// The blocking callback that this thread is in; sequence 0 if it is in none.
 sa_position sa_order_current_callback(void);
 
 // contents.c

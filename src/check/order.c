@@ -55,9 +55,10 @@ static uint64_t ordered_up_to(const sa_deed *deed, const sa_timeline *own, const
 {
     // Work behind a blocking callback was queued before the callback's calls, but runs after them.
     sa_position callback = deed->inside_callback;
-    if (other == own || (callback.ticket &&
-                         (other->stream == callback.stream ||
-                          sa_vector_clock_get(&other->after, callback.stream) >= callback.ticket)))
+    if (other == own ||
+        (callback.sequence &&
+         (other->stream == callback.stream ||
+          sa_vector_clock_get(&other->after, callback.stream) >= callback.sequence)))
         return UINT64_MAX;
     uint64_t awaited = own ? sa_vector_clock_get(&own->after, other->stream) : 0;
     return awaited > other->seen ? awaited : other->seen;
@@ -88,12 +89,12 @@ static void settle_races(const sa_vector_clock *learnt, sa_position waited)
 {
     for (pending_race **link = &pending_races, *race; (race = *link);) {
         const sa_timeline *own = sa_timeline_find(race->own.stream);
-        bool over = learnt ? sa_vector_clock_get(learnt, race->own.stream) >= race->own.ticket
+        bool over = learnt ? sa_vector_clock_get(learnt, race->own.stream) >= race->own.sequence
                            : own && !follows_open_callback(own);
         bool prevented =
             learnt && running_callbacks > 0 &&
-            (sa_vector_clock_get(learnt, race->other.stream) >= race->other.ticket ||
-             (waited.stream == race->other.stream && waited.ticket >= race->other.ticket));
+            (sa_vector_clock_get(learnt, race->other.stream) >= race->other.sequence ||
+             (waited.stream == race->other.stream && waited.sequence >= race->other.sequence));
         if (over)
             sa_finding_report(&race->finding, "%s", race->what);
         if (over || prevented) {
@@ -126,7 +127,7 @@ static void report_conflict(const sa_deed *deed, const sa_piece *piece, const sa
         finding.kind = SA_STREAM_RACE;
         finding.rule = "streams run in no order among themselves; record an event after the "
                        "earlier task, and make this stream wait for it with aclrtStreamWaitEvent";
-        pending_race race = {deed->position, {other->stream, run->use.ticket}, finding, "", NULL};
+        pending_race race = {deed->position, {other->stream, run->use.sequence}, finding, "", NULL};
         snprintf(race.what, sizeof race.what, "on stream %u it %s %s%s, which %s on stream %u %s",
                  deed->position.stream, verb, argument->name, sa_blocks_locate(shared).text,
                  run->use.call.name, other->stream, other_verb);
@@ -143,10 +144,10 @@ static void report_conflict(const sa_deed *deed, const sa_piece *piece, const sa
     }
 }
 
-static const sa_byte_run *first_after(const sa_byte_map *map, sa_region bytes, uint64_t ticket)
+static const sa_byte_run *first_after(const sa_byte_map *map, sa_region bytes, uint64_t sequence)
 {
     SA_EACH_RUN (run, map, bytes)
-        if (run->use.ticket > ticket)
+        if (run->use.sequence > sequence)
             return run;
     return NULL;
 }
@@ -172,7 +173,7 @@ void sa_order_judge(const sa_deed *deed)
     for (const sa_timeline *other = sa_timelines(); other; other = other->next)
         judge_against(deed, other, ordered_up_to(deed, own, other));
 
-    sa_last_use use = {deed->position.ticket, deed->entry.call};
+    sa_last_use use = {deed->position.sequence, deed->entry.call};
     for (size_t i = 0; i < deed->pieces.count; i++) {
         const sa_piece *piece = &deed->pieces.items[i];
         sa_use kind = deed->arguments.items[piece->argument].use;
@@ -190,7 +191,7 @@ void sa_order_judge(const sa_deed *deed)
 typedef struct wait_entry {
     sa_entry entry;
     sa_position position;
-    sa_mark *mark; // Retained.
+    sa_sync_point *mark; // Retained.
     sa_region bytes;
 } wait_entry;
 
@@ -199,7 +200,7 @@ typedef struct wait_entry {
 static void add_stream(sa_vector_clock *clock, sa_position position)
 {
     const sa_timeline *timeline = sa_timeline_find(position.stream);
-    if (timeline && position.ticket > timeline->seen) {
+    if (timeline && position.sequence > timeline->seen) {
         sa_vector_clock_merge(clock, &timeline->after);
         sa_vector_clock_raise(clock, position);
     }
@@ -217,9 +218,9 @@ static void judge_wait(sa_entry *entry, bool complete)
         sa_vector_clock_merge(&learnt, &wait->mark->clock);
     for (const sa_timeline *timeline = sa_timelines(); timeline; timeline = timeline->next) {
         SA_EACH_RUN (run, &timeline->reads, wait->bytes)
-            add_stream(&learnt, (sa_position){timeline->stream, run->use.ticket});
+            add_stream(&learnt, (sa_position){timeline->stream, run->use.sequence});
         SA_EACH_RUN (run, &timeline->writes, wait->bytes)
-            add_stream(&learnt, (sa_position){timeline->stream, run->use.ticket});
+            add_stream(&learnt, (sa_position){timeline->stream, run->use.sequence});
     }
     settle_races(&learnt, waited);
     sa_host_learns(&learnt);
@@ -231,7 +232,7 @@ static void finalize_wait(sa_entry *entry)
     sa_release(((wait_entry *)entry)->mark);
 }
 
-static void post_wait(sa_position position, sa_mark *mark, sa_region bytes)
+static void post_wait(sa_position position, sa_sync_point *mark, sa_region bytes)
 {
     wait_entry *wait = sa_entry_new(sizeof *wait, judge_wait);
     if (!wait)
@@ -248,7 +249,7 @@ void sa_check_waited(sa_position position)
     post_wait(position, NULL, (sa_region){0});
 }
 
-void sa_check_waited_for_mark(sa_mark *mark)
+void sa_check_waited_for_point(sa_sync_point *mark)
 {
     post_wait((sa_position){0}, mark, (sa_region){0});
 }
@@ -270,9 +271,9 @@ static void judge_callback_end(sa_entry *entry, bool complete)
     running_callbacks--;
 }
 
-void sa_check_callback_begins(sa_mark *mark, bool blocks)
+void sa_check_callback_begins(sa_sync_point *mark, bool blocks)
 {
-    sa_check_waited_for_mark(mark);
+    sa_check_waited_for_point(mark);
     if (!mark || !blocks)
         return;
     current_callback = mark->position;
@@ -281,7 +282,7 @@ void sa_check_callback_begins(sa_mark *mark, bool blocks)
 
 void sa_check_callback_ends(void)
 {
-    if (current_callback.ticket)
+    if (current_callback.sequence)
         sa_journal_post(sa_entry_new(sizeof(sa_entry), judge_callback_end));
     current_callback = (sa_position){0};
 }
@@ -294,9 +295,9 @@ static void judge_release(sa_entry *entry, bool complete)
         timeline->blocking_callbacks--;
 }
 
-void sa_check_callback_released(sa_mark *mark)
+void sa_check_callback_released(sa_sync_point *mark)
 {
-    bool was_queued = mark && mark->position.ticket;
+    bool was_queued = mark && mark->position.sequence;
     wait_entry *release = was_queued ? sa_entry_new(sizeof *release, judge_release) : NULL;
     if (release)
         release->position = mark->position;

@@ -72,7 +72,7 @@ void sa_postponed_force(sa_position position)
 {
     for (held_stream *queue; (queue = find(position.stream));) {
         sa_deed *wait = (sa_deed *)queue->first;
-        if (wait->position.ticket > position.ticket)
+        if (wait->position.sequence > position.sequence)
             return;
         sa_release(wait->waits_for);
         wait->waits_for = NULL;

@@ -28,30 +28,30 @@ sa_timeline *sa_timeline_advance(sa_position position)
             return NULL;
         }
         *timeline = (sa_timeline){
-            .stream = position.stream, .seen = position.ticket - 1, .next = timelines};
+            .stream = position.stream, .seen = position.sequence - 1, .next = timelines};
         timelines = timeline;
     }
-    timeline->last = position.ticket;
+    timeline->last = position.sequence;
     return timeline;
 }
 
 static bool host_has_seen(sa_position position)
 {
     const sa_timeline *timeline = sa_timeline_find(position.stream);
-    return !timeline || position.ticket <= timeline->seen;
+    return !timeline || position.sequence <= timeline->seen;
 }
 
 uint64_t sa_vector_clock_get(const sa_vector_clock *clock, uint32_t stream)
 {
     for (size_t i = 0; i < clock->count; i++)
         if (clock->entries[i].stream == stream)
-            return clock->entries[i].ticket;
+            return clock->entries[i].sequence;
     return 0;
 }
 
 void sa_vector_clock_raise(sa_vector_clock *clock, sa_position position)
 {
-    if (position.ticket <= sa_vector_clock_get(clock, position.stream) || host_has_seen(position))
+    if (position.sequence <= sa_vector_clock_get(clock, position.stream) || host_has_seen(position))
         return;
     size_t kept = 0;
     for (size_t i = 0; i < clock->count; i++)
@@ -87,9 +87,9 @@ static void sweep(sa_timeline *timeline)
 void sa_host_learns(const sa_vector_clock *clock)
 {
     for (sa_timeline **link = &timelines, *timeline; (timeline = *link);) {
-        uint64_t ticket = sa_vector_clock_get(clock, timeline->stream);
-        if (ticket > timeline->seen) {
-            timeline->seen = ticket;
+        uint64_t sequence = sa_vector_clock_get(clock, timeline->stream);
+        if (sequence > timeline->seen) {
+            timeline->seen = sequence;
             sweep(timeline);
         }
         if (timeline->seen < timeline->last) {
@@ -104,15 +104,15 @@ void sa_host_learns(const sa_vector_clock *clock)
 
 static void finalize_mark(void *mark)
 {
-    sa_free(((sa_mark *)mark)->clock.entries);
+    sa_free(((sa_sync_point *)mark)->clock.entries);
 }
 
-sa_mark *sa_mark_new(void)
+sa_sync_point *sa_sync_point_new(void)
 {
     static const sa_object_type type = {"mark", finalize_mark};
     if (!sa_check_on())
         return NULL;
-    sa_mark *mark = sa_object_new(&type, sizeof *mark);
+    sa_sync_point *mark = sa_object_new(&type, sizeof *mark);
     if (!mark)
         sa_journal_give_up();
     return mark;

@@ -13,7 +13,7 @@ typedef struct sa_vector_clock {
     size_t count, capacity;
 } sa_vector_clock;
 
-struct sa_mark {
+struct sa_sync_point {
     sa_object object;
     sa_vector_clock clock; // It includes `position`.
     sa_position position;  // Set when its task is queued.
@@ -22,7 +22,7 @@ struct sa_mark {
 
 typedef struct sa_timeline {
     uint32_t stream;
-    uint64_t last;         // The latest ticket.
+    uint64_t last;         // The latest sequence.
     uint64_t seen;         // The host has waited for the tasks up to this one.
     sa_vector_clock after; // What the latest task comes after, on other streams.
     // The latest use of each byte is enough: whatever follows it also follows the earlier ones.

@@ -3,7 +3,7 @@
 #include "base/entry.h"
 #include "dvpp/fields.h"
 #include "dvpp/warning.h"
-#include "runtime/context.h"
+#include "runtime/queue/context.h"
 
 enum { ALL_MODES = DVPP_CHNMODE_VPC | DVPP_CHNMODE_JPEGD | DVPP_CHNMODE_JPEGE | DVPP_CHNMODE_PNGD };
 

@@ -6,7 +6,7 @@
 #include "base/fpenv.h"
 #include "dvpp/fields.h"
 
-enum { LAST_INTERPOLATION = 5, BEST_LEVEL = 100, BORDER_VALUES = 4 };
+enum { LAST_INTERPOLATION = 5, BEST_ISA = 100, BORDER_VALUES = 4 };
 
 typedef struct roi_config {
     sa_object object;
@@ -159,9 +159,9 @@ SA_DEFINE_GETTER(acldvppGetJpegeConfigLevel, acldvppJpegeConfig, config, jpege_c
 aclError acldvppSetJpegeConfigLevel(acldvppJpegeConfig *config, uint32_t level)
 {
     SA_ENTER();
-    if (level > BEST_LEVEL)
+    if (level > BEST_ISA)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "level is %u; it must be from 0 to %d", level,
-                       BEST_LEVEL);
+                       BEST_ISA);
     return SA_FIELD_WRITE(jpege_config, config, level, level);
 }
 
@@ -170,6 +170,6 @@ aclError sa_jpege_config_get(const acldvppJpegeConfig *handle, const char *argum
 {
     uint32_t level;
     SA_TRY(SA_FIELD_READ(jpege_config, handle, argument, level, &level));
-    *out_quality = level ? (int)level : BEST_LEVEL;
+    *out_quality = level ? (int)level : BEST_ISA;
     return ACL_SUCCESS;
 }

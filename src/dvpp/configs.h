@@ -2,7 +2,7 @@
 #pragma once
 
 #include "acl/ops/acl_dvpp.h"
-#include "dvpp/vpc.h"
+#include "image/vpc.h"
 
 // Inclusive bounds, as the program gave them.
 typedef struct sa_roi {

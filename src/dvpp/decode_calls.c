@@ -1,15 +1,15 @@
 // The exported calls that read JPEG and PNG files.
 #include "base/entry.h"
 #include "base/error.h"
+#include "dvpp/accesses.h"
 #include "dvpp/buffers.h"
 #include "dvpp/channel.h"
-#include "dvpp/codec.h"
-#include "dvpp/deeds.h"
+#include "dvpp/command.h"
 #include "dvpp/picture.h"
 #include "dvpp/profile.h"
-#include "dvpp/task.h"
 #include "dvpp/warning.h"
-#include "runtime/access.h"
+#include "image/codec.h"
+#include "runtime/direct.h"
 
 // The size and strides that the chip gives a decoded picture.
 static sa_image chip_geometry(const sa_decoder *decoder, const sa_file_info *info,
@@ -123,7 +123,7 @@ static aclError run_decode(sa_task *task)
 {
     decode_task *self = (decode_task *)task;
     aclError status = decode_file(self);
-    sa_picture_settle(&self->output, status);
+    sa_picture_write_back(&self->output, status);
     return sa_dvpp_task_status(status);
 }
 

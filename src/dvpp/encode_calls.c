@@ -3,14 +3,14 @@
 
 #include "base/entry.h"
 #include "base/error.h"
+#include "dvpp/accesses.h"
 #include "dvpp/buffers.h"
 #include "dvpp/channel.h"
-#include "dvpp/codec.h"
+#include "dvpp/command.h"
 #include "dvpp/configs.h"
-#include "dvpp/deeds.h"
 #include "dvpp/picture.h"
-#include "dvpp/task.h"
 #include "dvpp/warning.h"
+#include "image/codec.h"
 
 enum { INPUT_SPAN, FILE_SPAN, LENGTH_SPAN, SPAN_COUNT };
 

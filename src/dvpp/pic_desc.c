@@ -3,7 +3,7 @@
 #include "base/entry.h"
 #include "check/check.h"
 #include "dvpp/fields.h"
-#include "runtime/memory.h"
+#include "runtime/memory/table.h"
 
 enum { MAX_BATCH_SIZE = 65536 };
 

@@ -110,7 +110,7 @@ aclError sa_picture_open(sa_picture *picture, sa_span *span, size_t bytes, sa_ac
     return ACL_SUCCESS;
 }
 
-void sa_picture_settle(const sa_picture *picture, aclError status)
+void sa_picture_write_back(const sa_picture *picture, aclError status)
 {
     const sa_image *image = &picture->image;
     sa_pic_fields *fields = &picture->desc->fields;

@@ -1,9 +1,9 @@
 // A picture argument of a task: a copy of its description, checked, and tied to a span.
 #pragma once
 
-#include "dvpp/image.h"
 #include "dvpp/pic_desc.h"
-#include "runtime/span.h"
+#include "image/image.h"
+#include "runtime/memory/span.h"
 
 // What a finished task writes back, besides RetCode.
 enum { SA_BACK_STRIDES = 1, SA_BACK_SIDES = 2, SA_BACK_FORMAT_AND_BYTES = 4 };
@@ -39,4 +39,4 @@ aclError sa_picture_open(sa_picture *picture, sa_span *span, size_t bytes, sa_ac
 
 // The one place where a written picture's format, size and strides become final: `image` now
 // describes its bytes, unless `status` is a failure. Writes back, and sets RetCode.
-void sa_picture_settle(const sa_picture *picture, aclError status);
+void sa_picture_write_back(const sa_picture *picture, aclError status);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "dvpp/channel.h"
 #include "dvpp/pic_desc.h"
-#include "dvpp/vpc_task.h"
+#include "dvpp/vpc_command.h"
 
 enum { MAX_BATCH = 256 };
 

@@ -6,13 +6,13 @@
 #include "base/entry.h"
 #include "model/desc.h"
 #include "model/run.h"
-#include "runtime/access.h"
+#include "runtime/direct.h"
 
 static aclError check_index(const sa_signature *signature, size_t index)
 {
-    if (index >= signature->input_port_count)
+    if (index >= signature->input_desc_count)
         return SA_INVALID("index is %zu; it must be below the number of inputs, %zu", index,
-                          signature->input_port_count);
+                          signature->input_desc_count);
     return ACL_SUCCESS;
 }
 
@@ -22,36 +22,36 @@ static aclError write_block(const sa_span *span, void *settings)
     return ACL_SUCCESS;
 }
 
-static aclError store_settings(const sa_signature *signature, const sa_attachment *aipp,
+static aclError store_settings(const sa_signature *signature, const sa_aipp_binding *aipp,
                                aclmdlDataset *dataset, sa_aipp_settings *settings)
 {
     const sa_input *input = &signature->inputs[aipp->input];
-    const sa_port *port = &signature->input_ports[aipp->parameter_port];
+    const sa_io_desc *io = &signature->input_descs[aipp->parameter_input];
     sa_aipp_xy produced;
     SA_TRY(sa_aipp_check_dynamic(settings, (size_t)input->ranges[0].high,
                                  aipp->op.max_src_image_size, &produced));
-    SA_TRY(sa_check_aipp_size(signature, input, SA_NO_GEAR, produced, ACL_ERROR_INVALID_PARAM));
+    SA_TRY(sa_validate_aipp_size(signature, input, SA_NO_GEAR, produced, ACL_ERROR_INVALID_PARAM));
     void *address;
     size_t size;
-    SA_TRY(sa_dataset_memory(dataset, aipp->parameter_port, &address, &size));
-    if (size < port->size)
+    SA_TRY(sa_dataset_memory(dataset, aipp->parameter_input, &address, &size));
+    if (size < io->size)
         return SA_FAIL(ACL_ERROR_GE_DYNAMIC_INPUT_LENGTH_INVALID,
-                       "the buffer of %s has %zu bytes; it must have at least %zu", port->label,
-                       size, port->size);
-    sa_span span = {port->label, address, port->size, SA_WRITE, .place = SA_DEVICE_EXPECTED};
+                       "the buffer of %s has %zu bytes; it must have at least %zu", io->label, size,
+                       io->size);
+    sa_span span = {io->label, address, io->size, SA_WRITE, .place = SA_DEVICE_EXPECTED};
     return sa_access_now(span, SA_NO_MEMORY, write_block, settings);
 }
 
 static aclError check_parameter_input(const sa_signature *signature, size_t index)
 {
     SA_TRY(check_index(signature, index));
-    const sa_port *port = &signature->input_ports[index];
-    if (port->role == SA_ROLE_PARAMETERS)
+    const sa_io_desc *io = &signature->input_descs[index];
+    if (io->role == SA_ROLE_PARAMETERS)
         return ACL_SUCCESS;
-    if (port->role == SA_ROLE_DYNAMIC_IMAGE)
+    if (io->role == SA_ROLE_DYNAMIC_IMAGE)
         return SA_INVALID("index is %zu, which is the image; it must be its parameter input, %zu",
-                          index, port->aipp->parameter_port);
-    bool any = signature->input_ports[signature->input_port_count - 1].role == SA_ROLE_PARAMETERS;
+                          index, io->aipp->parameter_input);
+    bool any = signature->input_descs[signature->input_desc_count - 1].role == SA_ROLE_PARAMETERS;
     return SA_INVALID("index is %zu; it must be a parameter input, %s", index,
                       any ? "which aclmdlGetAippType finds"
                           : "but the model has none: convert it with --insert_op_conf and "
@@ -64,9 +64,9 @@ static aclError check_image_input(const sa_signature *signature, aclmdlDataset *
     sa_dataset_slot slot;
     SA_TRY(check_index(signature, index));
     SA_TRY(sa_dataset_slot_at(dataset, index, &slot));
-    if (signature->input_ports[index].role != SA_ROLE_DYNAMIC_IMAGE)
+    if (signature->input_descs[index].role != SA_ROLE_DYNAMIC_IMAGE)
         return SA_FAIL(ACL_ERROR_FAILURE, "index names %s; it must be an image with dynamic AIPP",
-                       signature->input_ports[index].label);
+                       signature->input_descs[index].label);
     return ACL_SUCCESS;
 }
 
@@ -78,7 +78,7 @@ static aclError set_on_model(const sa_signature *signature, aclmdlDataset *datas
     sa_aipp_settings settings;
     SA_TRY(sa_aipp_params_get(params, &settings));
     aclError status =
-        store_settings(signature, signature->input_ports[index].aipp, dataset, &settings);
+        store_settings(signature, signature->input_descs[index].aipp, dataset, &settings);
     sa_aipp_settings_free(&settings);
     return status;
 }
@@ -127,10 +127,10 @@ aclError aclmdlGetAippType(uint32_t modelId, size_t index, aclmdlInputAippType *
     SA_TRY(sa_model_use(modelId, &model));
     aclError status = check_index(model->signature, index);
     if (status == ACL_SUCCESS) {
-        const sa_port *port = &model->signature->input_ports[index];
-        *type = types[port->role];
-        *dynamicAttachedDataIndex = port->role == SA_ROLE_DYNAMIC_IMAGE ? port->aipp->parameter_port
-                                                                        : ACL_INVALID_NODE_INDEX;
+        const sa_io_desc *io = &model->signature->input_descs[index];
+        *type = types[io->role];
+        *dynamicAttachedDataIndex =
+            io->role == SA_ROLE_DYNAMIC_IMAGE ? io->aipp->parameter_input : ACL_INVALID_NODE_INDEX;
     }
     sa_model_end_use(model);
     return status;
@@ -181,9 +181,9 @@ static aclError report_aipp(const sa_signature *signature, size_t index, aclAipp
     const sa_input *input = index < signature->input_count ? &signature->inputs[index] : NULL;
     if (!input || !input->aipp) // Programs ask this to learn whether there is any.
         return SA_FAIL_QUIETLY(ACL_ERROR_GE_AIPP_NOT_EXIST, "%s is not an image with AIPP",
-                               signature->input_ports[index].label);
+                               signature->input_descs[index].label);
     memset(info, 0, sizeof *info);
-    const sa_attachment *aipp = input->aipp;
+    const sa_aipp_binding *aipp = input->aipp;
     // With image-size gears no one size is right, and the op's own are still 0.
     if (aipp->op.mode == SA_AIPP_STATIC)
         report_settings(input->shape.dims[2] < 0 ? &aipp->op.settings : aipp->settings, info);

@@ -5,7 +5,7 @@
 #include "base/entry.h"
 #include "base/resource.h"
 #include "check/check.h"
-#include "model/status.h"
+#include "onnx/status.h"
 #include "runtime/data_buffer.h"
 
 enum { MAX_BUFFERS = 1 << 16 };

@@ -8,7 +8,7 @@
 #include "check/check.h"
 #include "model/load.h"
 #include "model/model.h"
-#include "model/status.h"
+#include "onnx/status.h"
 
 typedef struct desc {
     sa_object object;

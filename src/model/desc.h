@@ -1,7 +1,7 @@
 // aclmdlDesc, for the files that hold its getters.
 #pragma once
 
-#include "model/signature.h"
+#include "om/signature.h"
 
 // What a description held at one moment.
 typedef struct sa_described {
@@ -10,7 +10,7 @@ typedef struct sa_described {
 } sa_described;
 
 // After success, release the signature.
-SA_PRIVATE aclError sa_desc_read(const aclmdlDesc *handle, sa_described *out_described);
+SA_TOOL_API aclError sa_desc_read(const aclmdlDesc *handle, sa_described *out_described);
 
 // Fills all of `out_dims`. A name that is too long is cut.
 void sa_fill_dims(aclmdlIODims *out_dims, const char *name, const int64_t *dims, size_t rank);

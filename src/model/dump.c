@@ -5,12 +5,12 @@
 
 #include "aipp/preview.h"
 #include "base/log.h"
-#include "base/npy.h"
 #include "base/output_file.h"
 #include "base/resource.h"
 #include "base/settings.h"
-#include "dvpp/codec.h"
+#include "image/codec.h"
 #include "model/run.h"
+#include "tensor/npy.h"
 
 static sa_aipp_xy size_of(const sa_aipp_settings *settings)
 {

@@ -13,7 +13,7 @@ void sa_dump_aipp(struct sa_run *run, size_t input, const sa_aipp_settings *sett
                   const sa_aipp_tensor *tensor);
 
 // Each writes a file whole or not at all, and leaves a message if it fails.
-SA_PRIVATE aclError sa_dump_tensor(const char *path, const sa_aipp_settings *settings,
-                                   const sa_aipp_tensor *tensor);
-SA_PRIVATE aclError sa_dump_picture(const char *path, const sa_aipp_settings *settings,
-                                    const sa_aipp_tensor *tensor, size_t image);
+SA_TOOL_API aclError sa_dump_tensor(const char *path, const sa_aipp_settings *settings,
+                                    const sa_aipp_tensor *tensor);
+SA_TOOL_API aclError sa_dump_picture(const char *path, const sa_aipp_settings *settings,
+                                     const sa_aipp_tensor *tensor, size_t image);

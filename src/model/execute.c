@@ -44,7 +44,7 @@ static aclError refuse_count(const sa_signature *signature, bool inputs, size_t 
     if (inputs && given >= signature->input_count && given < wanted)
         return SA_BAD_RUN(
             "input has %zu buffers; it must have %zu, since the extra %s needs one too", given,
-            wanted, signature->input_ports[given].label);
+            wanted, signature->input_descs[given].label);
     return SA_BAD_RUN("%s has %zu buffers; it must have %zu, one for each %s of the model", side,
                       given, wanted, side);
 }
@@ -53,8 +53,8 @@ static aclError refuse_count(const sa_signature *signature, bool inputs, size_t 
 static aclError copy_slots(sa_run *self, sa_dataset *dataset, bool inputs)
 {
     const sa_signature *signature = self->signature;
-    size_t wanted = inputs ? signature->input_port_count : signature->output_count;
-    sa_run_slot *slots = self->slots + (inputs ? 0 : signature->input_port_count);
+    size_t wanted = inputs ? signature->input_desc_count : signature->output_count;
+    sa_run_slot *slots = self->slots + (inputs ? 0 : signature->input_desc_count);
     sa_lock(dataset);
     size_t given = dataset->count;
     for (size_t i = 0; i < wanted && given == wanted; i++) {
@@ -74,44 +74,44 @@ static bool has_zero(const int64_t *dims, size_t rank)
     return rank > 0;
 }
 
-static aclError check_null(const sa_run *self, size_t index, const sa_port *port)
+static aclError check_null(const sa_run *self, size_t index, const sa_io_desc *io)
 {
     const sa_run_slot *slot = &self->slots[index];
-    size_t inputs = self->signature->input_port_count;
+    size_t inputs = self->signature->input_desc_count;
     if (index >= inputs && self->signature->outputs[index - inputs].unsized && slot->stated == 0) {
         if (self->queued)
             return SA_BAD_RUN("the buffer of %s is empty; only aclmdlExecute allocates outputs",
-                              port->label);
+                              io->label);
         return ACL_SUCCESS;
     }
-    if (has_zero(port->shape.dims, port->shape.rank) ||
+    if (has_zero(io->shape.dims, io->shape.rank) ||
         (slot->desc && has_zero(slot->desc->dims, slot->desc->rank)))
         return ACL_SUCCESS;
-    return SA_BAD_RUN("the address in the buffer of %s must not be NULL", port->label);
+    return SA_BAD_RUN("the address in the buffer of %s must not be NULL", io->label);
 }
 
 // How many bytes the run uses may depend on what earlier tasks write. So this only takes hold of
 // the block, and gives the span the most that it could come to.
-static aclError open_buffer(sa_run *self, size_t index, const sa_port *port, sa_access access)
+static aclError open_buffer(sa_run *self, size_t index, const sa_io_desc *io, sa_access access)
 {
     sa_run_slot *slot = &self->slots[index];
     void *address;
     if (!sa_data_buffer_get(slot->buffer, NULL, &address, &slot->stated)) {
-        sa_check_use_after_free("the aclDataBuffer of %s was destroyed", port->label);
+        sa_check_use_after_free("the aclDataBuffer of %s was destroyed", io->label);
         return SA_BAD_RUN("the buffer of %s was destroyed; it must be a live aclDataBuffer",
-                          port->label);
+                          io->label);
     }
     sa_span *span = &self->task.spans[index];
-    *span = (sa_span){port->label,
+    *span = (sa_span){io->label,
                       address,
                       address != NULL,
                       access,
                       .place = SA_DEVICE_EXPECTED,
                       .is_model_output = access == SA_WRITE};
     if (!address)
-        return check_null(self, index, port);
+        return check_null(self, index, io);
     SA_TRY(sa_span_open(span, ACL_ERROR_GE_PARAM_INVALID));
-    size_t bound = sa_min(slot->stated, port->size ? port->size : PTRDIFF_MAX);
+    size_t bound = sa_min(slot->stated, io->size ? io->size : PTRDIFF_MAX);
     span->size = span->block ? sa_min(bound, sa_span_room(span)) : bound;
     return ACL_SUCCESS;
 }
@@ -126,10 +126,10 @@ static aclError read_datasets(sa_run *self, const aclmdlDataset *input, aclmdlDa
     sa_release(inputs);
     SA_TRY(status);
     SA_TRY(copy_slots(self, self->outputs, false));
-    for (size_t i = 0; i < signature->input_port_count; i++)
-        SA_TRY(open_buffer(self, i, &signature->input_ports[i], SA_READ));
+    for (size_t i = 0; i < signature->input_desc_count; i++)
+        SA_TRY(open_buffer(self, i, &signature->input_descs[i], SA_READ));
     for (size_t i = 0; i < signature->output_count; i++)
-        SA_TRY(open_buffer(self, signature->input_port_count + i, &signature->output_ports[i],
+        SA_TRY(open_buffer(self, signature->input_desc_count + i, &signature->output_descs[i],
                            SA_WRITE));
     return ACL_SUCCESS;
 }
@@ -143,7 +143,7 @@ static aclError make_task(uint32_t id, const aclmdlDataset *input, aclmdlDataset
     SA_REQUIRE(output);
     sa_model *model;
     SA_TRY(sa_model_use(id, &model));
-    size_t count = model->signature->input_port_count + model->signature->output_count;
+    size_t count = model->signature->input_desc_count + model->signature->output_count;
     sa_run *self = sa_task_new(&type, sizeof *self + count * sizeof *self->slots, count);
     if (!self) {
         sa_model_end_use(model);

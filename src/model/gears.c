@@ -7,8 +7,8 @@
 #include "model/dataset.h"
 #include "model/desc.h"
 #include "model/model.h"
-#include "model/status.h"
-#include "runtime/access.h"
+#include "onnx/status.h"
+#include "runtime/direct.h"
 
 #define NOT_A_GEAR ACL_ERROR_GE_DYNAMIC_BATCH_SIZE_INVALID
 #define WRONG_LENGTH ACL_ERROR_GE_DYNAMIC_INPUT_LENGTH_INVALID
@@ -69,10 +69,10 @@ static aclError select_on(sa_model *model, size_t index, void *address, size_t s
     if (index != signature->input_count)
         return SA_INVALID("index is %zu; it must be %zu, the input named " ACL_DYNAMIC_TENSOR_NAME,
                           index, signature->input_count);
-    const sa_port *port = &signature->input_ports[index];
-    if (size < port->size)
+    const sa_io_desc *io = &signature->input_descs[index];
+    if (size < io->size)
         return SA_FAIL(WRONG_LENGTH, "the buffer of %s has %zu bytes; it must have at least %zu",
-                       port->label, size, port->size);
+                       io->label, size, io->size);
     if (chosen->kind == SA_GEARS_DIMS)
         SA_TRY(drop_fixed_dims(signature, chosen));
     size_t gear = sa_gear_find(signature, chosen->numbers);
@@ -80,7 +80,7 @@ static aclError select_on(sa_model *model, size_t index, void *address, size_t s
         return SA_FAIL(NOT_A_GEAR, "%s is not a gear of the model, which has %s=%s",
                        sa_format_dims(chosen->numbers, chosen->count).text,
                        sa_gear_flag(chosen->kind), sa_gears_text(signature).text);
-    sa_span span = {port->label, address, port->size, SA_WRITE, .place = SA_DEVICE_EXPECTED};
+    sa_span span = {io->label, address, io->size, SA_WRITE, .place = SA_DEVICE_EXPECTED};
     SA_TRY(sa_access_now(span, SA_NO_MEMORY, write_gear, chosen));
     atomic_store(&model->current_gear, gear);
     return ACL_SUCCESS;

@@ -2,12 +2,12 @@
 
 #include "base/entry.h"
 #include "base/fpenv.h"
-#include "model/convert.h"
+#include "compiler/convert.h"
 #include "model/model.h"
-#include "model/om.h"
-#include "model/onnx.h"
-#include "model/status.h"
-#include "runtime/access.h"
+#include "om/om.h"
+#include "onnx/onnx.h"
+#include "onnx/status.h"
+#include "runtime/direct.h"
 
 // We need no memory from the program, but programs pass these sizes to aclrtMalloc, which refuses
 // 0.

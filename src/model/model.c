@@ -5,9 +5,9 @@
 
 #include "base/entry.h"
 #include "base/resource.h"
-#include "model/status.h"
 #include "model/workspace.h"
-#include "runtime/scheduler.h"
+#include "onnx/status.h"
+#include "runtime/queue/scheduler.h"
 
 typedef struct entry {
     uint32_t id;

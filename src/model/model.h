@@ -3,8 +3,8 @@
 
 #include <stdatomic.h>
 
-#include "model/engine.h"
-#include "model/signature.h"
+#include "engine/engine.h"
+#include "om/signature.h"
 
 typedef struct sa_model {
     sa_object object;

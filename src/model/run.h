@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/dataset.h"
-#include "model/status.h"
 #include "model/workspace.h"
-#include "runtime/task.h"
+#include "onnx/status.h"
+#include "runtime/queue/command.h"
 
 #define SA_BAD_RUN(...) SA_FAIL(ACL_ERROR_GE_PARAM_INVALID, __VA_ARGS__)
 
@@ -33,7 +33,7 @@ typedef struct sa_run {
 } sa_run;
 
 // Checks that the buffer of a port holds `size` bytes, and narrows its span to them.
-aclError sa_run_claim(sa_run *run, size_t index, const sa_port *port, size_t size);
+aclError sa_run_claim(sa_run *run, size_t index, const sa_io_desc *io, size_t size);
 
 // In this order. The first two point the workspace's tensors at their data.
 aclError sa_run_prepare_inputs(sa_run *run);
@@ -44,8 +44,8 @@ aclError sa_run_deliver_outputs(sa_run *run); // It releases the engine's result
 aclError sa_run_aipp(sa_run *run, size_t index);
 
 // Whether an input takes images of the size that AIPP makes: in `gear`, or with SA_NO_GEAR in any.
-aclError sa_check_aipp_size(const sa_signature *signature, const sa_input *input, size_t gear,
-                            sa_aipp_xy size, aclError code);
+aclError sa_validate_aipp_size(const sa_signature *signature, const sa_input *input, size_t gear,
+                               sa_aipp_xy size, aclError code);
 
 // For checked mode: the task's `describe`, and the pictures that AIPP is about to read.
 void sa_run_describe(sa_task *task, bool succeeded);

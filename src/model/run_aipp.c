@@ -17,8 +17,8 @@ static bool takes_size(const sa_signature *signature, const sa_input *input, siz
 
 #define PRODUCES "AIPP produces images %d wide and %d high; input \"%s\" "
 
-aclError sa_check_aipp_size(const sa_signature *signature, const sa_input *input, size_t gear,
-                            sa_aipp_xy size, aclError code)
+aclError sa_validate_aipp_size(const sa_signature *signature, const sa_input *input, size_t gear,
+                               sa_aipp_xy size, aclError code)
 {
     for (size_t each = 0; each < sa_variant_count(signature); each++)
         if ((gear == SA_NO_GEAR || gear == each) && takes_size(signature, input, each, size))
@@ -58,7 +58,7 @@ static aclError apply(sa_run *run, size_t index, const sa_aipp_settings *setting
 {
     sa_engine_tensor *tensor = &run->workspace->tensors[index];
     size_t batch = (size_t)tensor->dims[0];
-    sa_port images = run->signature->input_ports[index];
+    sa_io_desc images = run->signature->input_descs[index];
     int64_t picture[3], stored[4] = {tensor->dims[0]};
     sa_aipp_source_dims(&settings->common, picture, stored + 1);
     images.stored_dims = stored;
@@ -78,9 +78,9 @@ static aclError apply_dynamic(sa_run *run, size_t index)
 {
     const sa_input *input = &run->signature->inputs[index];
     int64_t *dims = run->workspace->tensors[index].dims;
-    size_t port = input->aipp->parameter_port, batch = (size_t)dims[0];
-    SA_TRY(sa_run_claim(run, port, &run->signature->input_ports[port], sa_aipp_block_size(batch)));
-    const sa_span *block = &run->task.spans[port];
+    size_t io = input->aipp->parameter_input, batch = (size_t)dims[0];
+    SA_TRY(sa_run_claim(run, io, &run->signature->input_descs[io], sa_aipp_block_size(batch)));
+    const sa_span *block = &run->task.spans[io];
     sa_aipp_settings settings;
     sa_aipp_xy size;
     SA_TRY(sa_aipp_block_read(block->data, block->size, batch, input->aipp->op.max_src_image_size,
@@ -88,7 +88,7 @@ static aclError apply_dynamic(sa_run *run, size_t index)
     dims[2] = size.h;
     dims[3] = size.w;
     aclError status =
-        sa_check_aipp_size(run->signature, input, run->gear, size, ACL_ERROR_GE_PARAM_INVALID);
+        sa_validate_aipp_size(run->signature, input, run->gear, size, ACL_ERROR_GE_PARAM_INVALID);
     if (status == ACL_SUCCESS)
         status = apply(run, index, &settings);
     sa_aipp_settings_free(&settings);
@@ -97,7 +97,7 @@ static aclError apply_dynamic(sa_run *run, size_t index)
 
 aclError sa_run_aipp(sa_run *run, size_t index)
 {
-    const sa_attachment *aipp = run->signature->inputs[index].aipp;
+    const sa_aipp_binding *aipp = run->signature->inputs[index].aipp;
     if (aipp->op.mode == SA_AIPP_DYNAMIC)
         return apply_dynamic(run, index);
     return apply(run, index, sa_static_settings(run->signature, aipp, run->gear));

@@ -10,7 +10,7 @@
 
 // One output, in each of the arrays that speak of it.
 typedef struct output {
-    const sa_port *port;
+    const sa_io_desc *io;
     size_t slot_index, tensor_index;
     sa_run_slot *slot;
     sa_span *span;
@@ -19,9 +19,9 @@ typedef struct output {
 
 static output output_at(sa_run *run, size_t index)
 {
-    size_t slot = run->signature->input_port_count + index;
+    size_t slot = run->signature->input_desc_count + index;
     size_t tensor = run->signature->input_count + index;
-    return (output){&run->signature->output_ports[index],
+    return (output){&run->signature->output_descs[index],
                     slot,
                     tensor,
                     &run->slots[slot],
@@ -45,7 +45,7 @@ static aclError prepare_output(sa_run *run, size_t index)
     self.tensor->rank = shape->rank;
     memcpy(self.tensor->dims, shape->dims, shape->rank * sizeof *shape->dims);
     sa_tensor_bytes(self.tensor->type, shape->dims, shape->rank, &self.tensor->size);
-    SA_TRY(sa_run_claim(run, self.slot_index, self.port, self.tensor->size));
+    SA_TRY(sa_run_claim(run, self.slot_index, self.io, self.tensor->size));
     self.tensor->data = self.span->data;
     if (!sa_run_aligned(self.span, self.tensor->type) || overlaps_another(run, self.span))
         return sa_workspace_stage(run->workspace, self.tensor_index);
@@ -88,11 +88,11 @@ static aclError outgrow(sa_run *run, const output *self)
     sa_dims_text dims = sa_format_dims(self->tensor->dims, self->tensor->rank);
     if (!block_holds_nothing_else(self) || block_is_in_another_buffer(run, self->span))
         return SA_BAD_RUN("the buffer of %s has %zu bytes; this run needs %zu, for the shape %s",
-                          self->port->label, self->slot->stated, size, dims.text);
+                          self->io->label, self->slot->stated, size, dims.text);
     if (!atomic_exchange(&run->model->warned_of_small_size, true))
         sa_warn("the buffer of %s states %zu bytes, but the result %s has %zu; it is written all "
                 "the same, since its device block has room and holds nothing else",
-                self->port->label, self->slot->stated, dims.text, size);
+                self->io->label, self->slot->stated, dims.text, size);
     return sa_span_resize(self->span, size, ACL_ERROR_GE_PARAM_INVALID);
 }
 
@@ -120,7 +120,7 @@ static aclError make_room(sa_run *run)
         else if (self.tensor->size > self.slot->stated)
             SA_TRY(outgrow(run, &self));
         else
-            SA_TRY(sa_run_claim(run, self.slot_index, self.port, self.tensor->size));
+            SA_TRY(sa_run_claim(run, self.slot_index, self.io, self.tensor->size));
     }
     for (size_t i = 0; i < run->signature->output_count; i++) {
         const sa_engine_tensor *tensor = output_at(run, i).tensor;
@@ -143,7 +143,7 @@ aclError sa_run_deliver_outputs(sa_run *run)
         if (allocated &&
             (status != ACL_SUCCESS ||
              !sa_data_buffer_set(self.slot->buffer, NULL, allocated, self.tensor->size)))
-            sa_memory_free(SA_BLOCK_DEVICE, allocated, self.port->label);
+            sa_memory_free(SA_BLOCK_DEVICE, allocated, self.io->label);
         sa_engine_release(self.tensor);
     }
     return status;

@@ -1,7 +1,7 @@
 #include "model/workspace.h"
 
 #include "base/resource.h"
-#include "model/status.h"
+#include "onnx/status.h"
 
 enum { ALIGNMENT = 64, PAGED_FROM = 2 << 20 }; // From there on, huge pages pay.
 

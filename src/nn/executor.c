@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "aclnn/aclnn_base.h"
-#include "base/dtype.h"
 #include "base/entry.h"
 #include "base/resource.h"
-#include "nn/checks.h"
 #include "nn/touches.h"
-#include "runtime/task.h"
+#include "nn/validate.h"
+#include "runtime/queue/command.h"
+#include "tensor/dtype.h"
 
 typedef struct executor_object {
     sa_object object; // Its lock guards the `base` of the plan's views; the rest is constant.
@@ -78,7 +78,7 @@ aclnnStatus sa_operator_prepare(const sa_operator *op, const sa_arguments *argum
         return SA_FAIL(ACLNN_ERR_PARAM_NULLPTR, "%s must not be NULL", missing);
     SA_REQUIRE_OR(workspaceSize, ACLNN_ERR_PARAM_NULLPTR);
     SA_REQUIRE_OR(executor, ACLNN_ERR_PARAM_NULLPTR);
-    SA_TRY(sa_check_chip(op->families, "this operator"));
+    SA_TRY(sa_validate_chip(op->families, "this operator"));
 
     executor_object *self = sa_object_new(&executor_type, sizeof *self);
     if (!self)

@@ -4,7 +4,7 @@
 
 #include "base/entry.h"
 #include "base/error.h"
-#include "nn/plan.h"
+#include "nn/quant/driver.h"
 
 typedef struct sa_parameter {
     const char *name;
@@ -35,13 +35,14 @@ aclnnStatus sa_operator_launch(const sa_operator *op, aclOpExecutor *executor, a
 
 // In place of phase 2, for the Python binding, whose calls all wait for their work. It spends the
 // executor and runs it on this thread, so it needs no context, and the process may still fork.
-SA_PRIVATE aclnnStatus sa_operator_run_now(aclOpExecutor *executor);
+SA_TOOL_API aclnnStatus sa_operator_run_now(aclOpExecutor *executor);
 
 // Phase 1 of aclnnInplaceQuantScatterV2 for the Python binding. It also takes FLOAT parameters with
 // BF16 updates, since rounding the caller's numbers to BF16 would change the result.
-SA_PRIVATE aclnnStatus sa_quant_scatter_prepare(aclTensor *const tensors[SA_ROLE_COUNT],
-                                                int64_t axis, const char *round_mode,
-                                                uint64_t *workspace_size, aclOpExecutor **executor);
+SA_TOOL_API aclnnStatus sa_quant_scatter_prepare(aclTensor *const tensors[SA_ROLE_COUNT],
+                                                 int64_t axis, const char *round_mode,
+                                                 uint64_t *workspace_size,
+                                                 aclOpExecutor **executor);
 
 // Defines phase 2, which has the same prototype for every operator.
 #define SA_DEFINE_LAUNCH(function, op)                                                     \

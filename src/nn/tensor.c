@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/arith.h"
-#include "base/dtype.h"
 #include "base/entry.h"
 #include "base/error.h"
 #include "base/resource.h"
-#include "runtime/memory.h"
+#include "runtime/memory/table.h"
+#include "tensor/dtype.h"
 
 enum { MAX_TENSOR_RANK = 64 };
 

@@ -1,7 +1,7 @@
 #include "nn/touches.h"
 
-#include "nn/strides.h"
-#include "nn/targets.h"
+#include "nn/quant/targets.h"
+#include "tensor/cursor.h"
 
 // A box of `view` with the shape of `box`.
 static sa_touch touch_of(const sa_view *view, const sa_view *box, const sa_span *span)
@@ -12,12 +12,12 @@ static sa_touch touch_of(const sa_view *view, const sa_view *box, const sa_span 
                       .size = span->size};
     if (view->type == ACL_INT4) // It has no gaps.
         return touch;
-    sa_spacing spacing = sa_spacing_of(view, false);
-    touch.size = spacing.item_size;
+    sa_byte_strides strides = sa_byte_strides_of(view, false);
+    touch.size = strides.item_size;
     touch.rank = view->rank;
     for (size_t i = 0; i < view->rank; i++) {
         touch.counts[i] = (size_t)box->dims[i];
-        touch.strides[i] = spacing.steps[i];
+        touch.strides[i] = strides.steps[i];
     }
     return touch;
 }

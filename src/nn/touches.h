@@ -2,8 +2,8 @@
 #pragma once
 
 #include "check/check.h"
-#include "nn/plan.h"
-#include "runtime/span.h"
+#include "nn/quant/driver.h"
+#include "runtime/memory/span.h"
 
 // Every view but a scatter's destination.
 void sa_touch_views(sa_deed *deed, const sa_plan *plan, const sa_span spans[SA_ROLE_COUNT]);

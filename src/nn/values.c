@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/dtype.h"
 #include "base/entry.h"
 #include "base/error.h"
 #include "nn/tensor.h"
+#include "tensor/dtype.h"
 
 enum { MAX_ITEMS = 1 << 24 };
 

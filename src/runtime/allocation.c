@@ -3,8 +3,8 @@
 #include "base/arith.h"
 #include "base/entry.h"
 #include "base/error.h"
-#include "runtime/context.h"
-#include "runtime/memory.h"
+#include "runtime/memory/table.h"
+#include "runtime/queue/context.h"
 
 static aclError allocate_on_device(void **devPtr, size_t size, size_t tail,
                                    aclrtMemMallocPolicy policy)

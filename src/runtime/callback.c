@@ -15,8 +15,8 @@ typedef struct report {
     aclrtCallback function;
     void *user_data;
     sa_stream *stream;   // Retained.
-    sa_signal *finished; // Retained; NULL unless the callback blocks.
-    sa_mark *mark;       // Retained. For checked mode.
+    sa_fence *finished;  // Retained; NULL unless the callback blocks.
+    sa_sync_point *mark; // Retained. For checked mode.
     uint64_t epoch;      // Of the subscription, at the launch.
     struct report *next;
 } report;
@@ -69,9 +69,9 @@ static void finish_report(report *self, const char *failure)
     if (self->finished) {
         sa_check_callback_released(self->mark);
         if (failure)
-            sa_signal_abandon(self->finished, ACL_ERROR_RT_THREAD_SUBSCRIBE, failure);
+            sa_fence_abandon(self->finished, ACL_ERROR_RT_THREAD_SUBSCRIBE, failure);
         else
-            sa_signal_fire(self->finished);
+            sa_fence_signal(self->finished);
     }
     sa_release(self->mark);
     sa_release(self->finished);
@@ -131,7 +131,7 @@ static void finalize_handover(sa_task *task)
 static bool add_blocking_task(handover_task *handover)
 {
     static const sa_task_type waiting_type = {0};
-    sa_signal *finished = handover->report->finished = sa_signal_new();
+    sa_fence *finished = handover->report->finished = sa_fence_new();
     sa_task *waiting = finished ? sa_task_new(&waiting_type, sizeof *waiting, 0) : NULL;
     if (waiting)
         waiting->after = sa_retain(finished);
@@ -151,7 +151,7 @@ static aclError launch(report wanted, bool blocks)
     if (handover->report) {
         *handover->report = wanted;
         sa_retain(wanted.stream);
-        handover->report->mark = sa_mark_new();
+        handover->report->mark = sa_sync_point_new();
         sa_deed_sets(handover->task.deed, handover->report->mark);
         if (!blocks || add_blocking_task(handover))
             return sa_stream_enqueue(wanted.stream, &handover->task, NULL);

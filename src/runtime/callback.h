@@ -1,7 +1,7 @@
 // Callbacks, as far as destroying a stream concerns them.
 #pragma once
 
-#include "runtime/scheduler.h"
+#include "runtime/queue/scheduler.h"
 
 // Returns false if `deadline` passes while the stream has a callback that no thread has taken.
 bool sa_callbacks_wait_taken(sa_stream *stream, int64_t deadline);

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/resource.h"
 #include "base/settings.h"
-#include "runtime/task.h"
+#include "runtime/queue/command.h"
 
 enum { DST, SRC };
 

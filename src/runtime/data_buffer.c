@@ -3,7 +3,7 @@
 #include "base/entry.h"
 #include "base/error.h"
 #include "base/object.h"
-#include "runtime/memory.h"
+#include "runtime/memory/table.h"
 
 typedef struct data_buffer {
     sa_object object;

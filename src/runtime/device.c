@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "base/pool.h"
 #include "base/settings.h"
-#include "runtime/context.h"
 #include "runtime/init_config.h"
+#include "runtime/queue/context.h"
 #include "runtime/stream.h"
 
 typedef enum phase { NOT_STARTED, INITIALISED, FINALISED } phase;

@@ -6,10 +6,10 @@
 
 typedef struct event_object {
     sa_object object;
-    sa_signal *record; // Retained. The latest, or NULL. Queued tasks retain theirs.
+    sa_fence *record; // Retained. The latest, or NULL. Queued tasks retain theirs.
     bool holds_until_recorded;
     // Retained. For such an event while it has no record: the next one, which streams wait for.
-    sa_signal *future;
+    sa_fence *future;
     bool future_claimed; // A thread is queueing it.
 } event_object;
 
@@ -17,9 +17,9 @@ static void finalize_event(void *object)
 {
     event_object *self = object;
     if (self->future)
-        sa_signal_abandon(self->future, ACL_ERROR_RT_INVALID_HANDLE,
-                          "the event was destroyed while the stream waited for its record; call "
-                          "aclrtRecordEvent before aclrtDestroyEvent");
+        sa_fence_abandon(self->future, ACL_ERROR_RT_INVALID_HANDLE,
+                         "the event was destroyed while the stream waited for its record; call "
+                         "aclrtRecordEvent before aclrtDestroyEvent");
     sa_release(self->future);
     sa_release(self->record);
 }
@@ -30,7 +30,7 @@ static const sa_object_type event_type = {"aclrtEvent", finalize_event};
 static const sa_task_type marker_type = {0};
 
 // Gives the event's latest record, retained, or NULL if it has none.
-static aclError get_record(aclrtEvent event, const char *argument, sa_signal **out_record)
+static aclError get_record(aclrtEvent event, const char *argument, sa_fence **out_record)
 {
     event_object *self = sa_handle_get(event, &event_type, argument);
     if (!self)
@@ -42,26 +42,26 @@ static aclError get_record(aclrtEvent event, const char *argument, sa_signal **o
     return ACL_SUCCESS;
 }
 
-static sa_signal *new_record(void)
+static sa_fence *new_record(void)
 {
-    sa_signal *record = sa_signal_new();
+    sa_fence *record = sa_fence_new();
     if (record)
-        record->mark = sa_mark_new();
+        record->mark = sa_sync_point_new();
     return record;
 }
 
 // The event is locked. Returns its next record, retained, or NULL for lack of memory.
-static sa_signal *future_record(event_object *self)
+static sa_fence *future_record(event_object *self)
 {
     if (!self->future && (self->future = new_record()))
         self->future->is_future = true;
     return sa_retain(self->future);
 }
 
-static void set_record(event_object *self, sa_signal *record)
+static void set_record(event_object *self, sa_fence *record)
 {
     sa_lock(self);
-    sa_signal *replaced = self->record;
+    sa_fence *replaced = self->record;
     self->record = sa_retain(record);
     if (record && record == self->future) {
         sa_release(self->future);
@@ -72,13 +72,13 @@ static void set_record(event_object *self, sa_signal *record)
     sa_release(replaced);
 }
 
-static bool wait_for_record(sa_signal *record, int64_t deadline)
+static bool wait_for_record(sa_fence *record, int64_t deadline)
 {
     if (!record)
         return true;
-    bool complete = sa_stream_wait(record->stream, record->ticket, deadline);
+    bool complete = sa_stream_wait(record->stream, record->sequence, deadline);
     if (complete)
-        sa_check_waited_for_mark(record->mark);
+        sa_check_waited_for_point(record->mark);
     return complete;
 }
 
@@ -126,7 +126,7 @@ aclError aclrtDestroyEvent(aclrtEvent event)
     return sa_handle_destroy(event, &event_type, "event");
 }
 
-static aclError queue_record(sa_signal *record, aclrtStream stream)
+static aclError queue_record(sa_fence *record, aclrtStream stream)
 {
     sa_task *marker = record ? sa_task_new(&marker_type, sizeof *marker, 0) : NULL;
     if (!marker)
@@ -145,7 +145,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
     sa_lock(self);
     bool is_future =
         self->holds_until_recorded && !self->future_claimed && (self->future || !self->record);
-    sa_signal *record = is_future ? future_record(self) : new_record();
+    sa_fence *record = is_future ? future_record(self) : new_record();
     self->future_claimed |= is_future;
     sa_unlock(self);
     aclError status = queue_record(record, stream);
@@ -162,7 +162,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
 }
 
 // Queues a marker that waits for `record`, if there is one, and takes over its reference.
-static aclError queue_wait(sa_signal *record, aclrtStream stream)
+static aclError queue_wait(sa_fence *record, aclrtStream stream)
 {
     sa_task *marker = sa_task_new(&marker_type, sizeof *marker, 0);
     if (!marker) {
@@ -182,7 +182,7 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
         return sa_handle_error(event);
     sa_lock(self);
     bool is_future = self->holds_until_recorded && !self->record;
-    sa_signal *record = is_future ? future_record(self) : sa_retain(self->record);
+    sa_fence *record = is_future ? future_record(self) : sa_retain(self->record);
     sa_unlock(self);
     sa_release(self);
     return is_future && !record ? ACL_ERROR_BAD_ALLOC : queue_wait(record, stream);
@@ -205,7 +205,7 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream)
 static aclError synchronize_event(aclrtEvent event, int32_t timeout)
 {
     int64_t deadline;
-    sa_signal *record = NULL;
+    sa_fence *record = NULL;
     SA_TRY(sa_deadline_after(timeout, &deadline));
     SA_TRY(get_record(event, "event", &record));
     aclError status = ACL_SUCCESS;
@@ -218,7 +218,7 @@ static aclError synchronize_event(aclrtEvent event, int32_t timeout)
             SA_FAIL_QUIETLY(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
                             "timeout is %d ms, and event (%p) is not complete", timeout, event);
     sa_failure failure;
-    if (status == ACL_SUCCESS && record && sa_signal_failure(record, &failure))
+    if (status == ACL_SUCCESS && record && sa_fence_failure(record, &failure))
         status = sa_failure_pass_on(&failure);
     sa_release(record);
     return status;
@@ -238,7 +238,7 @@ aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout)
 
 static aclError query_event(aclrtEvent event, bool *out_complete)
 {
-    sa_signal *record = NULL;
+    sa_fence *record = NULL;
     SA_TRY(get_record(event, "event", &record));
     *out_complete = wait_for_record(record, 0);
     sa_release(record);
@@ -265,7 +265,7 @@ aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus *status)
     return ACL_SUCCESS;
 }
 
-static aclError time_between(sa_signal *start, sa_signal *end, float *ms)
+static aclError time_between(sa_fence *start, sa_fence *end, float *ms)
 {
     if (!start || !end)
         return SA_FAIL(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID,
@@ -290,7 +290,7 @@ aclError aclrtEventElapsedTime(float *ms, aclrtEvent start, aclrtEvent end)
 {
     SA_ENTER();
     SA_REQUIRE(ms);
-    sa_signal *first = NULL, *second = NULL;
+    sa_fence *first = NULL, *second = NULL;
     aclError status = get_record(start, "start", &first);
     if (status == ACL_SUCCESS)
         status = get_record(end, "end", &second);

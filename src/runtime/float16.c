@@ -1,6 +1,6 @@
 // The exported FLOAT16 conversions.
 #include "acl/acl_base.h"
-#include "kernels/half.h"
+#include "tensor/half.h"
 
 float aclFloat16ToFloat(aclFloat16 value)
 {

@@ -54,11 +54,11 @@ aclError sa_deadline_after(int32_t timeout, int64_t *out_deadline)
     return ACL_SUCCESS;
 }
 
-bool sa_stream_await(sa_stream *stream, sa_ticket ticket, int64_t deadline)
+bool sa_stream_await(sa_stream *stream, sa_sequence sequence, int64_t deadline)
 {
-    bool reached = sa_stream_wait(stream, ticket, deadline);
+    bool reached = sa_stream_wait(stream, sequence, deadline);
     if (reached)
-        sa_check_waited((sa_position){stream->id, ticket});
+        sa_check_waited((sa_position){stream->id, sequence});
     return reached;
 }
 
@@ -70,11 +70,11 @@ static aclError submit(sa_task *task, aclrtStream handle, bool wait)
         sa_task_free(task);
         return status;
     }
-    sa_ticket ticket;
+    sa_sequence sequence;
     if (wait && (status = sa_scheduler_check_outside((sa_scope){.stream = stream})))
         sa_task_free(task);
-    else if ((status = sa_stream_enqueue(stream, task, &ticket)) == ACL_SUCCESS && wait)
-        sa_stream_await(stream, ticket, SA_NEVER);
+    else if ((status = sa_stream_enqueue(stream, task, &sequence)) == ACL_SUCCESS && wait)
+        sa_stream_await(stream, sequence, SA_NEVER);
     sa_release(stream);
     return status;
 }
@@ -95,7 +95,7 @@ aclError sa_streams_drain(sa_scope scope)
     int64_t patient_since = sa_clock_now(), checked_at = patient_since;
     bool gave_up = false;
     SA_EACH_STREAM (stream, scope) {
-        sa_ticket last = sa_stream_last_ticket(stream);
+        sa_sequence last = sa_stream_last_sequence(stream);
         while (!sa_stream_await(stream, last, sa_clock_now() + between_checks) ||
                !sa_callbacks_wait_taken(stream, sa_clock_now() + between_checks)) {
             // Time in which the whole process stood still, as in a debugger, does not count.
@@ -199,7 +199,7 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status)
     SA_REQUIRE(status);
     sa_stream *self;
     SA_TRY(sa_stream_find(stream, &self));
-    bool idle = sa_stream_await(self, sa_stream_last_ticket(self), 0);
+    bool idle = sa_stream_await(self, sa_stream_last_sequence(self), 0);
     *status = idle ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
     sa_release(self);
     return ACL_SUCCESS;

@@ -33,7 +33,7 @@ static aclError synchronize(sa_scope scope, int32_t timeout)
         sa_streams_drain(scope);
     bool in_time = true;
     SA_EACH_STREAM (stream, scope)
-        in_time &= sa_stream_await(stream, sa_stream_last_ticket(stream), deadline);
+        in_time &= sa_stream_await(stream, sa_stream_last_sequence(stream), deadline);
     if (!in_time)
         return SA_FAIL_QUIETLY(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT,
                                "timeout is %d ms, and the work is not done; it carries on",

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/arith.h"
-#include "base/dtype.h"
 #include "base/entry.h"
 #include "base/error.h"
 #include "base/resource.h"
+#include "tensor/dtype.h"
 
 enum { MAX_RANK = 1 << 16, MAX_NAME_BYTES = 1 << 16 };
 

@@ -27,3 +27,9 @@ void assert_message_at(const char *fragment, const char *file, int line);
 
 // A small seeded generator (SplitMix64). Any value of `*state` is a good seed.
 uint64_t next_random(uint64_t *state);
+
+// Runs the statement that follows once for each of the listed types.
+#define EACH_TYPE(name, ...)                                                                    \
+    for (aclDataType name##_list[] = {__VA_ARGS__, ACL_DT_UNDEFINED}, *name##_at = name##_list, \
+                     (name);                                                                    \
+         ((name) = *name##_at) != ACL_DT_UNDEFINED; name##_at++)

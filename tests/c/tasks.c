@@ -5,7 +5,7 @@
 #include "base/entry.h"
 #include "base/error.h"
 #include "check/finding.h"
-#include "runtime/task.h"
+#include "runtime/queue/command.h"
 
 static size_t objects_before, findings_before;
 static bool findings_allowed;

@@ -10,10 +10,10 @@
 #include "aipp/dynamic.h"
 #include "aipp/pipeline.h"
 #include "base/cpu.h"
-#include "base/dtype.h"
 #include "base/settings.h"
 #include "guarded.h"
 #include "support.h"
+#include "tensor/dtype.h"
 
 enum { SMALL = 400, LARGE = 12, HUGE = 4, CASES = SMALL + LARGE + HUGE, MEMORY = 20 << 20 };
 
@@ -115,7 +115,7 @@ static void run_cases(sa_isa isa, const char *threads, uint64_t *hashes)
     assert_int_equal(status, 0);
 }
 
-static void every_level_and_thread_count_agrees(void **state)
+static void every_isa_and_thread_count_agrees(void **state)
 {
     (void)state;
     uint64_t want[CASES];
@@ -140,6 +140,6 @@ static void every_level_and_thread_count_agrees(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_level_and_thread_count_agrees)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_isa_and_thread_count_agrees)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "dvpp/codec.h"
+#include "image/codec.h"
 #include "tasks.h"
 
 enum { SIDE = 32, NV12_BYTES = SIDE * SIDE * 3 / 2, LEVEL = 77 };

@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-#include "dvpp/codec.h"
-#include "dvpp/jpeg_errors.h"
-#include "dvpp/vpc.h"
+#include "image/codec.h"
+#include "image/jpeg_errors.h"
+#include "image/vpc.h"
 
 enum { FORMATS = PIXEL_FORMAT_BGRA_8888 + 1, GREY = 128 };
 

@@ -5,61 +5,65 @@
 
 #include "base/attributes.h"
 #include "guarded.h"
-#include "kernels/half.h"
-#include "kernels/quant.h"
+#include "kernels/kernels.h"
 #include "support.h"
+#include "tensor/half.h"
 
-enum { ROWS = 2, MARGIN = 64, ROW_BYTES = SA_MAX_COLUMNS * 4 + MARGIN };
+enum { ROWS = 2, MARGIN = 64, ROW_BYTES = SA_MAX_CHANNELS * 4 + MARGIN };
 
-static const sa_recipe outputs[] = {
-    {.to = SA_I8},
-    {.to = SA_E4M3},
-    {.to = SA_E5M2},
-    {.to = SA_HIF8},
-    {.to = SA_HIF8, .rounding = SA_HYBRID}, // The caches end here.
-    {.to = SA_U8},
-    {.to = SA_I32},
-    {.to = SA_I4},
-    {.to = SA_F16},
-    {.to = SA_BF16},
-    {.to = SA_I8, .rounding = SA_FLOOR},
-    {.to = SA_I4, .rounding = SA_CEIL},
-    {.to = SA_I8, .rounding = SA_TRUNC},
+static const sa_quant_params outputs[] = {
+    {.to = ACL_INT8},
+    {.to = ACL_FLOAT8_E4M3FN},
+    {.to = ACL_FLOAT8_E5M2},
+    {.to = ACL_HIFLOAT8},
+    {.to = ACL_HIFLOAT8, .rounding = SA_HYBRID}, // The caches end here.
+    {.to = ACL_UINT8},
+    {.to = ACL_INT32},
+    {.to = ACL_INT4},
+    {.to = ACL_FLOAT16},
+    {.to = ACL_BF16},
+    {.to = ACL_INT8, .rounding = SA_FLOOR},
+    {.to = ACL_INT4, .rounding = SA_CEIL},
+    {.to = ACL_INT8, .rounding = SA_TRUNC},
 };
 enum { CACHE_OUTPUTS = 5 };
 
+#define HALVES ACL_FLOAT16, ACL_BF16
+#define FLOAT8S ACL_FLOAT8_E4M3FN, ACL_FLOAT8_E5M2, ACL_HIFLOAT8
+#define SMALL_INTEGERS ACL_INT8, ACL_UINT8, ACL_INT4
+
 static sa_quant_kernels scalar, vector;
-static sa_columns columns;
+static sa_channel_params channels;
 static guarded input;
 static uint64_t seed = 1;
 static bool emulated;
 
-static sa_recipe recipe_for(sa_number from, sa_formula formula, sa_recipe output)
+static sa_quant_params params_for(aclDataType from, sa_formula formula, sa_quant_params output)
 {
-    return (sa_recipe){from, formula, output.to, output.rounding};
+    return (sa_quant_params){from, formula, output.to, output.rounding};
 }
 
 // Compares whole buffers, so that a stray write fails too.
-static void check_rows(sa_recipe recipe, sa_rows rows, size_t offset)
+static void check_rows(sa_quant_params params, sa_rows rows, size_t offset)
 {
     static alignas(64) uint8_t expected[ROWS * ROW_BYTES + 2 * MARGIN], actual[sizeof expected];
     size_t size = rows.count * rows.dst_step + 2 * MARGIN;
     rows.dst = (uint8_t *)memset(expected, 0xA5, size) + offset;
-    scalar.choose (&recipe)(&recipe, &columns, &rows);
+    scalar.choose (&params)(&params, &channels, &rows);
     rows.dst = (uint8_t *)memset(actual, 0xA5, size) + offset;
-    vector.choose (&recipe)(&recipe, &columns, &rows);
-    sa_stream_fence();
+    vector.choose (&params)(&params, &channels, &rows);
+    sa_store_fence();
     if (memcmp(actual, expected, size) != 0)
-        print_error("from %d, formula %d, to %d, rounding %d, width %zu\n", recipe.from,
-                    recipe.formula, recipe.to, recipe.rounding, rows.width);
+        print_error("from %d, formula %d, to %d, rounding %d, width %zu\n", params.from,
+                    params.formula, params.to, params.rounding, rows.width);
     assert_int_equal(memcmp(actual, expected, size), 0);
 }
 
-static void check_full_row(sa_recipe recipe, const void *src)
+static void check_full_row(sa_quant_params params, const void *src)
 {
-    size_t step = sa_number_bytes(recipe.to, SA_MAX_COLUMNS);
-    check_rows(recipe, (sa_rows){.src = src, .dst_step = step, .count = 1, .width = SA_MAX_COLUMNS},
-               0);
+    size_t step = sa_dtype_bytes(params.to, SA_MAX_CHANNELS);
+    check_rows(params,
+               (sa_rows){.src = src, .dst_step = step, .count = 1, .width = SA_MAX_CHANNELS}, 0);
 }
 
 static float random_float(int least_exponent, int most_exponent)
@@ -70,68 +74,68 @@ static float random_float(int least_exponent, int most_exponent)
     return sa_f32_from_bits((uint32_t)(127 + exponent) << 23 | (random & 0x7FFFFF));
 }
 
-typedef enum column_kind { EVERYDAY, FAR_OUT, TINY, ANY_BITS, COLUMN_KINDS } column_kind;
+typedef enum channel_kind { EVERYDAY, FAR_OUT, TINY, ANY_BITS, CHANNEL_KINDS } channel_kind;
 
-static void fill_columns(column_kind kind, sa_formula formula)
+static void fill_channels(channel_kind kind, sa_formula formula)
 {
     static const float specials[] = {0, -0.0F, INFINITY, -INFINITY, NAN, -NAN, 0x1p-140F, -1};
-    for (size_t i = 0; i < SA_MAX_COLUMNS; i++) {
+    for (size_t i = 0; i < SA_MAX_CHANNELS; i++) {
         uint64_t random = next_random(&seed);
-        columns.scale[i] = kind == EVERYDAY ? random_float(-6, 3) : random_float(-32, 31);
-        columns.offset[i] = random % 2 ? -0.0F : (float)(random >> 60) - 8;
+        channels.scale[i] = kind == EVERYDAY ? random_float(-6, 3) : random_float(-32, 31);
+        channels.offset[i] = random % 2 ? -0.0F : (float)(random >> 60) - 8;
         if (kind == FAR_OUT && random % 4 == 0)
-            columns.offset[i] = sa_bf16_to_f32(sa_f32_to_bf16(random_float(-25, 0)));
+            channels.offset[i] = sa_bf16_to_f32(sa_f32_to_bf16(random_float(-25, 0)));
         if (kind == FAR_OUT && formula != SA_DIVIDE_ADD) // A tame factor may be huge, or negative.
-            columns.scale[i] = random % 8 ? -random_float(-32, 127) : 0;
+            channels.scale[i] = random % 8 ? -random_float(-32, 127) : 0;
         if (kind == TINY) // Dequantised values are then subnormal, or nearly so.
-            columns.scale[i] = random_float(-126, -33) * (random % 2 ? 0x1p-10F : -1);
+            channels.scale[i] = random_float(-126, -33) * (random % 2 ? 0x1p-10F : -1);
         if (kind == ANY_BITS) {
-            columns.scale[i] =
+            channels.scale[i] =
                 random % 4 ? sa_f32_from_bits((uint32_t)(random >> 32)) : specials[random >> 8 & 7];
-            columns.offset[i] = random % 3 ? columns.offset[i] : specials[random >> 16 & 7];
+            channels.offset[i] = random % 3 ? channels.offset[i] : specials[random >> 16 & 7];
         }
     }
-    vector.prepare(&columns, formula, SA_MAX_COLUMNS);
-    assert_int_equal(columns.tame, kind < TINY);
+    vector.prepare(&channels, formula, SA_MAX_CHANNELS);
+    assert_int_equal(channels.fast_path, kind < TINY);
 }
 
-static void check_width(sa_recipe recipe, size_t width)
+static void check_width(sa_quant_params params, size_t width)
 {
-    size_t src_bytes = sa_number_bytes(recipe.from, width);
+    size_t src_bytes = sa_dtype_bytes(params.from, width);
     bool aligned = next_random(&seed) % 2;
-    size_t dst_step = sa_number_bytes(recipe.to, width) + (aligned ? 16 : 3);
+    size_t dst_step = sa_dtype_bytes(params.to, width) + (aligned ? 16 : 3);
     sa_rows rows = {.src = guarded_edge(input, ROWS * src_bytes, next_random(&seed) % 2),
                     .src_step = src_bytes,
                     .dst_step = dst_step,
                     .count = ROWS,
                     .width = width,
                     .rows_ahead = 9,
-                    .stream = next_random(&seed) % 4};
-    check_rows(recipe, rows, aligned ? 16 * (next_random(&seed) % 4) : 1);
+                    .non_temporal = next_random(&seed) % 4};
+    check_rows(params, rows, aligned ? 16 * (next_random(&seed) % 4) : 1);
 }
 
-static void check_widths(sa_recipe recipe)
+static void check_widths(sa_quant_params params)
 {
-    size_t multiple = recipe.from == SA_I4 || recipe.to == SA_I4 ? 2 : 1;
+    size_t multiple = params.from == ACL_INT4 || params.to == ACL_INT4 ? 2 : 1;
     for (size_t width = multiple; width <= 3 * SA_WIDEST_BLOCK; width += multiple)
         if (!emulated || width == 2 * SA_WIDEST_BLOCK || next_random(&seed) % 64 == 0)
-            check_width(recipe, width);
+            check_width(params, width);
 }
 
-static void every_recipe_at_every_width(void **state)
+static void every_conversion_at_every_width(void **state)
 {
     (void)state;
-    for (sa_number from = SA_F32; from <= SA_HIF8; from++) {
-        fill_columns(EVERYDAY, SA_DIVIDE_ADD);
-        check_widths((sa_recipe){from, SA_UNCHANGED, SA_F32, SA_NEAREST});
+    EACH_TYPE (from, ACL_FLOAT, HALVES, ACL_INT32, SMALL_INTEGERS, FLOAT8S) {
+        fill_channels(EVERYDAY, SA_DIVIDE_ADD);
+        check_widths((sa_quant_params){from, SA_UNCHANGED, ACL_FLOAT, SA_NEAREST});
         for (size_t i = 0; i < SA_COUNT(outputs); i++) {
-            bool widens = outputs[i].to == SA_F16 || outputs[i].to == SA_BF16;
-            if (widens == (from <= SA_BF16))
+            bool widens = outputs[i].to == ACL_FLOAT16 || outputs[i].to == ACL_BF16;
+            if (widens == sa_dtype_in(from, SA_FLOAT_TYPES))
                 continue;
             sa_formula last = widens ? SA_ADD_SCALE_TWICE : SA_SCALE_TWICE_ADD;
             for (sa_formula formula = widens ? SA_ADD_SCALE : SA_DIVIDE_ADD; formula <= last;
                  formula++)
-                check_widths(recipe_for(from, formula, outputs[i]));
+                check_widths(params_for(from, formula, outputs[i]));
         }
     }
 }
@@ -139,15 +143,15 @@ static void every_recipe_at_every_width(void **state)
 static void every_16_bit_input(void **state)
 {
     (void)state;
-    uint16_t halves[SA_MAX_COLUMNS];
-    for (column_kind kind = 0; kind < COLUMN_KINDS; kind++) {
-        fill_columns(kind, SA_DIVIDE_ADD);
+    uint16_t halves[SA_MAX_CHANNELS];
+    for (channel_kind kind = 0; kind < CHANNEL_KINDS; kind++) {
+        fill_channels(kind, SA_DIVIDE_ADD);
         for (size_t first = 0; first < (emulated ? 8 : 64); first++) {
-            for (size_t i = 0; i < SA_MAX_COLUMNS; i++)
-                halves[i] = (uint16_t)(emulated ? 64 * i + first * 9 : first * SA_MAX_COLUMNS + i);
+            for (size_t i = 0; i < SA_MAX_CHANNELS; i++)
+                halves[i] = (uint16_t)(emulated ? 64 * i + first * 9 : first * SA_MAX_CHANNELS + i);
             for (size_t i = 0; i < CACHE_OUTPUTS; i++) {
-                check_full_row(recipe_for(SA_F16, SA_DIVIDE_ADD, outputs[i]), halves);
-                check_full_row(recipe_for(SA_BF16, SA_DIVIDE_ADD, outputs[i]), halves);
+                check_full_row(params_for(ACL_FLOAT16, SA_DIVIDE_ADD, outputs[i]), halves);
+                check_full_row(params_for(ACL_BF16, SA_DIVIDE_ADD, outputs[i]), halves);
             }
         }
     }
@@ -156,15 +160,15 @@ static void every_16_bit_input(void **state)
 static void every_8_bit_input(void **state)
 {
     (void)state;
-    uint8_t codes[SA_MAX_COLUMNS];
-    for (size_t i = 0; i < SA_MAX_COLUMNS; i++)
+    uint8_t codes[SA_MAX_CHANNELS];
+    for (size_t i = 0; i < SA_MAX_CHANNELS; i++)
         codes[i] = (uint8_t)i;
-    for (column_kind kind = 0; kind < COLUMN_KINDS; kind++) {
-        fill_columns(kind, SA_ADD_SCALE);
-        for (sa_number from = SA_I8; from <= SA_HIF8; from++)
-            for (sa_number to = SA_F16; to <= SA_BF16; to++)
+    for (channel_kind kind = 0; kind < CHANNEL_KINDS; kind++) {
+        fill_channels(kind, SA_ADD_SCALE);
+        EACH_TYPE (from, SMALL_INTEGERS, FLOAT8S)
+            EACH_TYPE (to, HALVES)
                 for (sa_formula formula = SA_ADD_SCALE; formula <= SA_ADD_SCALE_TWICE; formula++)
-                    check_full_row((sa_recipe){from, formula, to, SA_NEAREST}, codes);
+                    check_full_row((sa_quant_params){from, formula, to, SA_NEAREST}, codes);
     }
 }
 
@@ -172,14 +176,14 @@ static void every_8_bit_input(void **state)
 static void every_8_bit_input_among_ordinary_ones(void **state)
 {
     (void)state;
-    uint8_t codes[SA_MAX_COLUMNS];
-    fill_columns(EVERYDAY, SA_ADD_SCALE);
+    uint8_t codes[SA_MAX_CHANNELS];
+    fill_channels(EVERYDAY, SA_ADD_SCALE);
     for (unsigned code = 0; code < 256; code += emulated ? 127 + (code == 0) : 1) {
         memset(codes, 0x11, sizeof codes);
-        codes[next_random(&seed) % SA_MAX_COLUMNS] = (uint8_t)code;
-        for (sa_number from = SA_E4M3; from <= SA_HIF8; from++)
-            for (sa_number to = SA_F16; to <= SA_BF16; to++)
-                check_full_row((sa_recipe){from, SA_ADD_SCALE, to, SA_NEAREST}, codes);
+        codes[next_random(&seed) % SA_MAX_CHANNELS] = (uint8_t)code;
+        EACH_TYPE (from, FLOAT8S)
+            EACH_TYPE (to, HALVES)
+                check_full_row((sa_quant_params){from, SA_ADD_SCALE, to, SA_NEAREST}, codes);
     }
 }
 
@@ -188,14 +192,14 @@ static void a_lone_special_value_is_noticed(void **state)
     (void)state;
     // NaNs and infinities of FLOAT16, and then of BF16.
     static const uint16_t specials[] = {0x7C00, 0xFC01, 0x7FFF, 0xFE00, 0xFF80, 0x7F81, 0xFFFF};
-    uint16_t halves[SA_MAX_COLUMNS];
-    fill_columns(EVERYDAY, SA_DIVIDE_ADD);
+    uint16_t halves[SA_MAX_CHANNELS];
+    fill_channels(EVERYDAY, SA_DIVIDE_ADD);
     for (size_t i = 0; i < SA_COUNT(specials); i++) {
         memset(halves, 0x3C, sizeof halves);
-        halves[next_random(&seed) % SA_MAX_COLUMNS] = specials[i];
+        halves[next_random(&seed) % SA_MAX_CHANNELS] = specials[i];
         for (size_t k = 0; k < CACHE_OUTPUTS; k++)
-            for (sa_number from = SA_F16; from <= SA_BF16; from++)
-                check_full_row(recipe_for(from, SA_DIVIDE_ADD, outputs[k]), halves);
+            EACH_TYPE (from, HALVES)
+                check_full_row(params_for(from, SA_DIVIDE_ADD, outputs[k]), halves);
     }
 }
 
@@ -204,14 +208,14 @@ static void every_tie_of_every_format(void **state)
 {
     (void)state;
     static const uint32_t low_bits[] = {0, 1, 0x7FFFF, 0x1000, 0x3000, 0x8000, 0x18000, 0x2041};
-    uint32_t patterns[SA_MAX_COLUMNS];
+    uint32_t patterns[SA_MAX_CHANNELS];
     for (size_t low = 0; low < (emulated ? 3 : SA_COUNT(low_bits)) + 2; low++) {
-        for (uint32_t first = 0; first < 1 << 13; first += SA_MAX_COLUMNS) {
-            for (uint32_t i = 0; i < SA_MAX_COLUMNS; i++)
+        for (uint32_t first = 0; first < 1 << 13; first += SA_MAX_CHANNELS) {
+            for (uint32_t i = 0; i < SA_MAX_CHANNELS; i++)
                 patterns[i] = (first + i) << 19 |
                               (low < 2 ? (uint32_t)next_random(&seed) >> 13 : low_bits[low - 2]);
             for (size_t i = 0; i < SA_COUNT(outputs); i++)
-                check_full_row(recipe_for(SA_F32, SA_UNCHANGED, outputs[i]), patterns);
+                check_full_row(params_for(ACL_FLOAT, SA_UNCHANGED, outputs[i]), patterns);
         }
     }
 }
@@ -220,68 +224,69 @@ static void every_tie_of_every_format(void **state)
 static void hybrid_at_its_threshold(void **state)
 {
     (void)state;
-    uint32_t patterns[SA_MAX_COLUMNS];
+    uint32_t patterns[SA_MAX_CHANNELS];
     for (uint32_t exponent = 127 - 25; exponent <= 127 + 16; exponent++) {
-        for (size_t i = 0; i < SA_MAX_COLUMNS; i++) {
+        for (size_t i = 0; i < SA_MAX_CHANNELS; i++) {
             uint32_t bits = (uint32_t)next_random(&seed) & 0x807FFFFF;
             for (int pass = 0; pass < 2; pass++) // The two fields overlap.
                 bits = (bits & ~0x3FFFU) | ((bits | 0x800000) >> (7 + i % 4) & 0x3FFF);
             patterns[i] = ((bits | exponent << 23) + (uint32_t)(i % 3)) - 1;
         }
-        check_full_row((sa_recipe){SA_F32, SA_UNCHANGED, SA_HIF8, SA_HYBRID}, patterns);
+        check_full_row((sa_quant_params){ACL_FLOAT, SA_UNCHANGED, ACL_HIFLOAT8, SA_HYBRID},
+                       patterns);
     }
 }
 
-static void only_moderate_positive_divisors_are_tame(void **state)
+static void only_moderate_positive_divisors_take_the_fast_path(void **state)
 {
     (void)state;
     static const float refused[] = {0, -1, 0x1.FFFFFEp-33F, 0x1.000002p32F, INFINITY, NAN};
     for (size_t i = 0; i < SA_COUNT(refused); i++) {
-        fill_columns(EVERYDAY, SA_DIVIDE_ADD);
-        columns.scale[99] = refused[i];
-        vector.prepare(&columns, SA_DIVIDE_ADD, 99);
-        assert_true(columns.tame);
-        vector.prepare(&columns, SA_DIVIDE_ADD, 100);
-        assert_false(columns.tame);
+        fill_channels(EVERYDAY, SA_DIVIDE_ADD);
+        channels.scale[99] = refused[i];
+        vector.prepare(&channels, SA_DIVIDE_ADD, 99);
+        assert_true(channels.fast_path);
+        vector.prepare(&channels, SA_DIVIDE_ADD, 100);
+        assert_false(channels.fast_path);
     }
 }
 
-static void tiny_factors_and_offsets_are_not_tame(void **state)
+static void tiny_factors_and_offsets_leave_the_fast_path(void **state)
 {
     (void)state;
     for (int i = 0; i < 2; i++) {
-        fill_columns(EVERYDAY, SA_ADD_SCALE);
-        float *value = i ? &columns.scale[99] : &columns.offset[99];
+        fill_channels(EVERYDAY, SA_ADD_SCALE);
+        float *value = i ? &channels.scale[99] : &channels.offset[99];
         *value = -0x1p-32F;
-        vector.prepare(&columns, SA_ADD_SCALE, 100);
-        assert_true(columns.tame);
+        vector.prepare(&channels, SA_ADD_SCALE, 100);
+        assert_true(channels.fast_path);
         *value = -0x1.FFFFFEp-33F;
-        vector.prepare(&columns, SA_ADD_SCALE, 100);
-        assert_false(columns.tame);
+        vector.prepare(&channels, SA_ADD_SCALE, 100);
+        assert_false(channels.fast_path);
     }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_recipe_at_every_width),
+        cmocka_unit_test(every_conversion_at_every_width),
         cmocka_unit_test(every_16_bit_input),
         cmocka_unit_test(every_8_bit_input),
         cmocka_unit_test(every_8_bit_input_among_ordinary_ones),
         cmocka_unit_test(a_lone_special_value_is_noticed),
         cmocka_unit_test(every_tie_of_every_format),
         cmocka_unit_test(hybrid_at_its_threshold),
-        cmocka_unit_test(only_moderate_positive_divisors_are_tame),
-        cmocka_unit_test(tiny_factors_and_offsets_are_not_tame),
+        cmocka_unit_test(only_moderate_positive_divisors_take_the_fast_path),
+        cmocka_unit_test(tiny_factors_and_offsets_leave_the_fast_path),
     };
     emulated = getenv("SOFTACL_TEST_EMULATED") != NULL;
     input = guarded_new(ROWS * ROW_BYTES, 2);
-    sa_quant_kernels_init(&scalar, SA_ISA_SCALAR);
+    scalar = *sa_kernels_for(SA_ISA_SCALAR)->quant;
     int failures = 0;
     for (sa_isa isa = emulated ? SA_ISA_AVX512 : SA_ISA_AVX2; isa < SA_ISA_COUNT; isa++) {
         if (!sa_isa_supported(isa))
             continue;
-        sa_quant_kernels_init(&vector, isa);
+        vector = *sa_kernels_for(isa)->quant;
         failures += cmocka_run_group_tests_name(sa_isa_name(isa), tests, NULL, NULL);
     }
     return failures;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "guarded.h"
-#include "kernels/resize.h"
+#include "kernels/kernels.h"
 #include "support.h"
 
 enum { LONGEST_SOURCE = 4096, LONGEST_OUTPUT = 200, PLAN_MEMORY = 64 << 10 };
@@ -34,13 +34,12 @@ static void compare_rows(const sa_resize_kernels *kernels, const sa_resize_plan 
                  plan->shape.out_bytes, vertical);
 }
 
-static void compare_levels(const sa_resize_shape *shape, const sa_tap *taps)
+static void compare_isas(const sa_resize_shape *shape, const sa_tap *taps)
 {
     for (sa_isa isa = SA_ISA_AVX2; isa < SA_ISA_COUNT; isa++) {
         if (!sa_isa_supported(isa))
             continue;
-        sa_resize_kernels kernels;
-        sa_resize_kernels_init(&kernels, isa);
+        const sa_resize_kernels kernels = *sa_kernels_for(isa)->resize;
         size_t size = sa_resize_plan_size(&kernels, shape);
         assert_true(size <= PLAN_MEMORY);
         sa_resize_plan plan;
@@ -54,7 +53,7 @@ static void compare_bilinear(size_t from, size_t to, unsigned channels, unsigned
 {
     sa_tap taps[LONGEST_OUTPUT];
     sa_resize_taps((uint32_t)from, (uint32_t)to, 0, to, taps);
-    compare_levels(&(sa_resize_shape){from, to, channels, out_bytes}, taps);
+    compare_isas(&(sa_resize_shape){from, to, channels, out_bytes}, taps);
 }
 
 static void every_tail_at_many_ratios(void **state)
@@ -98,7 +97,7 @@ static void taps_in_any_order(void **state)
             uint32_t first = below(shape.from - 1);
             taps[x] = (sa_tap){first, first + below(2), below(4) ? below(256) : 0};
         }
-        compare_levels(&shape, taps);
+        compare_isas(&shape, taps);
     }
 }
 

@@ -1,11 +1,10 @@
 // Every level of the DVPP kernels equals scalar at every tail length, and stays inside its rows.
 // The Python tests hold the results against OpenCV.
+#include "kernels/kernels.h"
 #include "support.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "kernels/vpc.h"
 
 enum { LONGEST = 100, ROOM = 4 * LONGEST + 64 };
 
@@ -43,8 +42,7 @@ static void run_strided(const sa_vpc_kernels *kernels, unsigned step, size_t cou
 
 static void run_all(sa_isa isa, size_t count, results *out)
 {
-    sa_vpc_kernels kernels;
-    sa_vpc_kernels_init(&kernels, isa);
+    const sa_vpc_kernels kernels = *sa_kernels_for(isa)->vpc;
     memset(out, 0xA5, sizeof *out);
     uint64_t seed = count;
     uint8_t *rows[4];
@@ -68,7 +66,7 @@ static void run_all(sa_isa isa, size_t count, results *out)
         free(rows[i]);
 }
 
-static void levels_equal_scalar(void **state)
+static void isas_equal_scalar(void **state)
 {
     (void)state;
     static results wanted, got;
@@ -85,6 +83,6 @@ static void levels_equal_scalar(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(levels_equal_scalar)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(isas_equal_scalar)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/resource.h"
-#include "model/convert.h"
-#include "model/om.h"
-#include "model/onnx.h"
+#include "compiler/convert.h"
+#include "om/om.h"
+#include "onnx/onnx.h"
 #include "tasks.h"
 
 static sa_bytes read_model(const char *name)

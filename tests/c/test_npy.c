@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/npy.h"
 #include "support.h"
+#include "tensor/npy.h"
 
 #define HEADER(type, shape) "{'descr': " type ", 'fortran_order': False, 'shape': " shape ", }\n"
 #define EIGHT_DIMS "1,1,1,1,1,1,1,1,"

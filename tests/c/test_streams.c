@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "runtime/queue/command.h"
 #include "runtime/stream.h"
-#include "runtime/task.h"
 #include "tasks.h"
 
 static aclrtStreamStatus status_of(aclrtStream stream)

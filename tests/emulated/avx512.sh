@@ -8,7 +8,7 @@ cd "$(dirname "$0")/../.."
 jobs=${JOBS:-$(nproc)}
 programs=$(for source in tests/c/test_kernels_${ONLY:-*}.c; do basename "$source" .c; done)
 
-if "$build/tests/require_level" avx512; then
+if "$build/tests/require_isa" avx512; then
     exec ctest --test-dir "$build" -j "$jobs" -R "^test_kernels_${ONLY:-}" --no-tests=error \
         --output-on-failure
 fi
@@ -40,7 +40,7 @@ make_disc() {
     mkdir -p root/bin disc/isolinux
     add_program /bin/sh
     add_program /bin/stty
-    add_program "$build/tests/require_level"
+    add_program "$build/tests/require_isa"
     for program; do
         add_program "$build/tests/bochs/$program"
     done
@@ -48,7 +48,7 @@ make_disc() {
 #!/bin/sh
 export PATH=/bin SOFTACL_TEST_EMULATED=1
 verdict=passed
-require_level avx512 || verdict=failed
+require_isa avx512 || verdict=failed
 for program in $*; do \$program || verdict=failed; done
 echo "emulated tests \$verdict"
 stty sane # Waits until the serial line has sent everything.

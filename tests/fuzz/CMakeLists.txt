@@ -3,7 +3,7 @@
 
 # The library, with a stand-in for ONNX Runtime.
 add_library(fuzz_support STATIC support.c engine.c models.c ../c/guarded.c ../c/support.c
-  "$<FILTER:$<TARGET_OBJECTS:softacl_objects>,EXCLUDE,/model/engine\\.c>")
+  "$<FILTER:$<TARGET_OBJECTS:softacl_objects>,EXCLUDE,/engine/engine\\.c>")
 target_include_directories(fuzz_support PUBLIC ../c
   $<TARGET_PROPERTY:softacl_objects,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(fuzz_support PUBLIC FILES="${CMAKE_CURRENT_SOURCE_DIR}/files/")

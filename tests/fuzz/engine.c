@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/dtype.h"
+#include "engine/engine.h"
 #include "fuzz.h"
-#include "model/engine.h"
-#include "model/onnx.h"
-#include "model/unsigned_products.h"
+#include "onnx/onnx.h"
+#include "onnx/unsigned_products.h"
+#include "tensor/dtype.h"
 
 enum { MODEL_VERSION = SA_NUMBER_TAG(5) };
 enum { SCALAR = 1, OPEN_DIM = 2, FOLLOWS_DATA = 4, RUN_FAILS = 8, REFUSES = 16, NO_TYPE = 32 };

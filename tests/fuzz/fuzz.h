@@ -5,7 +5,7 @@
 
 #include "aipp/pipeline.h"
 #include "base/error.h"
-#include "model/convert.h"
+#include "compiler/convert.h"
 
 // Each target defines this. It returns whether the parser accepted the input, and asserts
 // whatever must hold either way.

@@ -4,7 +4,7 @@
 
 #include "flags.h"
 #include "fuzz.h"
-#include "model/onnx.h"
+#include "onnx/onnx.h"
 
 // `dims` has a digit for each dim, or "?" for an open one. NULL states no shape.
 static void put_value(sa_buffer *out, uint32_t tag, const char *name, aclDataType element,

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "fuzz.h"
-#include "model/om.h"
+#include "om/om.h"
 
 enum { OM_HEADER_BYTES = 67 };
 

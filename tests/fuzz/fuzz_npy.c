@@ -1,9 +1,9 @@
 // A .npy file.
 #include <stdlib.h>
 
-#include "base/dtype.h"
-#include "base/npy.h"
 #include "fuzz.h"
+#include "tensor/dtype.h"
+#include "tensor/npy.h"
 
 // Where a byte of the row-major, little-endian array lies in the file's data.
 static size_t stored_at(const sa_npy *array, size_t offset)

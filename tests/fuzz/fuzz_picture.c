@@ -5,10 +5,10 @@
 #include <zlib.h>
 
 #include "base/resource.h"
-#include "dvpp/jpeg_reader.h"
-#include "dvpp/photo.h"
 #include "fuzz.h"
 #include "guarded.h"
+#include "image/file.h"
+#include "image/jpeg_reader.h"
 
 enum { MAX_PIXELS = 1 << 19 };
 
@@ -81,7 +81,7 @@ static aclError read_sides(sa_jpeg_reader *reader, void *out_info)
     return ACL_SUCCESS;
 }
 
-static bool read_photo(sa_bytes file, bool png)
+static bool read_any_jpeg(sa_bytes file, bool png)
 {
     sa_file_info info;
     sa_image image;
@@ -90,7 +90,7 @@ static bool read_photo(sa_bytes file, bool png)
         return false;
     if ((size_t)info.width * info.height > MAX_PIXELS)
         return true;
-    if (sa_photo_decode(file.data, file.size, &image) != ACL_SUCCESS)
+    if (sa_image_file_decode(file.data, file.size, &image) != ACL_SUCCESS)
         return false;
     assert(sa_image_bytes(&image) == (size_t)3 * info.width * info.height);
     sa_free(image.data);
@@ -106,7 +106,7 @@ bool fuzz(sa_bytes input)
         repair_png(file, input.size);
     sa_bytes repaired = {file, input.size};
     const sa_decoder *decoder = png ? sa_png_decoder() : sa_jpeg_decoder();
-    bool accepted = format / 64 == 2 ? read_photo(repaired, png)
+    bool accepted = format / 64 == 2 ? read_any_jpeg(repaired, png)
                                      : read_picture(decoder, repaired, format, choices);
     free(file);
     return accepted;

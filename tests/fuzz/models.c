@@ -6,7 +6,7 @@
 #include "base/arith.h"
 #include "fuzz.h"
 #include "model/model.h"
-#include "model/om.h"
+#include "om/om.h"
 
 enum { MAX_BUFFERS = 16, MAX_BYTES = 1 << 16, UNSIZED_BYTES = 256 };
 
@@ -40,18 +40,18 @@ static void describe(uint32_t id, const sa_signature *signature)
 
 static bool is_small(const sa_signature *signature)
 {
-    bool small = signature->input_port_count + signature->output_count <= MAX_BUFFERS;
+    bool small = signature->input_desc_count + signature->output_count <= MAX_BUFFERS;
     for (size_t i = 0; i < signature->input_count; i++)
         small &= signature->inputs[i].size <= MAX_BYTES;
-    for (size_t i = 0; i < signature->input_port_count; i++)
-        small &= signature->input_ports[i].size <= MAX_BYTES;
+    for (size_t i = 0; i < signature->input_desc_count; i++)
+        small &= signature->input_descs[i].size <= MAX_BYTES;
     for (size_t i = 0; i < signature->output_count; i++)
-        small &= signature->output_ports[i].size <= MAX_BYTES;
+        small &= signature->output_descs[i].size <= MAX_BYTES;
     return small;
 }
 
 // Its buffers are on the heap, where the sanitizer knows their exact sizes.
-static aclmdlDataset *make_dataset(const sa_port *ports, size_t count)
+static aclmdlDataset *make_dataset(const sa_io_desc *ports, size_t count)
 {
     aclmdlDataset *dataset = aclmdlCreateDataset();
     for (size_t i = 0; i < count; i++) {
@@ -91,8 +91,8 @@ static void prepare_input(uint32_t id, aclmdlDataset *dataset, const sa_input *i
 
 static void run(uint32_t id, const sa_signature *signature)
 {
-    aclmdlDataset *inputs = make_dataset(signature->input_ports, signature->input_port_count);
-    aclmdlDataset *outputs = make_dataset(signature->output_ports, signature->output_count);
+    aclmdlDataset *inputs = make_dataset(signature->input_descs, signature->input_desc_count);
+    aclmdlDataset *outputs = make_dataset(signature->output_descs, signature->output_count);
     for (size_t i = 0; i < signature->gear_width; i++) {
         int32_t *gear =
             aclGetDataBufferAddr(aclmdlGetDatasetBuffer(inputs, signature->input_count));

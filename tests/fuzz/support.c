@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/arith.h"
-#include "base/dtype.h"
 #include "fuzz.h"
+#include "tensor/dtype.h"
 
 void assert_printable(const char *text, bool lines)
 {

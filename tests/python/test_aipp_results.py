@@ -219,6 +219,6 @@ def check_large_batches(path):
 
 
 @pytest.mark.parametrize(("level", "threads"), [("scalar", "1"), ("", "4")])
-def test_other_levels_and_thread_counts(tmp_path, level, threads):
+def test_other_isas_and_thread_counts(tmp_path, level, threads):
     path = str(any_size_model(tmp_path, batch=3))
     in_new_process(check_large_batches, path, SOFTACL_ISA=level, SOFTACL_THREADS=threads)

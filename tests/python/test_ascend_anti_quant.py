@@ -65,7 +65,7 @@ def test_every_code(source, dtype):
         check(x, np.array([scale], F32), None, dtype, False)
 
 
-def test_a_nan_that_arithmetic_makes_is_negative_at_every_level():
+def test_a_nan_that_arithmetic_makes_is_negative_on_every_isa():
     y = Tensor(np.zeros(64, F16))
     run(OPERATOR, Tensor(np.full(64, np.inf, E5M2)), Tensor(np.zeros(1, F32)), None, F16, False, y)
     y.assert_holds(np.full(64, 0xFE00, np.uint16).view(F16))

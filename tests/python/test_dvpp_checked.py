@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from acl import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device, out
 from dvpp_support import nv12
-from twins import assert_only_mistakes_are_found, run_twins
+from control_cases import assert_only_mistakes_are_found, run_with_control
 
 FILE = d.jpeg(100, 67)
 
@@ -108,11 +108,11 @@ CASES = [
 
 
 def run_cases():
-    run_twins(CASES)
+    run_with_control(CASES)
 
 
 @pytest.mark.misuse("host-access")
-def test_mistakes_and_their_twins():
+def test_mistakes_and_their_control_cases():
     assert_only_mistakes_are_found(CASES, run_cases)
 
 

@@ -219,7 +219,7 @@ def print_digest():
         del source, target
 
 
-def test_results_depend_on_neither_level_nor_threads():
+def test_results_depend_on_neither_isa_nor_threads():
     settings = [{"SOFTACL_ISA": "scalar", "SOFTACL_THREADS": "1"}, {"SOFTACL_THREADS": "4"}]
     first, second = (in_new_process(print_digest, PYTHONHASHSEED="0", **s) for s in settings)
     assert first.stdout == second.stdout != ""

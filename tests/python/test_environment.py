@@ -18,7 +18,7 @@ def settings(program, **variables):
     return dict(re.findall(r"^(\w+)=(.*)$", succeed(program, **variables).stdout, re.MULTILINE))
 
 
-def levels_of_this_cpu():
+def isas_of_this_cpu():
     if platform.machine() == "aarch64":
         return ["scalar", "neon"]
     flags = set(Path("/proc/cpuinfo").read_text().split())
@@ -31,7 +31,7 @@ def levels_of_this_cpu():
 def test_defaults(program):
     assert settings(program, SOFTACL_SOC="", SOFTACL_ISA="") == {
         "soc": "Ascend950PR_9599",
-        "isa": levels_of_this_cpu()[-1],
+        "isa": isas_of_this_cpu()[-1],
         "version": (ROOT / "VERSION").read_text().strip(),
         "devices": "1",
         "mode": "1",
@@ -43,8 +43,8 @@ def test_defaults(program):
     }
 
 
-def test_the_vector_level_is_a_cap(program):
-    levels = levels_of_this_cpu()
+def test_the_isa_is_a_cap(program):
+    levels = isas_of_this_cpu()
     for level in levels:
         assert settings(program, SOFTACL_ISA=level)["isa"] == level
     assert settings(program, SOFTACL_ISA="avx512")["isa"] in levels

@@ -20,7 +20,7 @@ def verdicts(target, files):
 
 
 @pytest.mark.parametrize("target", TARGETS)
-def test_seeds_are_accepted_and_findings_stay_mended(target, tmp_path):
+def test_seeds_are_accepted_and_findings_stay_fixed(target, tmp_path):
     runpy.run_path(str(FUZZ / "seeds.py"))["write"](target, tmp_path)
     seeds = sorted((tmp_path / target).iterdir())
     assert seeds

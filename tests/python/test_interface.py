@@ -29,8 +29,8 @@ def test_the_headers_declare_exactly_the_exports():
 
 def test_nothing_else_is_exported():
     symbols = succeed("nm", "--dynamic", "--defined-only", LIBRARY).stdout
-    others = symbol_names(symbols) - exported() - {"SOFTACL_1", "SOFTACL_PRIVATE"}
-    assert others == set(re.findall(r" (sa_\w+)@@SOFTACL_PRIVATE$", symbols, re.MULTILINE))
+    others = symbol_names(symbols) - exported() - {"SOFTACL_1", "SOFTACL_TOOL_API"}
+    assert others == set(re.findall(r" (sa_\w+)@@SOFTACL_TOOL_API$", symbols, re.MULTILINE))
     assert "libsoftacl.so.1" in succeed("readelf", "--dynamic", LIBRARY).stdout
 
 

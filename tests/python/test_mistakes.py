@@ -135,7 +135,7 @@ def test_the_user_is_told(folder, name):
 
 @pytest.mark.parametrize("mode", ["host", "device"])
 @pytest.mark.parametrize("name", MISTAKES)
-def test_the_corrected_twin_gets_no_finding(folder, name, mode):
+def test_the_control_case_gets_no_finding(folder, name, mode):
     process = attempt(folder, name, "right", SOFTACL_RUN_MODE=mode)
     assert (process.returncode, process.stderr) == (0, "")
     assert "status" not in process.stdout

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from acl import NULL, ffi, lib, ok, out
 from models import Dataset, Model, convert, identity, load, new_stream
-from twins import assert_only_mistakes_are_found, run_twins
+from control_cases import assert_only_mistakes_are_found, run_with_control
 
 
 def enqueue(model, inputs, outputs, stream=NULL):
@@ -99,11 +99,11 @@ CASES = [
 
 
 def run_cases(folder):
-    run_twins(CASES, Path(folder))
+    run_with_control(CASES, Path(folder))
 
 
 @pytest.mark.misuse("host-access")
-def test_mistakes_and_their_twins(tmp_path):
+def test_mistakes_and_their_control_cases(tmp_path):
     gears = convert(tmp_path, identity([1]), input_shape="x0:-1", dynamic_batch_size="1,2,4")
     gears.rename(tmp_path / "gears.om")
     for stage in ("crop", "resize"):

@@ -184,7 +184,7 @@ def choice(condition):
         ([node("ReduceMax", "x", "n", keepdims=0), node("Range", "o n l", "y")], ([-1], 0)),
     ],
 )
-def test_open_dims_are_settled_unless_they_follow_the_data(nodes, expected):
+def test_open_dims_are_inferred_unless_they_follow_the_data(nodes, expected):
     constants = {"wanted": np.int64([2, 3]), "o": np.float32(0), "l": np.float32(1)}
     source = make_model(nodes, [tensor("x", [6])], ["y"], **constants)
     x = np.float32([3, 1, 4, 1, 5, 9])

@@ -115,5 +115,5 @@ def check_overlapping_rows(rng):
 
 @pytest.mark.parametrize(("threads", "isa"), [(1, ""), (3, ""), (7, "scalar")])
 @pytest.mark.misuse("overlap")
-def test_threads_and_levels_change_no_byte(threads, isa):
+def test_threads_and_isas_change_no_byte(threads, isa):
     in_new_process(check_large_work, threads, SOFTACL_THREADS=str(threads), SOFTACL_ISA=isa)

@@ -1,10 +1,10 @@
-// An engine for the one model of journey.h: it copies its input to its output.
+// An engine for the one model of scenario.h: it copies its input to its output.
 #include <string.h>
 
 #include "base/resource.h"
-#include "journey.h"
-#include "model/engine.h"
-#include "model/status.h"
+#include "engine/engine.h"
+#include "onnx/status.h"
+#include "scenario.h"
 
 aclError sa_engine_open(sa_bytes model, sa_purpose purpose, sa_session **out_session)
 {

@@ -12,9 +12,9 @@
 #include "base/object.h"
 #include "base/output_file.h"
 #include "base/resource.h"
-#include "dvpp/codec.h"
 #include "faults.h"
-#include "journey.h"
+#include "image/codec.h"
+#include "scenario.h"
 #include "support.h"
 
 int softacl_main(int argc, char **argv);
@@ -156,11 +156,11 @@ int main(void)
                                        cmocka_unit_test(run), cmocka_unit_test(dump)};
     faultless =
         mmap(NULL, sizeof *faultless, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    enter_workshop();
+    enter_temporary_folder();
     attempt_without_fault(make_inputs, "making the inputs");
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     failures += unlink("frame.bin") || unlink("a.jpg") || unlink("raw.cfg") || unlink("a.npy") ||
                 unlink("in/a.png") || rmdir("in");
-    leave_workshop();
+    leave_temporary_folder();
     return failures;
 }

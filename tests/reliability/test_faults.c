@@ -1,38 +1,38 @@
-// Each fault in turn, through atc and every leg of a journey.
+// Each fault in turn, through atc and every step of a scenario.
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/object.h"
 #include "faults.h"
-#include "journey.h"
+#include "scenario.h"
 #include "support.h"
 
-static size_t legs_begun_armed;
+static size_t steps_begun_armed;
 
-static aclError travel_first(size_t legs)
+static aclError run_first(size_t steps)
 {
-    journey trip = {0};
-    aclError status = begin_journey(&trip);
-    for (size_t leg = 0; leg < legs && status == ACL_SUCCESS; leg++) {
-        legs_begun_armed += fault_is_armed();
-        status = travel(&trip, leg, 100);
+    scenario trip = {0};
+    aclError status = begin_scenario(&trip);
+    for (size_t step = 0; step < steps && status == ACL_SUCCESS; step++) {
+        steps_begun_armed += fault_is_armed();
+        status = run_steps(&trip, step, 100);
     }
-    end_journey(&trip);
+    end_scenario(&trip);
     return status;
 }
 
 // A fault may be absorbed, as when the pool has one thread less; the result must then be right.
-static int journey_with_fault(long number)
+static int scenario_with_fault(long number)
 {
     arm_fault(number);
-    aclError status = travel_first(LEG_COUNT);
+    aclError status = run_first(STEP_COUNT);
     if (!disarm_fault())
         return status == ACL_SUCCESS ? NOT_REACHED : UNUSABLE_AFTER;
     if (status == WRONG_RESULT || (status != ACL_SUCCESS && !aclGetRecentErrMsg()))
         return SILENT_DAMAGE;
-    // Each leg must succeed once after the fault. If that was absorbed, the later ones already
+    // Each step must succeed once after the fault. If that was absorbed, the later ones already
     // have.
-    if (travel_first(status == ACL_SUCCESS ? legs_begun_armed : LEG_COUNT) != ACL_SUCCESS)
+    if (run_first(status == ACL_SUCCESS ? steps_begun_armed : STEP_COUNT) != ACL_SUCCESS)
         return UNUSABLE_AFTER;
     return sa_object_live_count() == 0 ? SURVIVED : LEAKED;
 }
@@ -64,14 +64,14 @@ static void atc_survives_each_fault(void **state)
 static void the_library_survives_each_fault(void **state)
 {
     (void)state;
-    fail_each_in_turn(journey_with_fault, "the library");
+    fail_each_in_turn(scenario_with_fault, "the library");
 }
 
 static void checked_mode_survives_each_fault_and_reports_nothing(void **state)
 {
     (void)state;
     setenv("SOFTACL_CHECK", "warn", 1);
-    fail_each_in_turn(journey_with_fault, "checked mode");
+    fail_each_in_turn(scenario_with_fault, "checked mode");
 }
 
 int main(void)
@@ -82,8 +82,8 @@ int main(void)
         cmocka_unit_test(the_library_survives_each_fault),
         cmocka_unit_test(checked_mode_survives_each_fault_and_reports_nothing),
     };
-    enter_workshop();
+    enter_temporary_folder();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    leave_workshop();
+    leave_temporary_folder();
     return failures;
 }

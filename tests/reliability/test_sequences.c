@@ -5,7 +5,7 @@
 
 #include "aclnnop/aclnn_ops_nn.h"
 #include "base/object.h"
-#include "journey.h"
+#include "scenario.h"
 #include "support.h"
 
 enum { SEEDS = 150, STEPS = 300, MAX_THINGS = STEPS * 2, BLOCK_SIZE = 8192 };
@@ -271,8 +271,8 @@ int main(void)
 {
     setenv("ASCEND_GLOBAL_LOG_LEVEL", "4", 1);
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_call_gives_its_specified_code)};
-    enter_workshop();
+    enter_temporary_folder();
     int failures = convert_model() + cmocka_run_group_tests(tests, NULL, NULL);
-    leave_workshop();
+    leave_temporary_folder();
     return failures;
 }

@@ -7,23 +7,23 @@
 #include "base/error.h"
 #include "base/object.h"
 #include "check/check.h"
-#include "journey.h"
+#include "scenario.h"
 #include "support.h"
 
 enum { THREADS = 16, ROUNDS = 30 };
 
-typedef struct traveller {
+typedef struct runner {
     pthread_t thread;
     uint64_t seed;
     aclError (*work)(uint64_t *seed);
     aclError status;
-} traveller;
+} runner;
 
-static journey shared;
+static scenario shared;
 
-static void *run_traveller(void *argument)
+static void *run_on_thread(void *argument)
 {
-    traveller *self = argument;
+    runner *self = argument;
     self->status = aclrtSetCurrentContext(shared.context);
     for (int round = 0; round < ROUNDS && self->status == ACL_SUCCESS; round++)
         self->status = self->work(&self->seed);
@@ -32,48 +32,48 @@ static void *run_traveller(void *argument)
 
 static void run_on_all_threads(aclError (*work)(uint64_t *))
 {
-    shared = (journey){0};
-    assert_ok(begin_journey(&shared));
-    traveller all[THREADS];
+    shared = (scenario){0};
+    assert_ok(begin_scenario(&shared));
+    runner all[THREADS];
     for (int i = 0; i < THREADS; i++) {
-        all[i] = (traveller){.seed = (uint64_t)i, .work = work};
-        assert_int_equal(pthread_create(&all[i].thread, NULL, run_traveller, &all[i]), 0);
+        all[i] = (runner){.seed = (uint64_t)i, .work = work};
+        assert_int_equal(pthread_create(&all[i].thread, NULL, run_on_thread, &all[i]), 0);
     }
     for (int i = 0; i < THREADS; i++)
         pthread_join(all[i].thread, NULL);
     for (int i = 0; i < THREADS; i++)
         assert_ok(all[i].status);
-    end_journey(&shared);
+    end_scenario(&shared);
     assert_int_equal(sa_object_live_count(), 0);
 }
 
-static aclError travel_any_leg(uint64_t *seed)
+static aclError run_any_step(uint64_t *seed)
 {
     uint64_t choice = next_random(seed);
-    return travel(&shared, (choice >> 8) % LEG_COUNT, (uint8_t)choice);
+    return run_steps(&shared, (choice >> 8) % STEP_COUNT, (uint8_t)choice);
 }
 
 static void threads_share_every_kind_of_object(void **state)
 {
     (void)state;
-    run_on_all_threads(travel_any_leg);
+    run_on_all_threads(run_any_step);
 }
 
-static aclError travel_alone(uint64_t *seed)
+static aclError run_alone(uint64_t *seed)
 {
-    journey own = {0};
+    scenario own = {0};
     SA_TRY(aclrtSetDevice(0));
-    aclError status = begin_journey(&own);
+    aclError status = begin_scenario(&own);
     if (status == ACL_SUCCESS)
-        status = travel(&own, next_random(seed) % LEG_COUNT, 7);
-    end_journey(&own);
+        status = run_steps(&own, next_random(seed) % STEP_COUNT, 7);
+    end_scenario(&own);
     return status | aclrtResetDevice(0);
 }
 
 static void threads_come_and_go_with_their_own_objects(void **state)
 {
     (void)state;
-    run_on_all_threads(travel_alone);
+    run_on_all_threads(run_alone);
 }
 
 static _Atomic aclrtStream contested;
@@ -114,8 +114,8 @@ int main(void)
         cmocka_unit_test(threads_come_and_go_with_their_own_objects),
         cmocka_unit_test(a_stream_is_destroyed_under_its_users),
     };
-    enter_workshop();
+    enter_temporary_folder();
     int failures = convert_model() + cmocka_run_group_tests(tests, NULL, NULL);
-    leave_workshop();
+    leave_temporary_folder();
     return failures;
 }

@@ -1,7 +1,7 @@
 // atc's command line.
 #pragma once
 
-#include "private.h"
+#include "tool_api.h"
 
 // Each value points into the arguments, and is NULL if the flag is absent or empty.
 typedef struct atc_flags {

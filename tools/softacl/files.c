@@ -97,7 +97,7 @@ static aclError recognise(cli_input *input, const uint8_t *data, size_t size)
 {
     const char *kind = sa_file_kind(data, size);
     // Raw pixels can start with a JPEG's three bytes, but not with a whole signature.
-    if (sa_photo_recognise(data, size) &&
+    if (sa_image_file_recognise(data, size) &&
         (kind || !cli_has_extension(input->path, CLI_RAW_EXTENSIONS))) {
         input->kind = CLI_PICTURE;
         return explain(size > MAX_PICTURE_BYTES ? EFBIG : 0, MAX_PICTURE_BYTES);
@@ -149,7 +149,7 @@ static aclError load(cli_input *input)
         return status;
     if (input->kind == CLI_ARRAY)
         return decode_array(input);
-    SA_TRY(sa_photo_decode(input->data, input->size, &input->picture));
+    SA_TRY(sa_image_file_decode(input->data, input->size, &input->picture));
     cli_input_replace(input, CLI_PICTURE, input->picture.data, sa_image_bytes(&input->picture));
     return ACL_SUCCESS;
 }

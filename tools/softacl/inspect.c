@@ -20,8 +20,8 @@ static aclError print_text(const sa_signature *signature)
 {
     sa_buffer text = {0};
     sa_signature_summarise(signature, &text);
-    for (size_t i = 0; i < signature->attachment_count; i++) {
-        const sa_attachment *aipp = &signature->attachments[i];
+    for (size_t i = 0; i < signature->binding_count; i++) {
+        const sa_aipp_binding *aipp = &signature->bindings[i];
         cli_stages stages = stages_of(&signature->inputs[aipp->input]);
         sa_buffer_printf(
             &text, "\nAIPP of input %zu%s:\n", aipp->input,
@@ -64,7 +64,7 @@ static void put_settings(const sa_aipp_settings *settings)
 
 static void put_aipp(const sa_input *input)
 {
-    const sa_attachment *aipp = input->aipp;
+    const sa_aipp_binding *aipp = input->aipp;
     cli_json_object("aipp");
     cli_json_string("mode", sa_aipp_field_word(SA_FIELD_MODE, aipp->op.mode));
     if (aipp->op.mode == SA_AIPP_STATIC) {
@@ -73,7 +73,7 @@ static void put_aipp(const sa_input *input)
         cli_stages_json(&stages);
     } else {
         cli_json_integer("max_src_image_size", aipp->op.max_src_image_size);
-        cli_json_integer("parameter_input", (int64_t)aipp->parameter_port);
+        cli_json_integer("parameter_input", (int64_t)aipp->parameter_input);
     }
     cli_json_object("result");
     put_tensor(input->type, &input->shape, input->size);
@@ -88,19 +88,19 @@ static void put_input(const sa_signature *signature, size_t index)
                                         [SA_ROLE_DYNAMIC_IMAGE] = "image",
                                         [SA_ROLE_GEAR] = "gear",
                                         [SA_ROLE_PARAMETERS] = "aipp_parameters"};
-    const sa_port *port = &signature->input_ports[index];
+    const sa_io_desc *io = &signature->input_descs[index];
     cli_json_object(NULL);
-    cli_json_string("name", port->name);
-    cli_json_string("role", roles[port->role]);
-    cli_json_string("format", sa_layout_name(port->format));
-    put_tensor(port->type, &port->shape, port->size);
-    if (sa_count_open(&port->shape)) {
+    cli_json_string("name", io->name);
+    cli_json_string("role", roles[io->role]);
+    cli_json_string("format", sa_layout_name(io->format));
+    put_tensor(io->type, &io->shape, io->size);
+    if (sa_count_open(&io->shape)) {
         cli_json_array("ranges");
-        for (size_t i = 0; i < port->shape.rank; i++)
-            cli_json_integers(NULL, (int64_t[]){port->ranges[i].low, port->ranges[i].high}, 2);
+        for (size_t i = 0; i < io->shape.rank; i++)
+            cli_json_integers(NULL, (int64_t[]){io->ranges[i].low, io->ranges[i].high}, 2);
         cli_json_end();
     }
-    if (index < signature->input_count && port->aipp)
+    if (index < signature->input_count && io->aipp)
         put_aipp(&signature->inputs[index]);
     cli_json_end();
 }
@@ -121,16 +121,16 @@ static void print_json(const char *path, const sa_signature *signature)
     cli_json_object(NULL);
     cli_json_string("model", path);
     cli_json_array("inputs");
-    for (size_t i = 0; i < signature->input_port_count; i++)
+    for (size_t i = 0; i < signature->input_desc_count; i++)
         put_input(signature, i);
     cli_json_end();
     cli_json_array("outputs");
     for (size_t i = 0; i < signature->output_count; i++) {
-        const sa_port *port = &signature->output_ports[i];
+        const sa_io_desc *io = &signature->output_descs[i];
         cli_json_object(NULL);
-        cli_json_string("name", port->name);
+        cli_json_string("name", io->name);
         cli_json_string("tensor", signature->outputs[i].tensor_name);
-        put_tensor(port->type, &port->shape, port->size);
+        put_tensor(io->type, &io->shape, io->size);
         cli_json_end();
     }
     cli_json_end();

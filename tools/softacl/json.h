@@ -1,7 +1,7 @@
 // Prints one JSON value on standard output. A `key` is NULL within an array, and at the top.
 #pragma once
 
-#include "private.h"
+#include "tool_api.h"
 
 void cli_json_object(const char *key);
 void cli_json_array(const char *key);

@@ -1,7 +1,7 @@
 // Commands, their options, and the values that people type.
 #pragma once
 
-#include "private.h"
+#include "tool_api.h"
 
 enum { CLI_EXIT_FAILED = 1, CLI_EXIT_MISUSE = 2, CLI_EXIT_DIFFERENT = 3 };
 

@@ -145,9 +145,9 @@ static aclError place_blocks(cli_session *session)
 {
     SA_TRY(cli_find_targets(&session->config, session->signature, session->config_targets));
     for (size_t i = 0; i < session->config.count; i++) {
-        const sa_port *port = &session->signature->input_ports[session->config_targets[i]];
-        if (port->role == SA_ROLE_STATIC_IMAGE)
-            return CLI_FAIL("block %zu is for %s, which has static AIPP built in", i, port->label);
+        const sa_io_desc *io = &session->signature->input_descs[session->config_targets[i]];
+        if (io->role == SA_ROLE_STATIC_IMAGE)
+            return CLI_FAIL("block %zu is for %s, which has static AIPP built in", i, io->label);
     }
     return ACL_SUCCESS;
 }
@@ -159,7 +159,7 @@ static aclError read_preprocessing(const cli_call *call, cli_session *session)
     cli_option given = cli_preprocessing_option(call);
     size_t built_in = 0;
     for (size_t i = 0; i < signature->input_count; i++)
-        built_in += signature->input_ports[i].role == SA_ROLE_STATIC_IMAGE;
+        built_in += signature->input_descs[i].role == SA_ROLE_STATIC_IMAGE;
     if (given != CLI_END && built_in > 0 && built_in == signature->input_count)
         return CLI_MISUSE("the model has static AIPP built in, which `softacl inspect` shows; "
                           "leave --%s out, or run the ONNX file",

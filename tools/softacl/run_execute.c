@@ -39,12 +39,12 @@ static aclError add_buffer(aclmdlDataset *dataset, const void *content, size_t s
 static aclError select_gear(const cli_session *session, const cli_job *job, aclmdlDataset *inputs)
 {
     const sa_signature *signature = session->signature;
-    size_t port = signature->input_count;
+    size_t io = signature->input_count;
     const int64_t *gear = sa_gear_at(signature, job->gear);
     if (signature->gear_kind == SA_GEARS_BATCH)
-        return aclmdlSetDynamicBatchSize(session->model_id, inputs, port, (uint64_t)gear[0]);
+        return aclmdlSetDynamicBatchSize(session->model_id, inputs, io, (uint64_t)gear[0]);
     if (signature->gear_kind == SA_GEARS_SIZE)
-        return aclmdlSetDynamicHWSize(session->model_id, inputs, port, (uint64_t)gear[0],
+        return aclmdlSetDynamicHWSize(session->model_id, inputs, io, (uint64_t)gear[0],
                                       (uint64_t)gear[1]);
     aclmdlIODims all = {0};
     for (size_t i = 0; i < signature->listed_count; i++) {
@@ -52,7 +52,7 @@ static aclError select_gear(const cli_session *session, const cli_job *job, aclm
         for (size_t k = 0; k < signature->inputs[index].shape.rank; k++)
             all.dims[all.dimCount++] = job->feeds[index].dims[k];
     }
-    return aclmdlSetInputDynamicDims(session->model_id, inputs, port, &all);
+    return aclmdlSetInputDynamicDims(session->model_id, inputs, io, &all);
 }
 
 static aclError set_common(aclmdlAIPP *params, const sa_aipp_common *common)
@@ -94,7 +94,8 @@ static aclError try_aipp(const cli_session *session, const sa_input *input,
     for (size_t i = 0; i < batch && status == ACL_SUCCESS; i++)
         status = set_image(params, &settings->every, i);
     if (status == ACL_SUCCESS)
-        status = aclmdlSetInputAIPP(session->model_id, inputs, input->aipp->parameter_port, params);
+        status =
+            aclmdlSetInputAIPP(session->model_id, inputs, input->aipp->parameter_input, params);
     aclmdlDestroyAIPP(params);
     return status;
 }
@@ -134,15 +135,15 @@ static aclError set_shape(const sa_input *input, const cli_feed *feed, aclmdlDat
 static aclError fill_inputs(const cli_session *session, const cli_job *job, aclmdlDataset *inputs)
 {
     const sa_signature *signature = session->signature;
-    for (size_t i = 0; i < signature->input_port_count; i++)
+    for (size_t i = 0; i < signature->input_desc_count; i++)
         SA_TRY(i < signature->input_count
                    ? add_buffer(inputs, job->feeds[i].file.data, job->feeds[i].file.size)
-                   : add_buffer(inputs, NULL, signature->input_ports[i].size));
+                   : add_buffer(inputs, NULL, signature->input_descs[i].size));
     if (signature->gear_count > 0)
         SA_TRY(select_gear(session, job, inputs));
     for (size_t i = 0; i < signature->input_count; i++) {
         const sa_input *input = &signature->inputs[i];
-        if (signature->input_ports[i].role == SA_ROLE_DYNAMIC_IMAGE)
+        if (signature->input_descs[i].role == SA_ROLE_DYNAMIC_IMAGE)
             SA_TRY(set_aipp(session, input, &job->feeds[i].settings, inputs));
         else if (input->ranged)
             SA_TRY(set_shape(input, &job->feeds[i], inputs, i));
@@ -181,7 +182,7 @@ static aclError execute(const cli_session *session, cli_job *job, aclmdlDataset 
     const sa_signature *signature = session->signature;
     SA_TRY(fill_inputs(session, job, inputs));
     for (size_t i = 0; i < signature->output_count; i++)
-        SA_TRY(add_buffer(outputs, NULL, signature->output_ports[i].size));
+        SA_TRY(add_buffer(outputs, NULL, signature->output_descs[i].size));
     SA_TRY(aclmdlExecute(session->model_id, inputs, outputs));
     for (size_t i = 0; i < signature->output_count; i++)
         SA_TRY(fetch(&signature->outputs[i], job->gear, outputs, i, &job->results[i]));

@@ -46,7 +46,7 @@ static bool takes_bytes(const sa_input *input, size_t size, int64_t *dims)
 static aclError refuse_shape(const sa_signature *signature, size_t index, const cli_input *file)
 {
     const sa_input *input = &signature->inputs[index];
-    const char *label = signature->input_ports[index].label;
+    const char *label = signature->input_descs[index].label;
     size_t open = sa_count_open(&input->shape);
     sa_dims_text shape = sa_format_dims(input->shape.dims, input->shape.rank);
     const char *which = !open           ? ""
@@ -77,7 +77,7 @@ static aclError shape_tensor(const sa_signature *signature, size_t index, cli_fe
         const char *wanted = sa_npy_type_name(input->type);
         return CLI_FAIL("%.300s: the array is %s; %s takes %s, so convert it with astype",
                         file->path, sa_npy_type_name(file->array.type),
-                        signature->input_ports[index].label,
+                        signature->input_descs[index].label,
                         wanted ? wanted : sa_dtype_name(input->type));
     }
     bool fits = file->kind == CLI_ARRAY ? takes_array(input, &file->array, feed->dims)

@@ -39,7 +39,7 @@ static aclError find_target(const cli_session *session, size_t index, cli_feed *
     sa_capture_end(&unheard);
     if (status != ACL_SUCCESS)
         return CLI_FAIL("%.300s: %s takes %s %s, which is not an image; give it a .npy file",
-                        feed->file.path, session->signature->input_ports[index].label,
+                        feed->file.path, session->signature->input_descs[index].label,
                         sa_dtype_name(input->type), sa_format_dims(dims, input->shape.rank).text);
     *out_target =
         (cli_target){input->type, (int)dims[at.c], {cli_side(dims[at.w]), cli_side(dims[at.h])}};
@@ -54,8 +54,8 @@ static int32_t nearest_in(sa_bounds range, int64_t value)
 }
 
 // A size that the model leaves open is that of the frames, as far as its ranges allow.
-static aclError settle_size(const cli_call *call, const sa_input *input, const cli_feed *feed,
-                            cli_target *target)
+static aclError infer_size(const cli_call *call, const sa_input *input, const cli_feed *feed,
+                           cli_target *target)
 {
     if (target->size.w && target->size.h)
         return ACL_SUCCESS;
@@ -92,7 +92,7 @@ static aclError find_settings(const cli_session *session, size_t index, size_t g
             cli_resolve_block(cli_value(call, CLI_AIPP), op, &feed->file, target, &feed->settings));
     } else {
         cli_recipe recipe;
-        SA_TRY(settle_size(call, input, feed, target));
+        SA_TRY(infer_size(call, input, feed, target));
         SA_TRY(cli_make_recipe(call, target, &recipe));
         feed->settings = recipe.settings;
         SA_TRY(cli_choose_framing(call, &feed->settings.common, &feed->framing));
@@ -172,7 +172,7 @@ static aclError apply_aipp(const sa_input *input, cli_feed *feed)
 static void note_guesses(const cli_session *session, size_t index, const cli_feed *feed)
 {
     const cli_format *format = &feed->framing.format;
-    bool built_in = session->signature->input_ports[index].role == SA_ROLE_STATIC_IMAGE;
+    bool built_in = session->signature->input_descs[index].role == SA_ROLE_STATIC_IMAGE;
     if (!built_in && !block_for(session, index))
         cli_note_default_scaling(session->call, session->signature->inputs[index].type);
     else if (feed->file.kind == CLI_PICTURE && format->swapped && !feed->settings.common.csc &&

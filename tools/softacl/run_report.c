@@ -143,7 +143,7 @@ static void print_output(const cli_session *session, const cli_job *job, size_t 
     const cli_result *result = &job->results[index];
     statistics found = statistics_of(result);
     cli_say("  %s: %s %s, from %.6g to %.6g, mean %.6g",
-            session->signature->output_ports[index].label, sa_dtype_name(result->type),
+            session->signature->output_descs[index].label, sa_dtype_name(result->type),
             sa_format_dims(result->dims, result->rank).text, found.min, found.max, found.mean);
     if (found.not_finite)
         cli_say("    NaN or infinite: %zu of %zu", found.not_finite, result->count);
@@ -198,7 +198,7 @@ static void put_output(const cli_session *session, const cli_job *job, size_t in
     statistics found = statistics_of(result);
     table scores = table_of(session, job, index);
     cli_json_object(NULL);
-    cli_json_string("name", session->signature->output_ports[index].name);
+    cli_json_string("name", session->signature->output_descs[index].name);
     cli_json_string("type", sa_dtype_name(result->type));
     cli_json_integers("shape", result->dims, result->rank);
     cli_json_number("min", found.min);

@@ -125,7 +125,7 @@ static aclError resolve(sa_aipp_op op, const cli_input *input, cli_target *targe
         target->size = (sa_aipp_xy){target->size.w ? target->size.w : cli_side(width),
                                     target->size.h ? target->size.h : cli_side(height)};
     }
-    int limit = derived ? MAX_PIXELS_BY_CONFIG : SA_PHOTO_MAX_PIXELS;
+    int limit = derived ? MAX_PIXELS_BY_CONFIG : SA_IMAGE_FILE_MAX_PIXELS;
     if ((int64_t)target->size.w * target->size.h > limit)
         return CLI_FAIL("the result would be %dx%d; the limit is %d pixels%s", target->size.w,
                         target->size.h, limit, derived ? ", unless --size gives the size" : "");

@@ -1,0 +1,25 @@
+// The one dispatch table. Each family's folder has a file for each ISA, and all of them give the
+// same bytes.
+#pragma once
+
+#include "base/settings.h"
+#include "kernels/image/image.h"
+#include "kernels/quant/quant.h"
+#include "kernels/resize/resize.h"
+#include "kernels/vpc/vpc.h"
+
+typedef struct sa_kernels {
+    const sa_quant_kernels *quant;
+    const sa_image_kernels *image;
+    const sa_resize_kernels *resize;
+    const sa_vpc_kernels *vpc;
+} sa_kernels;
+
+// The CPU must support `isa`.
+const sa_kernels *sa_kernels_for(sa_isa isa);
+
+// For the best ISA that the CPU and SOFTACL_ISA allow.
+static inline const sa_kernels *sa_kernels_get(void)
+{
+    return sa_kernels_for(sa_settings_get()->isa);
+}

@@ -1,0 +1,3 @@
+#include "kernels/vpc/loops.h"
+
+const sa_vpc_kernels sa_vpc_neon = VPC_KERNELS(mix_columns);

@@ -1,7 +1,0 @@
-// Which inputs of an ONNX operator decide the shape of its results by their content.
-#pragma once
-
-#include "model/wire.h"
-
-// One bit for each input's position. All are set where any content may decide it.
-uint32_t sa_shape_operands(sa_bytes op_type);

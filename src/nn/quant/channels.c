@@ -1,0 +1,95 @@
+#include "nn/quant/channels.h"
+
+#include <string.h>
+
+#include "base/arith.h"
+#include "tensor/cursor.h"
+
+// Kernels have some work to do for each row, so wide rows are faster. But filling a column costs as
+// much as converting several values.
+enum { LEAST_WIDTH = 2 * SA_WIDEST_BLOCK, VALUES_PER_CHANNEL = 256 };
+
+static size_t width_worth_filling(const size_t *dims, size_t rank, size_t slabs)
+{
+    size_t values = 1;
+    for (size_t i = 0; i < rank; i++)
+        values *= dims[i];
+    return sa_max(sa_min(values / VALUES_PER_CHANNEL / slabs, SA_MAX_CHANNELS), LEAST_WIDTH);
+}
+
+sa_channels sa_channels_of(const sa_plan *plan, const size_t *dims, size_t rank)
+{
+    sa_channels channels = {sa_max(plan->views[SA_SCALES].count, 1), .per_block = 1, .repeat = 1};
+    size_t repeat = 1;
+    for (size_t i = plan->channel_axis + 1; i < rank; i++)
+        repeat *= dims[i];
+    if (channels.count > 1 && repeat <= SA_MAX_CHANNELS / 2) {
+        channels.per_block = SA_MAX_CHANNELS / repeat;
+        channels.repeat = repeat;
+    }
+    channels.wanted_width =
+        width_worth_filling(dims, rank, sa_div_up(channels.count, channels.per_block));
+    return channels;
+}
+
+// Widens `count` elements of the view, from number `first` in row-major order.
+static void widen(float *out, const sa_quant_kernels *kernels, const sa_view *view, uint8_t *data,
+                  size_t first, size_t count)
+{
+    size_t dims[SA_MAX_VIEW_RANK];
+    for (size_t i = 0; i < view->rank; i++)
+        dims[i] = (size_t)view->dims[i];
+    sa_byte_strides strides = sa_byte_strides_of(view, false);
+    sa_nest nest;
+    sa_nest_init(&nest, dims, view->rank, &strides, &strides);
+    sa_cursor cursor = {.nest = &nest, .item_size = strides.item_size, .data = data};
+    sa_cursor_seek(&cursor, first);
+
+    uint8_t gathered[SA_MAX_CHANNELS * sizeof(float)];
+    sa_quant_params params = {.from = view->type, .formula = SA_UNCHANGED, .to = ACL_FLOAT};
+    sa_rows row = {.dst = (uint8_t *)out,
+                   .src = sa_cursor_read(&cursor, gathered, count),
+                   .count = 1,
+                   .width = count};
+    kernels->choose (&params)(&params, NULL, &row);
+}
+
+// A multiple of the period; if there is room, also of the widest block, so that no row has a tail.
+static size_t width_for(size_t period, size_t wanted)
+{
+    size_t common = sa_min(period & -period, SA_WIDEST_BLOCK);
+    size_t width = period * (SA_WIDEST_BLOCK >> __builtin_ctzll(common));
+    if (width > SA_MAX_CHANNELS)
+        return SA_MAX_CHANNELS - SA_MAX_CHANNELS % period;
+    while (2 * width <= wanted)
+        width *= 2;
+    return width;
+}
+
+// Repeats each of `count` values, and then the whole until there are `width`.
+static void spread(float *values, size_t count, size_t repeat, size_t width)
+{
+    for (size_t i = count; repeat > 1 && i-- > 0;)
+        for (size_t k = repeat; k-- > 0;)
+            values[i * repeat + k] = values[i];
+    for (size_t filled = count * repeat; filled < width; filled *= 2)
+        memcpy(values + filled, values, sa_min(filled, width - filled) * sizeof *values);
+}
+
+size_t sa_channels_fill(const sa_channels *channels, sa_channel_params *columns,
+                        const sa_quant_kernels *kernels, const sa_plan *plan,
+                        uint8_t *const data[SA_ROLE_COUNT], size_t first, size_t count)
+{
+    size_t repeat = channels->repeat, width = width_for(count * repeat, channels->wanted_width);
+    widen(columns->scale, kernels, &plan->views[SA_SCALES], data[SA_SCALES], first, count);
+    spread(columns->scale, count, repeat, width);
+    if (plan->views[SA_OFFSETS].name) {
+        widen(columns->offset, kernels, &plan->views[SA_OFFSETS], data[SA_OFFSETS], first, count);
+        spread(columns->offset, count, repeat, width);
+    } else {
+        columns->offset[0] = -0.0F;
+        spread(columns->offset, 1, 1, width);
+    }
+    kernels->prepare(columns, plan->params.formula, width);
+    return width;
+}

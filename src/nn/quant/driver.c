@@ -1,0 +1,247 @@
+// Cuts a plan into boxes, and deals them out to threads.
+//
+// A box is one row of the scatter, one slab of channels, and one piece of the split dimension.
+// Who owns it follows from where it goes, so each byte of the destination belongs to one item of
+// the pool. That item visits the rows in order, and where targets overlap the later one wins.
+#include "nn/quant/driver.h"
+
+#include <string.h>
+
+#include "base/arith.h"
+#include "base/error.h"
+#include "base/pool.h"
+#include "kernels/kernels.h"
+#include "nn/quant/channels.h"
+#include "nn/quant/targets.h"
+#include "nn/quant/walker.h"
+#include "tensor/dtype.h"
+
+enum {
+    BYTES_PER_ITEM = 256 << 10,
+    MAX_ITEMS = 1024,
+    LEAST_PIECE = 4096, // Values. Less would not be worth a kernel's call.
+    // An output of this size has left the caches before anybody reads it.
+    NON_TEMPORAL_FROM_BYTES = 8 << 20,
+    UNSPLIT = 63, // As a piece_shift.
+};
+
+typedef struct job {
+    const sa_plan *plan;
+    uint8_t *const *data;
+    sa_quant_kernels kernels;
+    sa_converter converter; // Without its columns.
+    sa_targets targets;
+    sa_channels channels;
+    size_t dims[SA_MAX_VIEW_RANK]; // Of one row.
+    size_t items;                  // A power of two.
+    size_t split_axis;
+    unsigned piece_shift; // Pieces start at multiples of this power of two in the destination.
+    size_t pieces_per_row;
+} job;
+
+// What one item of the pool has prepared.
+typedef struct worker {
+    const job *job;
+    size_t item;
+    size_t dims[SA_MAX_VIEW_RANK]; // Of the box that `walk` is for.
+    bool filled;                   // The columns are those of the current slab.
+    sa_converter converter;
+    sa_walk walk;
+    sa_channel_params columns;
+} worker;
+
+// The view that has one element for each value that is converted.
+static const sa_view *unpacked_view(const sa_plan *plan)
+{
+    return &plan->views[plan->params.from == ACL_INT4 ? SA_DST : SA_SRC];
+}
+
+size_t sa_plan_cost(const sa_plan *plan)
+{
+    size_t size = sa_dtype_size(plan->views[SA_DST].type) + sa_dtype_size(plan->views[SA_SRC].type);
+    size_t cost;
+    return sa_size_mul(unpacked_view(plan)->count, size, &cost) ? cost : SIZE_MAX;
+}
+
+// Stands in for a kernel. The recipe gives only the size of an element.
+static void copy_rows(const sa_quant_params *params, const sa_channel_params *columns,
+                      const sa_rows *rows)
+{
+    (void)columns;
+    for (size_t row = 0; row < rows->count; row++)
+        memmove(rows->dst + row * rows->dst_step, rows->src + row * rows->src_step,
+                sa_dtype_bytes(params->from, rows->width));
+}
+
+static size_t offset_of(const sa_byte_strides *strides, size_t rank, size_t axis, size_t position)
+{
+    bool packed = strides->item_values > 1 && axis + 1 == rank;
+    return (packed ? position / strides->item_values : position) * strides->steps[axis];
+}
+
+static void start_block(worker *self, size_t first)
+{
+    const job *work = self->job;
+    sa_converter *converter = &self->converter;
+    size_t count = sa_min(work->channels.per_block, work->channels.count - first);
+    if (work->channels.count > 1)
+        self->dims[work->plan->channel_axis] = count;
+    if (converter->kernel != copy_rows) {
+        converter->period = count * work->channels.repeat;
+        converter->width = sa_channels_fill(&work->channels, &self->columns, &work->kernels,
+                                            work->plan, work->data, first, count);
+    }
+    sa_walk_init(&self->walk, converter, self->dims);
+    self->filled = true;
+}
+
+// Converts the pieces of a row that this item owns. `number` is that of the row's destination.
+static void convert_pieces(worker *self, size_t first_channel, size_t number, size_t origin,
+                           uint8_t *dst, uint8_t *src)
+{
+    const job *work = self->job;
+    const sa_converter *converter = &self->converter;
+    size_t axis = work->split_axis, end = origin + work->dims[axis];
+    size_t piece = origin >> work->piece_shift, last = (end - 1) >> work->piece_shift;
+    piece += (self->item - number * work->pieces_per_row - piece) & (work->items - 1);
+    for (; piece <= last; piece += work->items) {
+        if (!self->filled)
+            start_block(self, first_channel);
+        size_t from = sa_max(piece << work->piece_shift, origin) - origin;
+        size_t to = sa_min((piece + 1) << work->piece_shift, end) - origin;
+        if (work->piece_shift != UNSPLIT && self->dims[axis] != to - from) {
+            self->dims[axis] = to - from;
+            sa_walk_init(&self->walk, converter, self->dims);
+        }
+        sa_walk_run(&self->walk, dst + offset_of(&converter->dst, converter->rank, axis, from),
+                    src + offset_of(&converter->src, converter->rank, axis, from));
+    }
+}
+
+static void convert_block(worker *self, size_t slab)
+{
+    const job *work = self->job;
+    const sa_plan *plan = work->plan;
+    const sa_byte_strides *dst = &work->converter.dst, *src = &work->converter.src;
+    size_t rank = work->converter.rank, first = slab * work->channels.per_block;
+    uint8_t *dst_block = work->data[SA_DST] + offset_of(dst, rank, plan->channel_axis, first);
+    uint8_t *src_block = work->data[SA_SRC] + offset_of(src, rank, plan->channel_axis, first);
+    self->filled = false;
+    for (size_t row = 0; row < work->targets.rows; row++) {
+        sa_target target;
+        if (!sa_targets_get(&work->targets, row, &target))
+            continue;
+        size_t batch = (size_t)target.batch, start = (size_t)target.start;
+        convert_pieces(self, first, slab * work->targets.rows + batch,
+                       work->split_axis == plan->scatter_axis ? start : 0,
+                       dst_block + batch * dst->steps[0] + start * dst->steps[plan->scatter_axis],
+                       src_block + row * src->steps[0]);
+    }
+}
+
+static void convert_item(void *context, size_t item, unsigned thread)
+{
+    (void)thread;
+    const job *work = context;
+    worker self; // The columns are too large to clear.
+    self.job = work;
+    self.item = item;
+    memcpy(self.dims, work->dims, sizeof self.dims);
+    self.converter = work->converter;
+    self.converter.columns = &self.columns;
+    for (size_t slab = 0; slab * work->channels.per_block < work->channels.count; slab++)
+        convert_block(&self, slab);
+    if (work->converter.non_temporal)
+        sa_store_fence();
+}
+
+// A piece must leave the pattern of the columns whole.
+static bool may_split(const job *work, size_t axis)
+{
+    size_t channel_axis = work->plan->channel_axis;
+    return work->channels.count == 1 || axis < channel_axis ||
+           (axis > channel_axis && work->channels.per_block == 1);
+}
+
+// Cuts rows into about `wanted` pieces, along the outermost dimension that is long enough, or else
+// along the longest.
+static void choose_split(job *work, size_t wanted, size_t tile_values)
+{
+    size_t longest = 1;
+    wanted = sa_min(wanted, tile_values / LEAST_PIECE);
+    for (size_t axis = 0; axis < work->converter.rank && longest < wanted; axis++) {
+        if (may_split(work, axis) && work->dims[axis] > longest) {
+            longest = work->dims[axis];
+            work->split_axis = axis;
+        }
+    }
+    if (longest == 1)
+        return;
+    // Along the last dimension, pieces hold whole blocks and whole packed items.
+    size_t least = work->split_axis + 1 == work->converter.rank ? 4 * SA_WIDEST_BLOCK : 1;
+    work->piece_shift = 63 - (unsigned)__builtin_clzll(sa_max(longest / wanted, least));
+    work->pieces_per_row = ((longest - 1) >> work->piece_shift) + 1;
+}
+
+static void share_out(job *work, unsigned workers, size_t cost)
+{
+    size_t slabs = sa_div_up(work->channels.count, work->channels.per_block);
+    size_t boxes = slabs * work->targets.rows;
+    size_t tile_values = unpacked_view(work->plan)->count / boxes;
+    // Every item looks at every box, so small boxes allow only few items.
+    size_t most = sa_min(sa_min(cost / BYTES_PER_ITEM, tile_values / 64), MAX_ITEMS);
+    while (work->items < workers || 2 * work->items <= sa_min(most, 32 * (size_t)workers))
+        work->items *= 2;
+    // Indices that name the batch may send every row to the same one.
+    choose_split(work, sa_div_up(work->items, work->targets.names_batch ? slabs : boxes),
+                 tile_values);
+}
+
+static void describe(job *work)
+{
+    const sa_plan *plan = work->plan;
+    const sa_view *shape = unpacked_view(plan), *dst = &plan->views[SA_DST];
+    sa_converter *converter = &work->converter;
+    converter->params = plan->params;
+    converter->dst = sa_byte_strides_of(dst, plan->params.to == ACL_INT4);
+    converter->src = sa_byte_strides_of(&plan->views[SA_SRC], plan->params.from == ACL_INT4);
+    converter->rank = sa_max(shape->rank, 1);
+    // A scatter's rows are spread over a cache, and are not read before all of it is.
+    converter->non_temporal =
+        work->targets.indices || dst->count * converter->dst.item_size >= NON_TEMPORAL_FROM_BYTES;
+    for (size_t i = 0; i < shape->rank; i++)
+        work->dims[i] = (size_t)shape->dims[i];
+    if (work->targets.indices || shape->rank == 0)
+        work->dims[0] = 1;
+    work->channels = sa_channels_of(plan, work->dims, converter->rank);
+
+    if (plan->views[SA_SCALES].name) {
+        work->kernels = *sa_kernels_get()->quant;
+        converter->kernel = work->kernels.choose(&plan->params);
+    } else {
+        converter->kernel = copy_rows;
+        converter->params.from = dst->type;
+        converter->period = 1;
+        converter->width = SA_MAX_CHANNELS;
+    }
+}
+
+aclError sa_plan_run(const sa_plan *plan, uint8_t *const data[SA_ROLE_COUNT])
+{
+    if (plan->views[SA_SRC].count == 0)
+        return ACL_SUCCESS;
+    job work = {
+        .plan = plan, .data = data, .items = 1, .piece_shift = UNSPLIT, .pieces_per_row = 1};
+    work.targets = sa_targets_of(plan, data[SA_INDICES]);
+    SA_TRY(sa_targets_check(&work.targets, plan));
+    describe(&work);
+    size_t cost = sa_plan_cost(plan);
+    unsigned workers = sa_pool_workers_for(cost);
+    if (workers == 1) {
+        convert_item(&work, 0, 0);
+        return ACL_SUCCESS;
+    }
+    share_out(&work, workers, cost);
+    sa_pool_run(workers, work.items, convert_item, &work);
+    return ACL_SUCCESS;
+}

@@ -1,0 +1,329 @@
+#include "runtime/memory/table.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/arith.h"
+#include "base/cgroup.h"
+#include "base/error.h"
+#include "base/range_tree.h"
+#include "base/resource.h"
+#include "base/settings.h"
+#include "runtime/loan.h"
+#include "runtime/queue/context.h"
+
+enum {
+    GRANULE = 32,
+    ALIGNMENT = 128,
+    SMALLEST_MAPPING = 64 << 10, // Smaller blocks come from the heap.
+    QUARANTINE_SIZE = 256,       // The freed blocks whose addresses stay reserved.
+    QUARANTINE_SHARE = 256,      // They take at most this fraction of a limited address space.
+};
+
+// A block's addresses. They outlive the block, so that a stale pointer is still recognised.
+typedef struct region {
+    sa_range range;
+    sa_block *block; // Retained; NULL once the program has freed it.
+    bool guarded;    // The addresses are only reserved, and the storage lies elsewhere.
+} region;
+
+typedef struct owned_block {
+    sa_block block;
+    region *region;
+} owned_block;
+
+static struct {
+    pthread_mutex_t lock; // Guards the fields below, and the regions.
+    sa_range *regions;
+    region *quarantine[QUARANTINE_SIZE];
+    size_t oldest, quarantined, quarantined_bytes;
+    size_t in_use[SA_MAX_DEVICES];
+} table = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static bool is_mapping(size_t size)
+{
+    return size >= SMALLEST_MAPPING;
+}
+
+static uint8_t *acquire_storage(size_t size)
+{
+    if (is_mapping(size))
+        return sa_pages_map(size);
+    uint8_t *storage = sa_aligned_alloc(ALIGNMENT, size);
+    return storage ? memset(storage, 0, size) : NULL;
+}
+
+static void release_storage(void *storage, size_t size)
+{
+    if (is_mapping(size))
+        sa_pages_unmap(storage, size);
+    else
+        sa_free(storage);
+}
+
+static void release_region(region *addresses)
+{
+    void *start = (void *)addresses->range.start;
+    size_t size = addresses->range.end - addresses->range.start;
+    sa_check_forget(start);
+    if (addresses->guarded)
+        sa_pages_unmap(start, size);
+    else
+        release_storage(start, size);
+    sa_free(addresses);
+}
+
+static size_t size_of(const region *addresses)
+{
+    return addresses->range.end - addresses->range.start;
+}
+
+static size_t process_limit(void)
+{
+    struct rlimit space, data;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return sa_min(space.rlim_cur, data.rlim_cur);
+}
+
+// The table is locked.
+static region *evict_oldest(void)
+{
+    region *evicted = table.quarantine[table.oldest];
+    table.oldest = (table.oldest + 1) % QUARANTINE_SIZE;
+    table.quarantined--;
+    table.quarantined_bytes -= size_of(evicted);
+    sa_range_remove(&table.regions, &evicted->range);
+    return evicted;
+}
+
+// Returns whether it has released anything.
+static bool trim_quarantine(size_t most_bytes)
+{
+    for (bool any = false;; any = true) {
+        pthread_mutex_lock(&table.lock);
+        region *evicted = table.quarantined_bytes > most_bytes ? evict_oldest() : NULL;
+        pthread_mutex_unlock(&table.lock);
+        if (!evicted)
+            return any;
+        release_region(evicted);
+    }
+}
+
+// Runs when the program has freed the block and the last task has let go of it.
+static void quarantine_block(void *object)
+{
+    owned_block *self = object;
+    if (!self->region)
+        return;
+    if (self->region->guarded)
+        release_storage(self->block.storage, self->block.size);
+    else if (is_mapping(self->block.size))
+        sa_pages_retire(self->block.storage, self->block.size);
+
+    pthread_mutex_lock(&table.lock);
+    region *evicted = table.quarantined == QUARANTINE_SIZE ? evict_oldest() : NULL;
+    table.quarantine[(table.oldest + table.quarantined++) % QUARANTINE_SIZE] = self->region;
+    table.quarantined_bytes += self->block.size;
+    pthread_mutex_unlock(&table.lock);
+    if (evicted)
+        release_region(evicted);
+    // Reserved addresses count against a limit, and the program's own malloc may need them.
+    if (is_mapping(self->block.size))
+        trim_quarantine(process_limit() / QUARANTINE_SHARE);
+}
+
+static const sa_object_type block_type = {"memory block", quarantine_block};
+
+static size_t device_bytes(const sa_block *block)
+{
+    return block->kind == SA_BLOCK_PINNED ? 0 : block->size;
+}
+
+// Gives the block its storage, and hands the caller's reference to the table.
+static bool enter_block(owned_block *self)
+{
+    sa_block *block = &self->block;
+    region *addresses = sa_malloc(sizeof *addresses);
+    bool guarded = block->kind != SA_BLOCK_PINNED && sa_check_guards_memory();
+    block->storage = addresses ? acquire_storage(block->size) : NULL;
+    block->address = block->storage && guarded ? sa_pages_reserve(block->size) : block->storage;
+    if (!block->address) {
+        release_storage(block->storage, block->size);
+        sa_free(addresses);
+        return false;
+    }
+    uintptr_t start = (uintptr_t)block->address;
+    *addresses = (region){
+        .range = {.start = start, .end = start + block->size}, .block = block, .guarded = guarded};
+    self->region = addresses;
+
+    pthread_mutex_lock(&table.lock);
+    sa_range_insert(&table.regions, &addresses->range);
+    table.in_use[block->device] += device_bytes(block);
+    pthread_mutex_unlock(&table.lock);
+    return true;
+}
+
+static size_t physical_limit(void)
+{
+    static atomic_size_t limit;
+    if (!limit)
+        limit = sa_min((size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize(), sa_cgroup_memory());
+    return limit;
+}
+
+// The system would promise far more than it has, and kill the process when it is touched.
+static aclError pad_size(sa_block_kind kind, int32_t device, size_t size, size_t tail, size_t *out)
+{
+    size_t available =
+        kind == SA_BLOCK_PINNED ? physical_limit() : sa_memory_available(device, physical_limit());
+    if (!sa_size_round_up(size, GRANULE, out) || !sa_size_add(*out, tail, out) || *out > available)
+        return SA_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
+                       "size is %zu; with its padding it must fit in the %zu bytes that are free",
+                       size, available);
+    return ACL_SUCCESS;
+}
+
+aclError sa_memory_allocate(sa_block_kind kind, size_t size, size_t tail, void **out_address)
+{
+    if (size == 0)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "size is 0; it must be at least 1");
+    int32_t device = 0;
+    if (kind != SA_BLOCK_PINNED)
+        SA_TRY(sa_context_require(&device));
+    size_t padded;
+    SA_TRY(pad_size(kind, device, size, tail, &padded));
+
+    owned_block *self = sa_object_new(&block_type, sizeof *self);
+    if (!self)
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    self->block.kind = kind;
+    self->block.device = device;
+    self->block.size = padded;
+    self->block.requested = size;
+    self->block.allocated_by = sa_call_current();
+    if (!enter_block(self) && !(trim_quarantine(0) && enter_block(self))) {
+        sa_release(self);
+        return SA_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
+                       "size is %zu; the system has no such amount of memory to give", size);
+    }
+    sa_check_allocated(kind, self->block.address, padded, size);
+    *out_address = self->block.address;
+    return ACL_SUCCESS;
+}
+
+static aclError check_freeable(const sa_block *block, bool freed, sa_block_kind kind,
+                               const void *address, const char *argument)
+{
+    if (freed)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s (%p) is in a block that was already freed",
+                       argument, address);
+    if (!block)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "%s (%p) is in no live block; it must be what an allocating call returned",
+                       argument, address);
+    if (block->kind == SA_BLOCK_LENT)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "%s (%p) is lent memory; it must be given to softaclReturnMemory", argument,
+                       address);
+    if (block->address != address)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "%s (%p) is %td bytes into a block from %s; it must be the block's start",
+                       argument, address, (const uint8_t *)address - block->address,
+                       block->allocated_by.name);
+    if ((block->kind == SA_BLOCK_PINNED) != (kind == SA_BLOCK_PINNED))
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s (%p) came from %s; it must be freed with %s",
+                       argument, address, block->allocated_by.name,
+                       sa_block_free_function(block->kind));
+    return ACL_SUCCESS;
+}
+
+// Returns false if another thread has freed the block first.
+static bool withdraw_block(sa_block *block)
+{
+    region *addresses = ((owned_block *)block)->region;
+    pthread_mutex_lock(&table.lock);
+    sa_block *held = addresses->block;
+    addresses->block = NULL;
+    if (held)
+        table.in_use[block->device] -= device_bytes(block);
+    pthread_mutex_unlock(&table.lock);
+    sa_release(held);
+    return held != NULL;
+}
+
+aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument)
+{
+    if (!address)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s must not be NULL", argument);
+    bool freed;
+    sa_block *block = sa_memory_find(address, &freed);
+    aclError status = check_freeable(block, freed, kind, address, argument);
+    if (status == ACL_SUCCESS && !withdraw_block(block))
+        status = check_freeable(NULL, true, kind, address, argument);
+    sa_check_freed(kind, address, block && status == ACL_SUCCESS ? block->size : 0);
+    sa_release(block);
+    return status;
+}
+
+sa_block *sa_memory_find(const void *address, bool *out_freed)
+{
+    pthread_mutex_lock(&table.lock);
+    region *found = (region *)sa_range_find(table.regions, (uintptr_t)address);
+    sa_block *block = found ? sa_retain(found->block) : NULL;
+    pthread_mutex_unlock(&table.lock);
+    *out_freed = found && !block;
+    return found ? block : sa_loan_find(address);
+}
+
+bool sa_memory_overlaps(const void *address, size_t size)
+{
+    pthread_mutex_lock(&table.lock);
+    const sa_range *next = sa_range_at_or_above(table.regions, (uintptr_t)address);
+    bool overlaps = next && next->start < (uintptr_t)address + size;
+    pthread_mutex_unlock(&table.lock);
+    return overlaps;
+}
+
+void sa_memory_note_address(const void *address)
+{
+    pthread_mutex_lock(&table.lock);
+    region *found = (region *)sa_range_find(table.regions, (uintptr_t)address);
+    if (found && found->block && found->block->address != address)
+        sa_block_note_shared(found->block);
+    pthread_mutex_unlock(&table.lock);
+}
+
+size_t sa_memory_process_room(void)
+{
+    struct rlimit space, data;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    size_t mapped_pages = 0, data_pages = 0, page = (size_t)getpagesize();
+    FILE *file = process_limit() == RLIM_INFINITY ? NULL : fopen("/proc/self/statm", "re");
+    if (!file)
+        return process_limit();
+    if (fscanf(file, "%zu %*u %*u %*u %*u %zu", &mapped_pages, &data_pages) != 2)
+        mapped_pages = 0;
+    fclose(file);
+    size_t addresses = space.rlim_cur - sa_min(mapped_pages * page, space.rlim_cur);
+    // A guarded block has two ranges of addresses.
+    return sa_min(addresses / (1 + sa_check_guards_memory()),
+                  data.rlim_cur - sa_min(data_pages * page, data.rlim_cur));
+}
+
+size_t sa_memory_total(void)
+{
+    return sa_min(physical_limit(), process_limit());
+}
+
+size_t sa_memory_available(int32_t device, size_t total)
+{
+    pthread_mutex_lock(&table.lock);
+    size_t in_use = table.in_use[device];
+    pthread_mutex_unlock(&table.lock);
+    return total - sa_min(in_use, total);
+}

@@ -1,0 +1,71 @@
+// Stepping through strided memory in row-major order.
+#pragma once
+
+#include "nn/tensor.h"
+
+// How a view's values lie in memory.
+typedef struct sa_byte_strides {
+    size_t item_size;               // In bytes.
+    size_t item_values;             // 1, or the INT4 values in an item, along the last dimension.
+    size_t steps[SA_MAX_VIEW_RANK]; // Bytes from one item to the next.
+} sa_byte_strides;
+
+// `nibbles` says that the view holds INT4 values, whether as INT4 or as INT32.
+sa_byte_strides sa_byte_strides_of(const sa_view *view, bool nibbles);
+
+typedef struct sa_loop {
+    size_t count;
+    size_t steps[2]; // In bytes, for each of two spacings.
+} sa_loop;
+
+// The fewest nested loops that visit a box of items, the innermost first. There are at least two,
+// if need be of one turn.
+typedef struct sa_nest {
+    size_t depth;
+    sa_loop loops[SA_MAX_VIEW_RANK];
+} sa_nest;
+
+// `dims` counts values. Both spacings have the same values to an item.
+void sa_nest_init(sa_nest *nest, const size_t *dims, size_t rank, const sa_byte_strides *first,
+                  const sa_byte_strides *second);
+
+// A place in a nest. Start from {0}.
+typedef struct sa_nd_index {
+    size_t turns[SA_MAX_VIEW_RANK];
+    size_t offsets[2];
+} sa_nd_index;
+
+// Takes one turn of loop `level`, and of those outside it as needed. Returns false at the end.
+static inline bool sa_nest_advance(const sa_nest *nest, size_t level, sa_nd_index *position)
+{
+    for (; level < nest->depth; level++) {
+        const sa_loop *loop = &nest->loops[level];
+        bool more = ++position->turns[level] < loop->count;
+        size_t moves = more ? 1 : 1 - loop->count; // It wraps, and so steps back.
+        position->offsets[0] += moves * loop->steps[0];
+        position->offsets[1] += moves * loop->steps[1];
+        if (more)
+            return true;
+        position->turns[level] = 0;
+    }
+    return false;
+}
+
+// Reads or writes the items of one spacing, as if they were contiguous.
+typedef struct sa_cursor {
+    const sa_nest *nest;
+    size_t item_size;
+    uint8_t *data;
+    sa_nd_index position; // The offsets leave out the innermost loop.
+} sa_cursor;
+
+// Moves a new cursor to item number `item`.
+void sa_cursor_seek(sa_cursor *cursor, size_t item);
+
+// Returns the next `count` items where they lie, and moves on, if they are contiguous; else NULL.
+uint8_t *sa_cursor_borrow(sa_cursor *cursor, size_t count);
+
+// Returns the next `count` items, which are copied to `buffer` only if need be.
+const uint8_t *sa_cursor_read(sa_cursor *cursor, uint8_t *buffer, size_t count);
+
+void sa_cursor_write(sa_cursor *cursor, const uint8_t *items, size_t count);

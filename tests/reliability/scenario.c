@@ -1,0 +1,344 @@
+#include "scenario.h"
+
+#include <png.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "aclnnop/aclnn_ops_nn.h"
+#include "base/error.h"
+#include "softacl/softacl.h"
+
+int atc_main(int argc, char **argv);
+
+enum { PLANE = SIDE * SIDE, ROOM = 1 << 15 };
+
+#define NEED(object) SA_TRY((object) ? ACL_SUCCESS : NO_OBJECT)
+
+static char temporary_folder[] = "/tmp/softacl-scenario-XXXXXX";
+static uint8_t png_files[256][256]; // One flat picture for each value.
+static png_alloc_size_t png_sizes[256];
+
+static void write_file(const char *path, const char *data, size_t size)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+        abort();
+}
+
+void enter_temporary_folder(void)
+{
+    // y = Identity(x), where x is UINT8 [1, 1, 64, 64], as the onnx package writes it.
+    static const char model[] =
+        "\x08\x08\x3a\x4f\x0a\x10\x0a\x01\x78\x12\x01\x79\x22\x08\x49\x64\x65\x6e\x74\x69\x74\x79"
+        "\x12\x01\x67\x5a\x1b\x0a\x01\x78\x12\x16\x0a\x14\x08\x02\x12\x10\x0a\x02\x08\x01\x0a\x02"
+        "\x08\x01\x0a\x02\x08\x40\x0a\x02\x08\x40\x62\x1b\x0a\x01\x79\x12\x16\x0a\x14\x08\x02\x12"
+        "\x10\x0a\x02\x08\x01\x0a\x02\x08\x01\x0a\x02\x08\x40\x0a\x02\x08\x40\x42\x04\x0a\x00\x10"
+        "\x11";
+    static const char config[] = "aipp_op { aipp_mode: dynamic max_src_image_size: 65536 }";
+    if (!mkdtemp(temporary_folder) || chdir(temporary_folder) != 0)
+        abort();
+    write_file("model.onnx", model, sizeof model - 1);
+    write_file("aipp.cfg", config, sizeof config - 1);
+    for (int value = 0; value < 256; value++) {
+        uint8_t pixels[PLANE];
+        memset(pixels, value, PLANE);
+        png_image image = {.version = PNG_IMAGE_VERSION, .width = SIDE, .height = SIDE};
+        png_sizes[value] = sizeof png_files[value];
+        if (!png_image_write_to_memory(&image, png_files[value], &png_sizes[value], 0, pixels, 0,
+                                       NULL))
+            abort();
+    }
+}
+
+void leave_temporary_folder(void)
+{
+    if (unlink("model.onnx") | unlink("aipp.cfg") | unlink(MODEL_FILE) | rmdir(temporary_folder))
+        abort(); // Something left a file behind.
+}
+
+int convert_model(void)
+{
+    char *arguments[] = {"atc",
+                         "--model=model.onnx",
+                         "--framework=5",
+                         "--output=model",
+                         "--input_shape=x:1,1,64,64",
+                         "--insert_op_conf=aipp.cfg",
+                         NULL};
+    return atc_main(6, arguments);
+}
+
+aclError begin_scenario(scenario *self)
+{
+    SA_TRY(aclrtCreateContext(&self->context, 0));
+    SA_TRY(aclrtCreateStream(&self->streams[0]));
+    SA_TRY(aclrtCreateStream(&self->streams[1]));
+    SA_TRY(aclrtCreateEvent(&self->event));
+    SA_TRY(aclmdlLoadFromFile(MODEL_FILE, &self->model));
+    NEED(self->channel = acldvppCreateChannelDesc());
+    return acldvppCreateChannel(self->channel);
+}
+
+void end_scenario(scenario *self)
+{
+    if (self->channel) {
+        acldvppDestroyChannel(self->channel);
+        acldvppDestroyChannelDesc(self->channel);
+    }
+    if (self->model)
+        aclmdlUnload(self->model);
+    if (self->event)
+        aclrtDestroyEvent(self->event);
+    if (self->context)
+        aclrtDestroyContext(self->context);
+}
+
+// All that a step may make.
+typedef struct luggage {
+    aclrtStream stream; // One of the scenario's.
+    uint8_t value;
+    void *blocks[3], *pinned;
+    aclrtEvent event;
+    aclrtStream own_stream;
+    aclTensor *tensors[4];
+    aclDataBuffer *buffers[3];
+    aclmdlDataset *datasets[2];
+    aclmdlDesc *descriptions[2];
+    aclmdlAIPP *aipp;
+    acldvppPicDesc *pictures[2];
+    acldvppBatchPicDesc *batches[2];
+    acldvppRoiConfig *area;
+    acldvppJpegeConfig *encoder;
+    uint32_t encoded_size;
+} luggage;
+
+#define FREE_EACH(array, release)                              \
+    for (size_t i = 0; i < SA_COUNT(array) && (array)[i]; i++) \
+    release((array)[i])
+
+static void unpack(luggage *bag)
+{
+    FREE_EACH(bag->blocks, acldvppFree);
+    FREE_EACH(bag->tensors, aclDestroyTensor);
+    FREE_EACH(bag->buffers, aclDestroyDataBuffer);
+    FREE_EACH(bag->datasets, aclmdlDestroyDataset);
+    FREE_EACH(bag->pictures, acldvppDestroyPicDesc);
+    FREE_EACH(bag->batches, acldvppDestroyBatchPicDesc);
+    FREE_EACH(bag->descriptions, aclmdlDestroyDesc);
+    if (bag->area)
+        acldvppDestroyRoiConfig(bag->area);
+    if (bag->own_stream)
+        aclrtDestroyStreamForce(bag->own_stream);
+    if (bag->pinned)
+        aclrtFreeHost(bag->pinned);
+    if (bag->event)
+        aclrtDestroyEvent(bag->event);
+    if (bag->aipp)
+        aclmdlDestroyAIPP(bag->aipp);
+    if (bag->encoder)
+        acldvppDestroyJpegeConfig(bag->encoder);
+}
+
+static aclError fill_block(void **block, size_t size, uint8_t value)
+{
+    SA_TRY(acldvppMalloc(block, size));
+    return aclrtMemset(*block, size, value, size);
+}
+
+static aclError expect_byte(const luggage *bag, const void *block, size_t offset, uint8_t expected)
+{
+    uint8_t byte;
+    SA_TRY(aclrtSynchronizeStream(bag->stream));
+    SA_TRY(aclrtMemcpy(&byte, 1, (const char *)block + offset, 1, ACL_MEMCPY_DEVICE_TO_HOST));
+    return byte == expected ? ACL_SUCCESS : WRONG_RESULT;
+}
+
+static aclError copy_across_streams(const scenario *self, luggage *bag)
+{
+    aclrtStream first = self->streams[bag->value % 2 == 0];
+    SA_TRY(aclrtMallocHost(&bag->pinned, ROOM));
+    SA_TRY(fill_block(&bag->blocks[0], ROOM, 0));
+    SA_TRY(aclrtCreateEvent(&bag->event));
+    SA_TRY(aclrtMemsetAsync(bag->pinned, ROOM, bag->value, ROOM, first));
+    SA_TRY(aclrtRecordEvent(bag->event, first));
+    SA_TRY(aclrtRecordEvent(self->event, first));
+    SA_TRY(aclrtStreamWaitEvent(bag->stream, self->event));
+    SA_TRY(aclrtStreamWaitEvent(bag->stream, bag->event));
+    SA_TRY(aclrtMemcpyAsync(bag->blocks[0], ROOM, bag->pinned, ROOM, ACL_MEMCPY_HOST_TO_DEVICE,
+                            bag->stream));
+    SA_TRY(aclrtSynchronizeEvent(self->event));
+    return expect_byte(bag, bag->blocks[0], ROOM - 1, bag->value);
+}
+
+static void count_down(void *number)
+{
+    --*(uint8_t *)number;
+}
+
+static aclError call_back_on_loan(const scenario *self, luggage *bag)
+{
+    (void)self;
+    uint8_t byte = 0;
+    SA_TRY(aclrtCreateStream(&bag->own_stream));
+    SA_TRY(aclrtSubscribeReport((uint64_t)pthread_self(), bag->own_stream));
+    SA_TRY(softaclLendMemory(&byte, 1));
+    aclError status = aclrtMemsetAsync(&byte, 1, bag->value + 1, 1, bag->own_stream);
+    softaclReturnMemory(&byte, 1);
+    SA_TRY(status);
+    SA_TRY(aclrtLaunchCallback(count_down, &byte, ACL_CALLBACK_BLOCK, bag->own_stream));
+    SA_TRY(aclrtProcessReport(-1));
+    return byte == bag->value ? ACL_SUCCESS : WRONG_RESULT;
+}
+
+// Large enough for the thread pool. 0x4040 is 3 in BF16, and 0x3F3F a little under 0.75.
+static aclError quantise(const scenario *self, luggage *bag)
+{
+    (void)self;
+    enum { TOKENS = 4096, WIDTH = 128, INDEX_AT = WIDTH * 2 };
+    static const int64_t shape[] = {1, TOKENS, WIDTH};
+    SA_TRY(fill_block(&bag->blocks[0], TOKENS * WIDTH, 0));
+    SA_TRY(fill_block(&bag->blocks[1], TOKENS * WIDTH * 2, 0x40));
+    SA_TRY(fill_block(&bag->blocks[2], INDEX_AT + 4, 0));
+    SA_TRY(aclrtMemset(bag->blocks[2], INDEX_AT, 0x3F, INDEX_AT));
+    aclTensor **made = bag->tensors;
+    NEED(made[0] =
+             aclCreateTensor(shape, 3, ACL_INT8, NULL, 0, ACL_FORMAT_ND, NULL, 0, bag->blocks[0]));
+    NEED(made[1] = aclCreateTensor(shape, 1, ACL_INT32, NULL, INDEX_AT / 4, ACL_FORMAT_ND, NULL, 0,
+                                   bag->blocks[2]));
+    NEED(made[2] =
+             aclCreateTensor(shape, 3, ACL_BF16, NULL, 0, ACL_FORMAT_ND, NULL, 0, bag->blocks[1]));
+    NEED(made[3] = aclCreateTensor(shape + 2, 1, ACL_BF16, NULL, 0, ACL_FORMAT_ND, NULL, 0,
+                                   bag->blocks[2]));
+    uint64_t size;
+    aclOpExecutor *executor;
+    SA_TRY(aclnnInplaceQuantScatterV2GetWorkspaceSize(made[0], made[1], made[2], made[3], NULL, -2,
+                                                      -1, 1, "rint", &size, &executor));
+    SA_TRY(aclnnInplaceQuantScatterV2(NULL, 0, executor, bag->stream));
+    return expect_byte(bag, bag->blocks[0], TOKENS * WIDTH - 1, 4);
+}
+
+static aclError run_model(const scenario *self, luggage *bag)
+{
+    NEED(bag->datasets[0] = aclmdlCreateDataset());
+    NEED(bag->datasets[1] = aclmdlCreateDataset());
+    for (size_t i = 0; i < 3; i++) { // The picture, the AIPP parameters and the output.
+        SA_TRY(fill_block(&bag->blocks[i], ROOM, i == 0 ? bag->value : 0));
+        NEED(bag->buffers[i] = aclCreateDataBuffer(bag->blocks[i], ROOM));
+        SA_TRY(aclmdlAddDatasetBuffer(bag->datasets[i == 2], bag->buffers[i]));
+    }
+    NEED(bag->aipp = aclmdlCreateAIPP(1));
+    SA_TRY(aclmdlSetAIPPInputFormat(bag->aipp, ACL_YUV420SP_U8));
+    SA_TRY(aclmdlSetAIPPSrcImageSize(bag->aipp, 100, 100));
+    SA_TRY(aclmdlSetAIPPScfParams(bag->aipp, 1, 100, 100, SIDE, SIDE, 0));
+    SA_TRY(aclmdlSetInputAIPP(self->model, bag->datasets[0], 1, bag->aipp));
+    SA_TRY(bag->value % 4 < 2
+               ? aclmdlExecuteAsync(self->model, bag->datasets[0], bag->datasets[1], bag->stream)
+               : aclmdlExecute(self->model, bag->datasets[0], bag->datasets[1]));
+    return expect_byte(bag, bag->blocks[2], PLANE - 1, bag->value);
+}
+
+static aclError describe_model(const scenario *self, luggage *bag)
+{
+    aclmdlDesc **made = bag->descriptions;
+    NEED(made[0] = aclmdlCreateDesc());
+    NEED(made[1] = aclmdlCreateDesc());
+    SA_TRY(aclmdlGetDesc(made[0], self->model));
+    SA_TRY(aclmdlGetDescFromFile(made[1], MODEL_FILE));
+    for (size_t i = 0; i < 2; i++) {
+        aclmdlIODims dims;
+        SA_TRY(aclmdlGetOutputDims(made[i], 0, &dims));
+        if (dims.dimCount != 4 || dims.dims[3] != SIDE || aclmdlGetNumInputs(made[i]) != 2)
+            return WRONG_RESULT;
+    }
+    return ACL_SUCCESS;
+}
+
+static aclError fill_in(acldvppPicDesc *picture, void *block, acldvppPixelFormat format,
+                        uint32_t side)
+{
+    NEED(picture);
+    return acldvppSetPicDescData(picture, block) | acldvppSetPicDescSize(picture, ROOM) |
+           acldvppSetPicDescFormat(picture, format) | acldvppSetPicDescWidth(picture, side) |
+           acldvppSetPicDescHeight(picture, side) | acldvppSetPicDescWidthStride(picture, side) |
+           acldvppSetPicDescHeightStride(picture, side);
+}
+
+static aclError describe_picture(luggage *bag, size_t index, acldvppPixelFormat format,
+                                 uint32_t side)
+{
+    bag->pictures[index] = acldvppCreatePicDesc();
+    return fill_in(bag->pictures[index], bag->blocks[index], format, side);
+}
+
+// One picture is cropped into two.
+static aclError crop_a_batch(const scenario *self, luggage *bag)
+{
+    NEED(bag->batches[0] = acldvppCreateBatchPicDesc(1));
+    NEED(bag->batches[1] = acldvppCreateBatchPicDesc(2));
+    NEED(bag->area = acldvppCreateRoiConfig(0, 15, 0, 15));
+    for (uint32_t i = 0; i < 3; i++) {
+        SA_TRY(fill_block(&bag->blocks[i], ROOM, i == 0 ? bag->value : ~bag->value));
+        SA_TRY(fill_in(acldvppGetPicDesc(bag->batches[i > 0], i / 2), bag->blocks[i],
+                       PIXEL_FORMAT_YUV_SEMIPLANAR_420, SIDE));
+    }
+    SA_TRY(acldvppVpcBatchCropAsync(self->channel, bag->batches[0], (uint32_t[]){2}, 1,
+                                    bag->batches[1], (acldvppRoiConfig *[]){bag->area, bag->area},
+                                    bag->stream));
+    return expect_byte(bag, bag->blocks[2], PLANE - 1, bag->value);
+}
+
+// A flat picture comes through JPEG at the highest quality unchanged.
+static aclError encode_decode_and_resize(const scenario *self, luggage *bag)
+{
+    for (size_t i = 0; i < 3; i++)
+        SA_TRY(fill_block(&bag->blocks[i], ROOM, i == 0 ? bag->value : 0));
+    SA_TRY(describe_picture(bag, 0, PIXEL_FORMAT_YUV_SEMIPLANAR_420, SIDE));
+    SA_TRY(describe_picture(bag, 1, PIXEL_FORMAT_YUV_SEMIPLANAR_420, 2 * SIDE));
+    NEED(bag->encoder = acldvppCreateJpegeConfig());
+    bag->encoded_size = ROOM;
+    SA_TRY(acldvppJpegEncodeAsync(self->channel, bag->pictures[0], bag->blocks[2],
+                                  &bag->encoded_size, bag->encoder, bag->stream));
+    SA_TRY(aclrtSynchronizeStream(bag->stream));
+    SA_TRY(acldvppJpegDecodeAsync(self->channel, bag->blocks[2], bag->encoded_size,
+                                  bag->pictures[1], bag->stream));
+    SA_TRY(aclrtSynchronizeStream(bag->stream));
+    SA_TRY(aclrtMemset(bag->blocks[0], ROOM, ~bag->value, ROOM));
+    SA_TRY(acldvppSetPicDescWidth(bag->pictures[0], SIDE - 10));
+    acldvppResizeConfig *config = acldvppCreateResizeConfig();
+    NEED(config);
+    aclError status = acldvppVpcResizeAsync(self->channel, bag->pictures[1], bag->pictures[0],
+                                            config, bag->stream);
+    acldvppDestroyResizeConfig(config);
+    SA_TRY(status);
+    return expect_byte(bag, bag->blocks[0], 0, bag->value);
+}
+
+static aclError decode_png(const scenario *self, luggage *bag)
+{
+    uint32_t size = (uint32_t)png_sizes[bag->value];
+    SA_TRY(fill_block(&bag->blocks[0], ROOM, ~bag->value));
+    SA_TRY(fill_block(&bag->blocks[1], size, 0));
+    SA_TRY(
+        aclrtMemcpy(bag->blocks[1], size, png_files[bag->value], size, ACL_MEMCPY_HOST_TO_DEVICE));
+    SA_TRY(describe_picture(bag, 0, PIXEL_FORMAT_RGB_888, 0));
+    SA_TRY(
+        acldvppPngDecodeAsync(self->channel, bag->blocks[1], size, bag->pictures[0], bag->stream));
+    return expect_byte(bag, bag->blocks[0], 2, bag->value);
+}
+
+aclError run_steps(const scenario *self, size_t step, uint8_t value)
+{
+    // The slowest comes last, where test_faults repeats it least.
+    static aclError (*const steps[STEP_COUNT])(const scenario *, luggage *) = {
+        copy_across_streams, call_back_on_loan,        describe_model, run_model,
+        crop_a_batch,        encode_decode_and_resize, decode_png,     quantise};
+    luggage bag = {.stream = self->streams[value % 2], .value = value};
+    aclError status = steps[step](self, &bag);
+    aclrtSynchronizeStream(self->streams[0]);
+    aclrtSynchronizeStream(self->streams[1]);
+    unpack(&bag);
+    return status;
+}
