@@ -6,6 +6,14 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
+# libbacktrace comes with GCC, as a static library in the compiler's own folder. clang finds it too.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libbacktrace.a
+                OUTPUT_VARIABLE backtrace_archive OUTPUT_STRIP_TRAILING_WHITESPACE)
+get_filename_component(gcc_folder ${backtrace_archive} DIRECTORY)
+find_library(BACKTRACE_LIBRARY libbacktrace.a HINTS ${gcc_folder} NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+find_file(BACKTRACE_HEADER backtrace.h HINTS ${gcc_folder}/include NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+# The rest of that folder is for GCC alone.
+configure_file(${BACKTRACE_HEADER} ${PROJECT_BINARY_DIR}/backtrace/backtrace.h COPYONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "_(avx2|avx512|neon)\\.c$")
@@ -27,15 +35,19 @@ foreach(isa IN LISTS isas)
   list(APPEND sources ${isa_sources})
 endforeach()
 
+set_property(SOURCE src/kernels/map/wide.c PROPERTY COMPILE_OPTIONS -fwrapv)
+
 # Tests link these objects directly, to reach functions that the library hides.
 add_library(softacl_objects OBJECT ${sources})
 set_target_properties(softacl_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                  C_VISIBILITY_PRESET hidden)
 target_include_directories(softacl_objects PUBLIC include src)
-target_include_directories(softacl_objects SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
+target_include_directories(softacl_objects SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR}
+                           ${PROJECT_BINARY_DIR}/backtrace)
 target_compile_definitions(softacl_objects PRIVATE SA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(softacl_objects PUBLIC Threads::Threads ZLIB::ZLIB JPEG::JPEG PNG::PNG
-                                             ${JANSSON_LIBRARY} ${CMAKE_DL_LIBS} m)
+                                             ${JANSSON_LIBRARY} ${BACKTRACE_LIBRARY}
+                                             ${CMAKE_DL_LIBS} m)
 
 add_library(softacl SHARED)
 add_library(softacl::softacl ALIAS softacl)

@@ -66,7 +66,9 @@ def dependent_headers() -> Iterator[str]:
 def clashing_headers() -> Iterator[str]:
     """The loops are left out, since each needs names from the ISA that includes it."""
     per_isa = re.compile(r"(loops|division|_avx2|_avx512|_neon)\.h")
-    headers = [path for path in sorted((ROOT / "src").rglob("*.h")) if not per_isa.search(path.name)]
+    headers = [
+        path for path in sorted((ROOT / "src").rglob("*.h")) if not per_isa.search(path.name)
+    ]
     source = "".join(f'#include "{path}"\n' for path in headers)
     flags = ["-std=c11", "-D_GNU_SOURCE", "-Werror", "-fsyntax-only", "-Iinclude", "-Isrc"]
     if subprocess.run(["cc", "-x", "c", *flags, "-"], input=source, text=True, cwd=ROOT).returncode:

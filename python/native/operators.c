@@ -20,7 +20,7 @@ typedef struct operation {
 static bool run_prepared(operation *self, const char *name)
 {
     return py_call_next(&self->call, name) &&
-           py_call_did(&self->call, sa_operator_run_now(self->executor));
+           py_call_did(&self->call, sa_op_run_now(name, self->executor));
 }
 
 #define BOTH_PHASES(self, name, ...)                                                    \

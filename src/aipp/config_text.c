@@ -8,10 +8,7 @@
 aclError sa_aipp_refuse_at(sa_aipp_place place, const char *format, ...)
 {
     char text[SA_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    sa_format_printable(text, sizeof text, format, arguments);
-    va_end(arguments);
+    SA_FORMAT_ARGUMENTS(text, format);
     return SA_FAIL(ACL_ERROR_INVALID_PARAM, "line %u, column %u: %s", place.line, place.column,
                    text);
 }

@@ -129,10 +129,7 @@ const char *sa_aipp_field_name(const sa_aipp_origin *origin, int field)
 aclError sa_aipp_refuse(const sa_aipp_origin *origin, int field, const char *format, ...)
 {
     char place[64] = "", text[SA_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    sa_format_printable(text, sizeof text, format, arguments);
-    va_end(arguments);
+    SA_FORMAT_ARGUMENTS(text, format);
 
     if (origin->op) {
         const sa_aipp_op *op = origin->op;

@@ -1,7 +1,7 @@
 // What AIPP's settings ask of the image kernels.
 #pragma once
 
-#include "aipp/pipeline.h"
+#include "aipp/settings.h"
 #include "kernels/image/image.h"
 
 // The layout in which the kernels read the source. Chroma that reaches no channel is left out.

@@ -3,14 +3,6 @@
 
 #include "aipp/settings.h"
 
-// A dense NCHW tensor. Its height and width are the output size of the settings.
-typedef struct sa_aipp_tensor {
-    void *data;       // Aligned to its element; 64 bytes is fastest.
-    aclDataType type; // ACL_UINT8, ACL_INT8, ACL_FLOAT16 or ACL_FLOAT.
-    size_t batch;
-    size_t channels; // From 1 to 4.
-} sa_aipp_tensor;
-
 // Images whose rows have no gaps within them. The chroma rows of NV12 follow its luma rows.
 typedef struct sa_aipp_images {
     const uint8_t *data;

@@ -40,6 +40,14 @@ typedef struct sa_aipp_settings {
     size_t count;
 } sa_aipp_settings;
 
+// A dense NCHW tensor. Its height and width are the output size of the settings.
+typedef struct sa_aipp_tensor {
+    void *data;       // Aligned to its element; 64 bytes is fastest.
+    aclDataType type; // ACL_UINT8, ACL_INT8, ACL_FLOAT16 or ACL_FLOAT.
+    size_t batch;
+    size_t channels; // From 1 to 4.
+} sa_aipp_tensor;
+
 static inline const sa_aipp_image *sa_aipp_image_at(const sa_aipp_settings *settings, size_t index)
 {
     return settings->images ? &settings->images[index] : &settings->every;

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 static inline bool sa_size_add(size_t a, size_t b, size_t *out)
 {
@@ -17,6 +18,11 @@ static inline bool sa_size_mul(size_t a, size_t b, size_t *out)
 static inline bool sa_size_round_up(size_t value, size_t multiple, size_t *out)
 {
     return sa_size_add(value, (multiple - value % multiple) % multiple, out);
+}
+
+static inline size_t sa_mul_saturating(size_t a, size_t b)
+{
+    return sa_size_mul(a, b, &a) ? a : SIZE_MAX;
 }
 
 static inline size_t sa_div_up(size_t value, size_t divisor)

@@ -4,9 +4,12 @@
 #include "base/attributes.h"
 
 typedef struct sa_call {
-    const char *name; // A string literal, or NULL outside any call.
-    const void *site; // The return address in the program.
+    const char *name;             // A string literal, or NULL outside any call.
+    const void *site;             // The return address in the program.
+    const struct sa_stack *stack; // Its callers, once checked mode has captured them.
 } sa_call;
+
+#define SA_THIS_CALL ((sa_call){__func__, __builtin_return_address(0), NULL})
 
 sa_call sa_call_current(void);
 // Makes `call` current and returns the one before it, for work done on behalf of another call.

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "base/error.h"
+
 #define SA_MILLISECOND INT64_C(1000000)
 #define SA_SECOND INT64_C(1000000000)
 #define SA_NEVER INT64_MAX
@@ -39,4 +41,15 @@ static inline bool sa_cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *loc
 static inline void sa_sleep(int64_t duration)
 {
     nanosleep(&(struct timespec){duration / SA_SECOND, duration % SA_SECOND}, NULL);
+}
+
+// Turns a timeout in milliseconds into a deadline.
+static inline aclError sa_deadline_after(int32_t timeout, int64_t *out_deadline)
+{
+    if (timeout < -1)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "timeout is %d; it must be -1 (for ever) or a number of milliseconds",
+                       timeout);
+    *out_deadline = timeout == -1 ? SA_NEVER : sa_clock_now() + timeout * SA_MILLISECOND;
+    return ACL_SUCCESS;
 }

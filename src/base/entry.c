@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/resource.h"
 
 enum { FORK_PATIENCE_MILLISECONDS = 1000 };
 
@@ -23,7 +24,6 @@ static pthread_mutex_t callers_lock = PTHREAD_MUTEX_INITIALIZER; // Also held ac
 static caller *callers;
 static pthread_key_t thread_end;
 static _Atomic process_state state;
-static atomic_bool threads_started;
 
 static bool is_inside(const caller *thread)
 {
@@ -47,7 +47,7 @@ static bool others_are_inside(void)
 static void before_fork(void)
 {
     pthread_mutex_lock(&callers_lock);
-    if (state == UNUSABLE || threads_started)
+    if (state == UNUSABLE || sa_threads_were_started())
         return;
     state = FORKING;
     for (int i = 0; i < 10 * FORK_PATIENCE_MILLISECONDS && others_are_inside(); i++)
@@ -63,7 +63,8 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
-    state = state == FORKING && !threads_started && !others_are_inside() ? RUNNING : UNUSABLE;
+    state =
+        state == FORKING && !sa_threads_were_started() && !others_are_inside() ? RUNNING : UNUSABLE;
     callers = NULL;
     self.known = false;
     pthread_mutex_unlock(&callers_lock);
@@ -181,11 +182,6 @@ static bool in_signal_handler(void)
 bool sa_exit_is_unsafe(void)
 {
     return state == UNUSABLE || is_inside(&self) || in_signal_handler();
-}
-
-void sa_threads_note_started(void)
-{
-    threads_started = true;
 }
 
 bool sa_other_callers_exist(void)

@@ -12,10 +12,12 @@
 #define SA_ENTER() SA_ENTER_OR(ACL_ERROR_RT_INTERNAL_ERROR)
 
 // The same for other result types. A void function leaves the argument empty.
-#define SA_ENTER_OR(refusal)                                        \
-    const bool entered_ __attribute__((cleanup(sa_leave_if))) =     \
-        sa_enter((sa_call){__func__, __builtin_return_address(0)}); \
-    if (!entered_)                                                  \
+#define SA_ENTER_OR(refusal) SA_ENTER_FOR(SA_THIS_CALL, refusal)
+
+// The same in a function that is the whole body of an exported one.
+#define SA_ENTER_FOR(call, refusal)                                             \
+    const bool entered_ __attribute__((cleanup(sa_leave_if))) = sa_enter(call); \
+    if (!entered_)                                                              \
     return refusal
 
 bool sa_enter(sa_call call);
@@ -42,7 +44,5 @@ SA_TOOL_API bool sa_process_unusable(void);
 // of ours or of malloc's may be held that will never be released.
 bool sa_exit_is_unsafe(void);
 
-// Says that the library has threads, so that a forked child refuses calls.
-void sa_threads_note_started(void);
 // Whether any other live thread has ever called the library.
 bool sa_other_callers_exist(void);

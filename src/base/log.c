@@ -1,27 +1,49 @@
 #include "base/log.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/call.h"
-#include "base/settings.h"
 #include "base/text.h"
+#include "base/tsan.h"
 
 enum { TEXT_SIZE = 4096 };
 
+static sa_log_settings settings;
+
+static int digit_in(const char *variable, char most, int otherwise)
+{
+    const char *text = getenv(variable);
+    return text && text[0] >= '0' && text[0] <= most && !text[1] ? text[0] - '0' : otherwise;
+}
+
+static void read_settings(void)
+{
+    settings.level = digit_in("ASCEND_GLOBAL_LOG_LEVEL", '4', ACL_ERROR);
+    settings.to_stdout = digit_in("ASCEND_SLOG_PRINT_TO_STDOUT", '1', 0);
+    sa_tsan_release(&settings);
+}
+
+sa_log_settings sa_log_settings_get(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    sa_tsan_acquire(&settings);
+    return settings;
+}
+
 static bool admits(aclLogLevel level)
 {
-    return level >= ACL_DEBUG && level <= ACL_ERROR && (int)level >= sa_settings_get()->log_level;
+    return level >= ACL_DEBUG && level <= ACL_ERROR && (int)level >= sa_log_settings_get().level;
 }
 
 SA_PRINTF(1, 2) static void write_line(const char *format, ...)
 {
     char line[TEXT_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    sa_format_printable(line, sizeof line, format, arguments);
-    va_end(arguments);
-    FILE *file = sa_settings_get()->log_to_stdout ? stdout : stderr;
+    SA_FORMAT_ARGUMENTS(line, format);
+    FILE *file = sa_log_settings_get().to_stdout ? stdout : stderr;
     fprintf(file, "%s\n", line);
     fflush(file);
 }

@@ -2,9 +2,18 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #include "acl/acl_base.h"
 #include "base/attributes.h"
+
+typedef struct sa_log_settings {
+    int level; // An aclLogLevel, or 4 for no log at all.
+    bool to_stdout;
+} sa_log_settings;
+
+// Read apart from the other settings, whose mistakes are logged.
+sa_log_settings sa_log_settings_get(void);
 
 // Logs "softacl: LEVEL: function: message" if ASCEND_GLOBAL_LOG_LEVEL admits `level`.
 void sa_log(aclLogLevel level, const char *format, ...) SA_PRINTF(2, 3);

@@ -1,6 +1,7 @@
 #include "base/object.h"
 
 #include <stdint.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/resource.h"
@@ -24,17 +25,18 @@ static uint32_t first_free = NO_SLOT;
 
 static atomic_size_t live_count;
 
-void (*sa_handle_on_stale)(const char *argument, const char *type_name);
+const sa_handle_observer *sa_handles_observer;
 
 void *sa_object_new(const sa_object_type *type, size_t size)
 {
-    sa_object *object = sa_calloc(1, size);
+    sa_object *object = sa_malloc(size); // calloc would bypass the C library's per-thread cache.
     if (!object)
         return SA_FAIL(NULL, "there is no memory for a new %s (%zu bytes)", type->name, size);
+    memset(object, 0, size);
     object->type = type;
     atomic_init(&object->references, 1);
     object->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    atomic_fetch_add_explicit(&live_count, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&live_count, !type->is_bookkeeping, memory_order_relaxed);
     return object;
 }
 
@@ -57,8 +59,8 @@ void sa_release(void *object)
     if (self->type->finalize)
         self->type->finalize(self);
     pthread_mutex_destroy(&self->lock);
+    atomic_fetch_sub_explicit(&live_count, !self->type->is_bookkeeping, memory_order_relaxed);
     sa_free(self);
-    atomic_fetch_sub_explicit(&live_count, 1, memory_order_relaxed);
 }
 
 void sa_lock(void *object)
@@ -137,8 +139,8 @@ typedef struct verdict {
 static void explain(const void *handle, const sa_object_type *type, const char *argument,
                     verdict found)
 {
-    if (found.destroyed && sa_handle_on_stale)
-        sa_handle_on_stale(argument, type->name);
+    if (found.destroyed && sa_handles_observer)
+        sa_handles_observer->stale(handle, argument, type->name);
     if (!handle)
         sa_error_report("%s must not be NULL", argument);
     else if (found.type)
@@ -189,7 +191,10 @@ void *sa_handle_get(const void *handle, const sa_object_type *type, const char *
 
 void *sa_handle_take(const void *handle, const sa_object_type *type, const char *argument)
 {
-    return look_up(handle, type, argument, true);
+    void *object = look_up(handle, type, argument, true);
+    if (object && sa_handles_observer)
+        sa_handles_observer->closed(handle);
+    return object;
 }
 
 bool sa_handle_close(const void *handle, const sa_object_type *type, const char *argument)

@@ -15,6 +15,7 @@
 typedef struct sa_object_type {
     const char *name;             // For messages: the public type, such as "aclrtStream".
     void (*finalize)(void *self); // Releases what the object holds, but not the object. Optional.
+    bool is_bookkeeping; // Such objects may outlast those of the program, and are not counted.
 } sa_object_type;
 
 // The first member of every object. The functions below take and return the enclosing struct.
@@ -59,8 +60,13 @@ static inline aclError sa_handle_destroy(const void *handle, const sa_object_typ
     return sa_handle_close(handle, type, argument) ? ACL_SUCCESS : sa_handle_error(handle);
 }
 
-// Told of each destroyed handle that is refused with a message. Checked mode sets it at load time.
-extern void (*sa_handle_on_stale)(const char *argument, const char *type_name);
+// Checked mode sets this at load time.
+typedef struct sa_handle_observer {
+    void (*closed)(const void *handle);
+    // A destroyed handle is refused with a message.
+    void (*stale)(const void *handle, const char *argument, const char *type_name);
+} sa_handle_observer;
+extern const sa_handle_observer *sa_handles_observer;
 
 // Objects that exist now. Leak checkers cannot see those that the handle table still holds.
 size_t sa_object_live_count(void);

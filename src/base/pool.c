@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 #include "base/arith.h"
@@ -14,6 +15,8 @@
 enum { BYTES_PER_WORKER = 512 << 10 };
 // A helper's last item ends soon, and sleeping for it would cost more than it takes.
 enum { SPIN_NANOSECONDS = 50000 };
+// Between the tasks of a busy stream, a helper waits this long before it sleeps.
+enum { QUEUED_SPIN_NANOSECONDS = 200000 };
 
 typedef struct batch {
     sa_pool_job *job;
@@ -23,13 +26,16 @@ typedef struct batch {
     unsigned workers;
     unsigned joined;     // Workers that have taken a number, the caller being number 0.
     atomic_uint helping; // Pool threads that are inside the batch now.
+    struct batch *next;
 } batch;
 
 static struct {
     pthread_mutex_t lock; // Guards the fields below, and `joined`.
     pthread_cond_t offered;
     pthread_cond_t helper_left;
-    batch *open; // The batch that threads may join, or NULL.
+    batch *open;        // The batches that threads may join.
+    atomic_uint offers; // Counts batches, so that a spinning thread needs no lock.
+    atomic_bool work_is_queued;
     pthread_t threads[SA_MAX_THREADS];
     unsigned thread_count;
     bool stopping; // The threads are being joined, and no batch may open.
@@ -50,20 +56,41 @@ static void work_on(batch *work, unsigned worker)
     sa_fpenv_pop(before);
 }
 
-static bool wants_help(batch *work)
+static batch *batch_that_wants_help(void)
 {
-    return work && work->joined < work->workers && atomic_load(&work->next_item) < work->items;
+    batch *work = pool.open;
+    while (work && (work->joined == work->workers || atomic_load(&work->next_item) >= work->items))
+        work = work->next;
+    return work;
+}
+
+// The caller holds the lock, which this lets go of meanwhile.
+static void wait_for_offer(void)
+{
+    unsigned seen = pool.offers;
+    pthread_mutex_unlock(&pool.lock);
+    int64_t spin_until = sa_clock_now() + QUEUED_SPIN_NANOSECONDS;
+    while (pool.work_is_queued && pool.offers == seen && sa_clock_now() < spin_until)
+        sched_yield();
+    pthread_mutex_lock(&pool.lock);
+    if (pool.offers == seen && !pool.stopping)
+        pthread_cond_wait(&pool.offered, &pool.lock);
+}
+
+void sa_pool_expect_work(bool queued)
+{
+    atomic_store_explicit(&pool.work_is_queued, queued, memory_order_relaxed);
 }
 
 static void *serve(void *unused)
 {
     pthread_mutex_lock(&pool.lock);
     while (!pool.stopping) {
-        if (!wants_help(pool.open)) {
-            pthread_cond_wait(&pool.offered, &pool.lock);
+        batch *work = batch_that_wants_help();
+        if (!work) {
+            wait_for_offer();
             continue;
         }
-        batch *work = pool.open;
         unsigned worker = work->joined++;
         atomic_fetch_add(&work->helping, 1);
         pthread_mutex_unlock(&pool.lock);
@@ -81,17 +108,19 @@ static void *serve(void *unused)
 static bool offer(batch *work)
 {
     pthread_mutex_lock(&pool.lock);
-    bool idle = pool.open == NULL && !pool.stopping;
-    if (idle) {
+    bool running = !pool.stopping;
+    if (running) {
+        work->next = pool.open;
         pool.open = work;
+        pool.offers++;
         while (pool.thread_count + 1 < work->workers &&
                sa_thread_start(&pool.threads[pool.thread_count], "softacl-pool", serve, NULL))
             pool.thread_count++;
     }
     pthread_mutex_unlock(&pool.lock);
-    for (unsigned i = 1; idle && i < work->workers; i++)
+    for (unsigned i = 1; running && i < work->workers; i++)
         pthread_cond_signal(&pool.offered);
-    return idle;
+    return running;
 }
 
 static void withdraw(batch *work)
@@ -100,7 +129,10 @@ static void withdraw(batch *work)
     while (atomic_load(&work->helping) > 0 && sa_clock_now() < spin_until)
         continue;
     pthread_mutex_lock(&pool.lock);
-    pool.open = NULL;
+    batch **link = &pool.open;
+    while (*link != work)
+        link = &(*link)->next;
+    *link = work->next;
     while (atomic_load(&work->helping) > 0)
         pthread_cond_wait(&pool.helper_left, &pool.lock);
     pthread_mutex_unlock(&pool.lock);

@@ -1,19 +1,36 @@
-// A set of disjoint address ranges, with look-up, insertion and removal in logarithmic time.
-// Nodes are embedded in their owners, so nothing here allocates or fails. It has no lock.
+// An interval tree of address ranges, which may overlap. Look-up, insertion and removal take
+// logarithmic time. Nodes are embedded in their owners, so nothing here allocates. It has no lock.
 #pragma once
 
 #include <stdint.h>
 
+// The addresses from `start` up to, but without, `end`.
 typedef struct sa_range {
     uintptr_t start, end;
-    struct sa_range *child[2];
 } sa_range;
 
-// `node` must not be empty, nor overlap a range of the tree.
-void sa_range_insert(sa_range **root, sa_range *node);
-void sa_range_remove(sa_range **root, sa_range *node);
+#define SA_EVERYWHERE ((sa_range){0, UINTPTR_MAX})
 
-// The range that holds `address`, or else the next one above it, or NULL.
-sa_range *sa_range_at_or_above(sa_range *root, uintptr_t address);
-// The range that holds `address`, or NULL.
-sa_range *sa_range_find(sa_range *root, uintptr_t address);
+typedef struct sa_range_node {
+    sa_range range;
+    uintptr_t max_end; // Of the subtree.
+    struct sa_range_node *child[2];
+} sa_range_node;
+
+// The node's range must be set, and not empty.
+void sa_range_insert(sa_range_node **root, sa_range_node *node);
+void sa_range_remove(sa_range_node **root, sa_range_node *node);
+
+// The following return the node's owner, whose first member it must be; or NULL.
+
+// The lowest node above `after` that overlaps `range`. `after` may be NULL.
+void *sa_range_next(sa_range_node *root, sa_range range, const void *after);
+// Of the nodes that hold `address`, one that reaches furthest.
+void *sa_range_find(sa_range_node *root, uintptr_t address);
+// The lowest node with exactly this range.
+void *sa_range_find_equal(sa_range_node *root, sa_range range);
+
+// The body may remove and free `node`.
+#define SA_EACH_OVERLAP(type, node, root, range)                         \
+    for (type * (node) = sa_range_next(root, range, NULL), *node##_next; \
+         (node) && (node##_next = sa_range_next(root, range, node), 1); (node) = node##_next)

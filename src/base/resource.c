@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/arith.h"
-#include "base/entry.h"
 
 enum { HUGE_PAGE = 2 << 20, OWN_MAPPING = 32 << 20 };
 
@@ -126,9 +126,21 @@ void sa_pages_unmap(void *pages, size_t size)
         munmap(pages, sa_max(size, 1));
 }
 
+static atomic_bool threads_started;
+
+void sa_threads_note_started(void)
+{
+    threads_started = true;
+}
+
+bool sa_threads_were_started(void)
+{
+    return threads_started;
+}
+
 bool sa_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
 {
-    sa_threads_note_started();
+    threads_started = true;
     // Faults stay open: a blocked one would kill the process past the program's handler.
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
     sigset_t blocked, before;

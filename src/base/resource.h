@@ -35,3 +35,6 @@ void sa_pages_unmap(void *pages, size_t size);
 
 // Starts a joinable thread with the program's signals blocked. `name` has at most 15 bytes.
 bool sa_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
+// For threads that a library of ours may start by itself.
+void sa_threads_note_started(void);
+bool sa_threads_were_started(void);

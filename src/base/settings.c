@@ -8,12 +8,9 @@
 #include <strings.h>
 
 #include "base/arith.h"
-#include "base/log.h"
 #include "base/tsan.h"
 
 static sa_settings settings;
-// Lets the warnings below reach the log, which asks for the settings while they are being read.
-static _Thread_local bool reading;
 
 // An empty variable counts as unset.
 static const char *variable(const char *name)
@@ -127,9 +124,7 @@ static unsigned count_visible_devices(unsigned present)
 
 static void read_settings(void)
 {
-    reading = true;
-    settings.log_level = (int)number_in(variable("ASCEND_GLOBAL_LOG_LEVEL"), 0, 4, ACL_ERROR);
-    settings.log_to_stdout = number_in(variable("ASCEND_SLOG_PRINT_TO_STDOUT"), 1, 1, 0);
+    settings.log = sa_log_settings_get();
     read_chip();
     settings.device_mode = read_device_mode();
     settings.isa = read_isa();
@@ -141,7 +136,6 @@ static void read_settings(void)
     read_path("SOFTACL_CHECK_REPORT", settings.check_report_path);
     read_path("SOFTACL_DUMP", settings.dump_folder);
     read_path("SOFTACL_ONNXRUNTIME", settings.engine_path);
-    reading = false;
     sa_tsan_release(&settings);
 }
 
@@ -149,7 +143,7 @@ const sa_settings *sa_settings_get(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static atomic_bool ready;
-    if (!atomic_load_explicit(&ready, memory_order_acquire) && !reading) {
+    if (!atomic_load_explicit(&ready, memory_order_acquire)) {
         pthread_once(&once, read_settings);
         atomic_store_explicit(&ready, true, memory_order_release);
     }

@@ -7,6 +7,7 @@
 #include "base/attributes.h"
 #include "base/chip.h"
 #include "base/cpu.h"
+#include "base/log.h"
 
 enum { SA_MAX_DEVICES = 64, SA_MAX_THREADS = 256 };
 
@@ -20,8 +21,7 @@ typedef struct sa_settings {
     sa_isa isa;
     unsigned threads;      // For one operator or model run, the caller included.
     unsigned device_count; // Those that are visible.
-    int log_level;         // An aclLogLevel, or 4 for no log at all.
-    bool log_to_stdout;
+    sa_log_settings log;
     sa_check_mode check;
     char check_report_path[PATH_MAX]; // Empty for no report file.
     char dump_folder[PATH_MAX];       // Empty for no dumps.

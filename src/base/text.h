@@ -23,6 +23,15 @@ SA_TOOL_API const char *sa_printable(char *out, size_t size, const char *text);
 SA_TOOL_API void sa_format_printable(char *out, size_t size, const char *format, va_list arguments)
     SA_PRINTF(3, 0);
 
+// The same for the arguments of the enclosing variadic function, into an array.
+#define SA_FORMAT_ARGUMENTS(array, format)                             \
+    do {                                                               \
+        va_list arguments_;                                            \
+        va_start(arguments_, format);                                  \
+        sa_format_printable(array, sizeof(array), format, arguments_); \
+        va_end(arguments_);                                            \
+    } while (0)
+
 typedef struct sa_dims_text {
     char text[192];
 } sa_dims_text;

@@ -1,4 +1,4 @@
-// Findings that need no history, and the verdict at exit.
+// The hooks for findings that need no history, and the verdict at exit.
 #include "check/check.h"
 
 #include <stdarg.h>
@@ -6,26 +6,42 @@
 #include <unistd.h>
 
 #include "base/entry.h"
-#include "base/error.h"
-#include "base/object.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "check/blocks.h"
-#include "check/deed.h"
 #include "check/finding.h"
-#include "check/journal.h"
-#include "check/report_file.h"
+#include "check/order.h"
+#include "check/report.h"
+#include "check/stack.h"
 
-typedef struct plain_entry {
-    sa_entry entry;
+enum { REMEMBERED_HANDLES = 1 << 14 };
+
+typedef struct plain_event {
+    sa_check_event event;
     sa_finding finding;
     char what[SA_MESSAGE_SIZE];
-} plain_entry;
+} plain_event;
 
-static void judge_plain(sa_entry *entry, bool complete)
+// The calls that destroyed the latest objects. Capturing their stacks would cost too much.
+static pthread_mutex_t closed_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    const void *handle;
+    sa_call call;
+} closed[REMEMBERED_HANDLES];
+static size_t closed_count;
+
+sa_call sa_check_current_call(void)
+{
+    sa_call call = sa_call_current();
+    if (!call.stack && sa_check_on() && (call.stack = sa_stack_capture(call.site)))
+        sa_call_swap(call);
+    return call;
+}
+
+static void apply_plain(sa_check_event *event, bool complete)
 {
     (void)complete;
-    plain_entry *plain = (plain_entry *)entry;
-    plain->finding.call = entry->call;
+    const plain_event *plain = (plain_event *)event;
     sa_finding_report(&plain->finding, "%s", plain->what);
 }
 
@@ -39,66 +55,99 @@ static uint64_t hash_words(const char *text)
     return hash;
 }
 
-SA_PRINTF(3, 0)
-static void post_plain(sa_finding_kind kind, const char *rule, const char *format,
-                       va_list arguments)
+static void post_plain(sa_finding finding, const char *what)
 {
-    plain_entry *plain = sa_entry_new(sizeof *plain, judge_plain);
+    static const sa_object_type type = {.name = "event", .is_bookkeeping = true};
+    plain_event *plain = sa_check_object_new(&type, sizeof *plain);
     if (!plain)
         return;
-    sa_format_printable(plain->what, sizeof plain->what, format, arguments);
-    plain->finding = (sa_finding){.kind = kind, .rule = rule, .variant = hash_words(plain->what)};
-    sa_journal_post(&plain->entry);
+    plain->event.apply = apply_plain;
+    plain->finding = finding;
+    plain->finding.call = sa_check_current_call();
+    plain->finding.variant = hash_words(what);
+    snprintf(plain->what, sizeof plain->what, "%s", what);
+    sa_event_log_append(&plain->event);
+    sa_release(plain);
+    sa_event_log_flush();
 }
 
 void sa_check_chip_limit(const char *format, ...)
 {
     if (!sa_settings_get()->chip_selected)
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    post_plain(SA_CHIP_LIMIT,
-               "softacl goes ahead, but the chip that SOFTACL_SOC names would refuse or differ; "
-               "keep within its limit",
-               format, arguments);
-    va_end(arguments);
-}
-
-void sa_check_use_after_free(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    post_plain(SA_USE_AFTER_FREE,
-               "an object must live until its last use, and is destroyed once; destroy it later",
-               format, arguments);
-    va_end(arguments);
+    char what[SA_MESSAGE_SIZE];
+    SA_FORMAT_ARGUMENTS(what, format);
+    if (!sa_check_on())
+        sa_log(ACL_WARNING, "chip-limit: %s", what);
+    post_plain(
+        (sa_finding){
+            SA_CHIP_LIMIT,
+            .rule =
+                "softacl goes ahead, but the chip that SOFTACL_SOC names would refuse or differ; "
+                "keep within its limit"},
+        what);
 }
 
 void sa_check_unsupported(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    post_plain(SA_UNSUPPORTED_CALL,
-               "softacl cannot do this, so its work did not happen; test this part of the program "
-               "on a chip",
-               format, arguments);
-    va_end(arguments);
+    char what[SA_MESSAGE_SIZE];
+    SA_FORMAT_ARGUMENTS(what, format);
+    post_plain(
+        (sa_finding){
+            SA_UNSUPPORTED_CALL,
+            .rule =
+                "softacl cannot do this, so its work did not happen; test this part of the program "
+                "on a chip"},
+        what);
 }
 
-static void report_stale_handle(const char *argument, const char *type_name)
+static void remember_closed(const void *handle)
 {
-    sa_check_use_after_free("%s is an %s that was destroyed", argument, type_name);
+    if (!sa_check_on())
+        return;
+    pthread_mutex_lock(&closed_lock);
+    size_t at = closed_count++ % REMEMBERED_HANDLES;
+    closed[at].handle = handle;
+    closed[at].call = sa_call_current();
+    pthread_mutex_unlock(&closed_lock);
+}
+
+void sa_check_destroyed(const void *handle, const char *argument, const char *type_name)
+{
+    if (!sa_check_on())
+        return;
+    sa_finding finding = {SA_USE_AFTER_FREE, .other_role = "destroyed by:",
+                          .rule = "an object must live until its last use, and is destroyed once; "
+                                  "destroy it later, or leave it to the call that is named here"};
+    pthread_mutex_lock(&closed_lock);
+    for (size_t i = 0; i < REMEMBERED_HANDLES; i++)
+        if (closed[i].handle == handle)
+            finding.other = closed[i].call;
+    pthread_mutex_unlock(&closed_lock);
+    char what[SA_MESSAGE_SIZE];
+    snprintf(what, sizeof what, "%s is an %s that was destroyed", argument, type_name);
+    post_plain(finding, what);
+}
+
+void sa_check_unloaded(uint32_t model)
+{
+    char what[64];
+    snprintf(what, sizeof what, "model %u was unloaded", model);
+    post_plain((sa_finding){SA_USE_AFTER_FREE,
+                            .rule = "a model must stay loaded until its last use; unload it later"},
+               what);
 }
 
 __attribute__((constructor)) static void watch_handles(void)
 {
-    sa_handle_on_stale = report_stale_handle;
+    static const sa_handle_observer observer = {remember_closed, sa_check_destroyed};
+    sa_handles_observer = &observer;
 }
 
 static void sum_up(void *unused)
 {
     (void)unused;
-    if (!sa_journal_has_given_up()) {
+    if (!sa_report_has_given_up()) {
         sa_order_finish();
         sa_blocks_report_leaks();
     }
@@ -111,11 +160,8 @@ __attribute__((destructor)) static void give_verdict(void)
     if (sa_process_unusable() || !sa_check_on())
         return;
     if (!sa_exit_is_unsafe())
-        sa_journal_close(sum_up, NULL);
-    sa_report_file_end();
-    bool failed = sa_findings_count() > 0 && sa_settings_get()->check == SA_CHECK_FAIL;
-    // Whoever reads the report would take a finding that is missing from it for a pass.
-    if (failed || sa_report_file_lost_finding()) {
+        sa_event_log_close(sum_up, NULL);
+    if (sa_report_end()) {
         fflush(NULL);
         _exit(SA_EXIT_FINDINGS);
     }

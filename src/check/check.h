@@ -1,173 +1,82 @@
-// Checked mode, as the other layers see it. They tell it what each call and task does; only this
-// folder knows the rules. Every function may be called from any thread, and does nothing when
-// checked mode is off.
+// The hooks of checked mode. The other layers tell it what each call and task does, and only this
+// folder knows the rules. Any thread may call a hook, and none does anything when the mode is off.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "check/types.h"
 
-#include "base/call.h"
-#include "base/error.h"
-#include "base/settings.h"
-
-static inline bool sa_check_on(void)
-{
-    return sa_settings_get()->check != SA_CHECK_OFF;
-}
-
-// True if programs must not touch device memory, so that blocks need an inaccessible address.
-static inline bool sa_check_guards_memory(void)
-{
-    return sa_check_on() && !sa_settings_get()->device_mode;
-}
+// The current call. In checked mode it has its stack, for findings that are made later.
+sa_call sa_check_current_call(void);
 
 // Blocks ------------------------------------------------------------------------------------------
 
-typedef enum sa_block_kind {
-    SA_BLOCK_DEVICE, // aclrtMalloc and its relatives
-    SA_BLOCK_DVPP,   // acldvppMalloc; device memory too
-    SA_BLOCK_PINNED, // aclrtMallocHost
-    SA_BLOCK_LENT,   // softaclLendMemory; counts as device memory of either kind
-} sa_block_kind;
-
-// The exported function that frees this kind.
-const char *sa_block_free_function(sa_block_kind kind);
-
 // The current call allocates a block. `size` includes its padding.
-void sa_check_allocated(sa_block_kind kind, const void *address, size_t size, size_t requested);
-// It frees `size` bytes as a block of `kind`, or is refused, and then `size` is 0.
-void sa_check_freed(sa_block_kind kind, const void *address, size_t size);
-// A freed block's addresses are about to go back to the system.
-void sa_check_forget(const void *address);
+sa_shadow *sa_check_allocated(sa_block_kind kind, const void *address, size_t size,
+                              size_t requested);
+// It gives the block to the free function of `kind`, which accepts or refuses it.
+void sa_check_freed(sa_shadow *block, sa_block_kind kind, bool accepted);
+// It was given `argument`, which lies in `block` if that is not NULL.
+void sa_check_misuse(sa_misuse misuse, const char *argument, sa_shadow *block);
+// Reports the program's own loads and stores in device memory. `find` returns the retained shadow
+// of the block at an address. Other faults still reach the program's handler.
+void sa_check_watch_faults(sa_shadow *(*find)(const void *address));
 
-typedef enum sa_misuse {
-    SA_MISUSE_FREED,    // The address is in a freed block.
-    SA_MISUSE_HOST,     // It is host memory, where the chip needs device memory.
-    SA_MISUSE_DEVICE,   // It is device memory, where the call needs host memory.
-    SA_MISUSE_NOT_DVPP, // It is not from acldvppMalloc, and DVPP is to use it.
-} sa_misuse;
+// Accesses ----------------------------------------------------------------------------------------
 
-// The current call was given `address` as `argument`.
-void sa_check_misuse(sa_misuse misuse, const char *argument, const void *address);
-
-// Deeds: what one call or task touches ------------------------------------------------------------
-
-typedef struct sa_deed sa_deed;
-
-typedef enum sa_use {
-    SA_USE_READ,        // Reads bytes, whether or not anything has written them.
-    SA_USE_OPERAND,     // Computes with every one of the bytes.
-    SA_USE_MODEL_INPUT, // Computes with them, but a short last batch leaves some unwritten.
-    SA_USE_WRITE,
-    SA_USE_DESTROY,
-} sa_use;
-
-enum { SA_TOUCH_MAX_RANK = 8 };
-
-// Runs of `size` bytes, repeated along up to 8 dimensions.
-typedef struct sa_touch {
-    const char *name; // The argument; it is copied.
-    sa_use use;
-    const void *address; // As the program holds it. For an object, its handle, with a size of 1.
-    size_t size;
-    size_t rank;
-    size_t counts[SA_TOUCH_MAX_RANK], strides[SA_TOUCH_MAX_RANK]; // Strides are in bytes.
-} sa_touch;
-
-// Starts a deed of the current call. Returns NULL when checked mode is off; all that follows
-// accepts NULL.
-sa_deed *sa_deed_new(void);
-void sa_deed_touch(sa_deed *deed, const sa_touch *touch);
-// The same for one run.
-void sa_deed_touch_run(sa_deed *deed, const char *name, sa_use use, const void *address,
-                       size_t size);
-// A copy, which carries along what is known of the bytes. Both have the same size and counts.
-void sa_deed_copy(sa_deed *deed, const sa_touch *dst, const sa_touch *src);
-// The bytes count as written although they are not touched, as a picture's stride padding does.
-void sa_deed_excuse(sa_deed *deed, const void *address, size_t size);
-
+sa_access_set *sa_accesses_new(sa_call call);
+// Names a block in which some of the accesses lie.
+void sa_accesses_add_block(sa_access_set *set, sa_shadow *block);
+void sa_accesses_add(sa_access_set *set, const sa_strided_access *access);
+void sa_accesses_add_range(sa_access_set *set, const char *name, sa_use use, const void *address,
+                           size_t size);
+// A copy of rows, which carries along what is known of the bytes. Both sides have rank 1.
+void sa_accesses_add_copy(sa_access_set *set, const sa_strided_access *dst,
+                          const sa_strided_access *src);
+// The bytes count as written although they are not, as a picture's stride padding does.
+void sa_accesses_mark_initialised(sa_access_set *set, const sa_strided_access *bytes);
 // Row `row` of a scatter goes to positions `start` to `start + length - 1` of `batch`.
-void sa_deed_scatter_row(sa_deed *deed, size_t row, int64_t batch, int64_t start, int64_t length);
+void sa_accesses_add_scatter_row(sa_access_set *set, size_t row, int64_t batch, int64_t start,
+                                 int64_t length);
+void sa_accesses_add_picture(sa_access_set *set, const sa_picture_use *picture, bool written);
 
-typedef enum sa_picture_kind {
-    SA_PICTURE_GREY,
-    SA_PICTURE_NV12,
-    SA_PICTURE_NV21,
-    SA_PICTURE_THREE_BYTES, // RGB or BGR: a model may want either, so AIPP cannot be wrong here.
-    SA_PICTURE_FOUR_BYTES,
-    SA_PICTURE_OTHER_PLANES, // Semi-planar 4:2:2 and 4:4:4.
-    SA_PICTURE_OTHER,
-} sa_picture_kind;
-
-// A picture as DVPP writes it, or as AIPP or VPC takes it to be.
-typedef struct sa_picture_use {
-    const char *name;
-    const void *address;
-    const uint8_t *data; // Its bytes, as they are when the task has run.
-    size_t size;
-    sa_picture_kind pixels;
-    const char *format;   // A literal that names the exact format.
-    size_t row_bytes;     // The width stride.
-    size_t plane_rows;    // The height stride.
-    size_t width, height; // Written: the picture. Read: how far right and down the reader goes.
-    bool by_aipp;
-} sa_picture_use;
-
-void sa_deed_writes_picture(sa_deed *deed, const sa_picture_use *picture);
-void sa_deed_reads_picture(sa_deed *deed, const sa_picture_use *picture);
+// The set is complete, and is that of a synchronous call.
+void sa_check_done(sa_access_set *set);
+// A synchronous call uses the object with this handle.
+void sa_check_object(const char *name, sa_use use, const void *handle);
 
 // Order -------------------------------------------------------------------------------------------
 
-// A task's place: its stream's id, and its number there.
-typedef struct sa_position {
-    uint32_t stream;
-    uint64_t sequence;
-} sa_position;
-
-// All that comes before some task. It is an sa_object, and NULL when checked mode is off.
-typedef struct sa_sync_point sa_sync_point;
 sa_sync_point *sa_sync_point_new(void);
 
-// Before it is queued: the task waits for `mark`, or `mark` is to stand for the task.
-void sa_deed_waits_for(sa_deed *deed, sa_sync_point *mark);
-void sa_deed_sets(sa_deed *deed, sa_sync_point *mark);
-// The task hands over a callback, and the stream goes on only when that has returned.
-void sa_deed_blocks_on_callback(sa_deed *deed);
+// A task has been queued, in sequence order. This only appends to the event log, so it may be
+// called under the scheduler's lock; sa_check_flush then applies the rules.
+void sa_check_queued(sa_access_set *set, const sa_queuing *queuing);
+void sa_check_flush(void);
+// Completes a set that was queued as `pending`.
+void sa_check_commit(sa_access_set *set);
+// True while a queued task has yet to say what it accesses.
+bool sa_check_is_pending(void);
 
-// Each deed ends in one of three ways. It is that of a synchronous call;
-void sa_deed_done(sa_deed *deed);
-// or it never takes place;
-void sa_deed_discard(sa_deed *deed);
-// or it is queued, in sequence order. If `unsettled`, the caller may add to it until the task has
-// run, and must then call sa_deed_settle.
-void sa_deed_queued(sa_deed *deed, sa_position position, bool unsettled);
-void sa_deed_settle(sa_deed *deed);
-
-// A synchronous call of the program uses the object with this handle.
-void sa_check_object(const char *name, sa_use use, const void *handle);
-
-// The program has learnt that work is over: a stream's up to `position`; that before `mark`; or
-// all that touches the bytes.
+// The program has learnt that work is over: a stream's up to `position`; that before `point`; or
+// all that accesses the bytes.
 void sa_check_waited(sa_position position);
-void sa_check_waited_for_point(sa_sync_point *mark);
+void sa_check_waited_for_point(sa_sync_point *point);
 void sa_check_waited_for_users(const void *address, size_t size);
 
-// This thread starts the callback that `mark` stands for, and ends it.
-void sa_check_callback_begins(sa_sync_point *mark, bool blocks);
+// This thread starts the callback that `point` stands for, and ends it.
+void sa_check_callback_begins(sa_sync_point *point, bool blocks);
 void sa_check_callback_ends(void);
-// The blocking callback that `mark` stands for has returned or was dropped.
-void sa_check_callback_released(sa_sync_point *mark);
-
-// True while a queued task has yet to say what it touches.
-bool sa_check_unsettled(void);
+// The blocking callback that `point` stands for has returned or was dropped.
+void sa_check_callback_released(sa_sync_point *point);
 
 // Plain findings ----------------------------------------------------------------------------------
 
-// The chip that SOFTACL_SOC selects would refuse the current call, or behave differently.
+// The chip that SOFTACL_SOC selects would refuse the current call, or behave differently. Outside
+// checked mode this logs a warning.
 void sa_check_chip_limit(const char *format, ...) SA_PRINTF(1, 2);
-// The current call was given something that no longer exists.
-void sa_check_use_after_free(const char *format, ...) SA_PRINTF(1, 2);
+// The current call was given `handle` as `argument`, but that object was destroyed.
+void sa_check_destroyed(const void *handle, const char *argument, const char *type_name);
+// The same for a model that was unloaded.
+void sa_check_unloaded(uint32_t model);
 
 // As SA_FAIL, for what a chip can do and softacl cannot. It is also a finding, since the program
 // may ignore the status.

@@ -1,128 +1,114 @@
-// uninitialised: which device bytes something has written.
+#include "check/contents.h"
+
 #include "base/resource.h"
-#include "check/blocks.h"
-#include "check/deed.h"
 #include "check/finding.h"
+#include "check/report.h"
 
-static sa_byte_map written;
 static bool knowledge_lost;
-
-void sa_contents_forget(sa_region bytes)
-{
-    sa_byte_map_erase(&written, bytes);
-}
 
 void sa_contents_assume_written(void)
 {
     knowledge_lost = true;
 }
 
-static bool is_tracked(sa_region bytes)
+static sa_shadow *tracked_block(const sa_access_set *set, uintptr_t address)
 {
-    const sa_known_block *block = sa_blocks_find_on_device(bytes.start);
-    return block && !block->freed_by.name;
+    sa_shadow *block = sa_accesses_block(set, address);
+    return sa_shadow_tracks_writes(block) ? block : NULL;
 }
 
-static void mark_written(sa_region bytes)
+static bool is_all_written(const sa_shadow *block, sa_range range)
 {
-    if (is_tracked(bytes))
-        sa_byte_map_set(&written, bytes, (sa_last_use){0});
+    return !block || sa_range_is_empty(sa_shadow_find(block, range, false));
 }
 
-// What is known of one argument's bytes.
-typedef struct census {
+typedef struct byte_counts {
+    const sa_shadow *block;
     size_t total, unwritten;
-    sa_region first_gap;
-} census;
+    sa_range first_gap;
+} byte_counts;
 
-static void count_gap(census *result, sa_region gap)
+static void count_line(void *context, sa_range run, size_t count, size_t stride)
 {
-    if (result->unwritten == 0)
-        result->first_gap = gap;
-    result->unwritten += gap.end - gap.start;
-}
-
-static void count_piece(census *result, sa_region bytes)
-{
-    result->total += bytes.end - bytes.start;
-    if (!is_tracked(bytes))
-        return;
-    uintptr_t reached = bytes.start;
-    SA_EACH_RUN (run, &written, bytes) {
-        sa_region part = sa_byte_run_within(run, bytes);
-        count_gap(result, (sa_region){reached, part.start});
-        reached = part.end;
+    byte_counts *self = context;
+    self->total += count * (run.end - run.start);
+    for (size_t i = 0; i < count; i++, run.start += stride, run.end += stride) {
+        for (sa_range rest = run, gap;
+             !sa_range_is_empty(gap = sa_shadow_find(self->block, rest, false));
+             rest.start = gap.end) {
+            if (self->unwritten == 0)
+                self->first_gap = gap;
+            self->unwritten += gap.end - gap.start;
+        }
     }
-    count_gap(result, (sa_region){reached, bytes.end});
 }
 
-static void report_unwritten(const sa_deed *deed, const sa_argument *argument, census found)
+static void check_read(const sa_access_set *set, const sa_named_region *read)
 {
-    bool is_note = argument->use == SA_USE_MODEL_INPUT && found.unwritten < found.total;
+    byte_counts found = {.block = tracked_block(set, read->bytes.extent.start)};
+    if (read->use == SA_USE_READ || is_all_written(found.block, read->bytes.extent))
+        return;
+    sa_region_visit(&read->bytes, count_line, &found);
+    if (found.unwritten == 0)
+        return;
+    bool is_note = read->use == SA_USE_MODEL_INPUT && found.unwritten < found.total;
     sa_finding finding = {
         .kind = SA_UNINITIALISED,
         .is_note = is_note,
-        .call = deed->entry.call,
-        .address = (const void *)found.first_gap.start,
+        .call = set->event.call,
+        .block = found.block,
         .rule = is_note ? "that is harmless for a short last batch; otherwise fill the whole input"
                         : "on a chip, new device memory holds leftovers, not zeros; copy the data "
                           "in first, or clear it with aclrtMemset"};
     sa_finding_report(&finding, "it reads %zu bytes of %s, and nothing has written %zu of them%s",
-                      found.total, argument->name, found.unwritten,
-                      sa_blocks_locate(found.first_gap).text);
+                      found.total, read->name, found.unwritten,
+                      sa_shadow_locate(found.block, found.first_gap).text);
 }
 
-static void judge_reads(const sa_deed *deed)
+// The destination gets the gaps of the source. The two may overlap, so those are listed first.
+static void carry(sa_shadow *dst, const sa_shadow *src, const sa_row_copy *copy,
+                  const sa_region *written)
 {
-    const sa_piece *pieces = deed->pieces.items;
-    for (size_t i = 0; i < deed->pieces.count;) {
-        size_t index = pieces[i].argument;
-        const sa_argument *argument = &deed->arguments.items[index];
-        bool needs_data = argument->use == SA_USE_OPERAND || argument->use == SA_USE_MODEL_INPUT;
-        census found = {0};
-        for (; i < deed->pieces.count && pieces[i].argument == index; i++)
-            if (needs_data)
-                count_piece(&found, pieces[i].bytes);
-        if (found.unwritten > 0)
-            report_unwritten(deed, argument, found);
+    sa_range *gaps = NULL, *grown, gap;
+    size_t count = 0, capacity = 0;
+    for (size_t row = 0; row < copy->height; row++) {
+        uintptr_t from = copy->src + row * copy->src_pitch,
+                  shift = copy->dst + row * copy->dst_pitch - from;
+        for (sa_range rest = {from, from + copy->width};
+             !sa_range_is_empty(gap = sa_shadow_find(src, rest, false)); rest.start = gap.end) {
+            if (!(grown = sa_grow(gaps, &capacity, count + 1, sizeof gap))) {
+                sa_report_give_up();
+                break;
+            }
+            gaps = grown;
+            gaps[count++] = (sa_range){gap.start + shift, gap.end + shift};
+        }
     }
+    sa_shadow_mark_written(dst, written);
+    for (size_t i = 0; i < count; i++)
+        sa_shadow_set(dst, gaps[i], false);
+    sa_free(gaps);
 }
 
-static void carry(sa_region dst, sa_region src)
+void sa_contents_check(const sa_access_set *set, bool uncertain)
 {
-    if (!is_tracked(src) || !is_tracked(dst)) {
-        mark_written(dst);
+    if (knowledge_lost)
         return;
-    }
-    // The two may overlap, so the source's state is set aside first.
-    sa_byte_map moved = {0};
-    SA_EACH_RUN (run, &written, src) {
-        sa_region part = sa_byte_run_within(run, src);
-        uintptr_t shift = dst.start - src.start;
-        sa_byte_map_set(&moved, (sa_region){part.start + shift, part.end + shift}, run->use);
-    }
-    sa_byte_map_erase(&written, dst);
-    SA_EACH_RUN (run, &moved, dst)
-        sa_byte_map_set(&written, sa_byte_run_within(run, dst), run->use);
-    sa_byte_map_erase(&moved, dst);
-}
-
-void sa_contents_judge(const sa_deed *deed, bool uncertain)
-{
-    // On a board the program's own stores are not seen.
-    if (!sa_check_guards_memory() || knowledge_lost)
-        return;
-    if (!uncertain)
-        judge_reads(deed);
-    for (size_t i = 0; i < deed->pieces.count; i++) {
-        const sa_piece *piece = &deed->pieces.items[i];
-        if (deed->arguments.items[piece->argument].use != SA_USE_WRITE)
+    SA_EACH_IN (const sa_named_region, read, set->reads)
+        if (!uncertain)
+            check_read(set, read);
+    const sa_shadow *source =
+        set->copy.height && !uncertain ? tracked_block(set, set->copy.src) : NULL;
+    sa_shadow *block;
+    SA_EACH_IN (const sa_named_region, write, set->writes) {
+        if (write->use != SA_USE_WRITE || !(block = tracked_block(set, write->bytes.extent.start)))
             continue;
-        if (deed->is_copy && !uncertain)
-            carry(piece->bytes, piece[deed->pieces.count / 2].bytes);
+        if (source)
+            carry(block, source, &set->copy, &write->bytes);
         else
-            mark_written(piece->bytes);
+            sa_shadow_mark_written(block, &write->bytes);
     }
-    for (size_t i = 0; i < deed->excused.count; i++)
-        mark_written(deed->excused.items[i]);
+    SA_EACH_IN (const sa_region, bytes, set->initialised)
+        if ((block = tracked_block(set, bytes->extent.start)))
+            sa_shadow_mark_written(block, bytes);
 }

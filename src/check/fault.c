@@ -1,5 +1,4 @@
-#include "check/fault.h"
-
+// host-access by the program's own loads and stores.
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <pthread.h>
@@ -10,32 +9,22 @@
 #include <unistd.h>
 
 #include "base/entry.h"
-#include "base/resource.h"
-#include "check/blocks.h"
+#include "check/check.h"
+#include "check/event_log.h"
 #include "check/finding.h"
-#include "check/journal.h"
-#include "check/report_file.h"
+#include "check/report.h"
+#include "check/stack.h"
 
 enum { MAX_FRAMES = 32 };
 
 typedef struct fault {
     const void *address;
     const void *instruction;
+    const sa_shadow *block;
 } fault;
 
 static struct sigaction programs_action;
-
-// Apart from the journal, which a fault that is not ours must leave as it is.
-static pthread_mutex_t watched_lock = PTHREAD_MUTEX_INITIALIZER;
-static sa_range *watched;
-
-static bool is_watched(const void *address)
-{
-    pthread_mutex_lock(&watched_lock);
-    bool found = sa_range_find(watched, (uintptr_t)address);
-    pthread_mutex_unlock(&watched_lock);
-    return found;
-}
+static sa_shadow *(*_Atomic find_block)(const void *address);
 
 static const void *instruction_of(const ucontext_t *context)
 {
@@ -73,22 +62,20 @@ static const void *find_culprit(const void *instruction)
 }
 
 // Not async-signal-safe, but the signal is synchronous, and the process ends here.
-static void end_if_ours(void *argument)
+static void report_and_exit(void *argument)
 {
     const fault *facts = argument;
-    const sa_known_block *block = sa_blocks_find_on_device((uintptr_t)facts->address);
-    if (!block)
-        return;
+    const void *site = find_culprit(facts->instruction);
     sa_finding finding = {.kind = SA_HOST_ACCESS,
-                          .call = {"the program", find_culprit(facts->instruction)},
-                          .address = facts->address,
+                          .call = {"the program", site, sa_stack_capture(site)},
+                          .block = facts->block,
                           .rule = "the host cannot reach device memory; copy to or from host "
                                   "memory with aclrtMemcpy, or set SOFTACL_RUN_MODE=device if the "
                                   "program is meant for a board"};
     sa_finding_report(&finding, "it reads or writes byte %zu of a device block directly",
-                      (uintptr_t)facts->address - block->range.start);
+                      (uintptr_t)facts->address - facts->block->range.start);
     sa_findings_summarise();
-    sa_report_file_end();
+    sa_report_end();
     if (ftrylockfile(stdout) == 0)
         fflush(stdout);
     _exit(SA_EXIT_FINDINGS);
@@ -96,8 +83,12 @@ static void end_if_ours(void *argument)
 
 static void on_fault(int signal, siginfo_t *info, void *context)
 {
-    if (info->si_code == SEGV_ACCERR && !sa_process_unusable() && is_watched(info->si_addr))
-        sa_journal_close(end_if_ours, &(fault){info->si_addr, instruction_of(context)});
+    sa_shadow *block =
+        info->si_code == SEGV_ACCERR && !sa_process_unusable() ? find_block(info->si_addr) : NULL;
+    if (block && block->kind != SA_BLOCK_PINNED)
+        sa_event_log_close(report_and_exit,
+                           &(fault){info->si_addr, instruction_of(context), block});
+    sa_release(block);
 
     struct sigaction action = programs_action;
     bool has_handler = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
@@ -124,27 +115,9 @@ static void install_handler(void)
     sigaction(SIGSEGV, &ours, NULL);
 }
 
-void sa_fault_watch(const void *address, size_t size)
+void sa_check_watch_faults(sa_shadow *(*find)(const void *address))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    find_block = find;
     pthread_once(&once, install_handler);
-    sa_range *range = sa_malloc(sizeof *range);
-    if (!range) {
-        sa_journal_give_up();
-        return;
-    }
-    *range = (sa_range){.start = (uintptr_t)address, .end = (uintptr_t)address + size};
-    pthread_mutex_lock(&watched_lock);
-    sa_range_insert(&watched, range);
-    pthread_mutex_unlock(&watched_lock);
-}
-
-void sa_fault_unwatch(const void *address)
-{
-    pthread_mutex_lock(&watched_lock);
-    sa_range *range = sa_range_find(watched, (uintptr_t)address);
-    if (range)
-        sa_range_remove(&watched, range);
-    pthread_mutex_unlock(&watched_lock);
-    sa_free(range);
 }

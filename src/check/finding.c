@@ -1,17 +1,12 @@
 #include "check/finding.h"
 
-#include <errno.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 
-#include "base/buffer.h"
-#include "base/error.h"
 #include "base/resource.h"
 #include "base/text.h"
-#include "check/blocks.h"
-#include "check/report_file.h"
-#include "check/site.h"
+#include "check/report.h"
+#include "check/stack.h"
 
 typedef struct tally {
     sa_finding finding;
@@ -20,14 +15,13 @@ typedef struct tally {
 
 static tally *tallies;
 static size_t tally_count, tally_capacity;
-static atomic_size_t fault_count;
 
 static const char *kind_name(const sa_finding *finding)
 {
     static const char *const names[] = {
         "missing-sync", "stream-race",     "host-access",      "use-after-free", "uninitialised",
         "overlap",      "wrong-allocator", "picture-mismatch", "chip-limit",     "unsupported",
-        "leak",         "incomplete",
+        "leak",
     };
     return names[finding->kind];
 }
@@ -39,7 +33,7 @@ static const char *severity(const sa_finding *finding)
 
 static bool same_call(sa_call a, sa_call b)
 {
-    return a.name == b.name && a.site == b.site;
+    return a.name == b.name && a.site == b.site && a.stack == b.stack;
 }
 
 // Returns true the first time.
@@ -61,68 +55,46 @@ static bool count_finding(const sa_finding *finding)
     return true;
 }
 
-// The program's name tells the tests of one runner apart.
-static void append_to_report(const sa_finding *finding, const char *site, const char *what)
+static void add_call(sa_buffer *text, const char *role, sa_call call)
 {
-    char program[256];
-    sa_report_file_append(!finding->is_note, "%s\t%s\t1\t%s\t%s\t%s\t%s", severity(finding),
-                          kind_name(finding), finding->call.name, site, what,
-                          sa_printable(program, sizeof program, program_invocation_name));
+    sa_buffer_printf(text, "    %s %s at ", role, call.name);
+    sa_stack_describe(text, call, true);
+    sa_buffer_printf(text, "\n");
 }
 
-void sa_finding_incomplete(const char *what)
+static void print_finding(const sa_finding *finding, const char *what)
 {
-    fault_count++;
-    fprintf(stderr, "softacl: check[incomplete]: %s\n", what);
-    append_to_report(&(sa_finding){.kind = SA_INCOMPLETE, .call.name = "softacl"}, "-", what);
-}
-
-static void add_block(sa_buffer *text, const void *address)
-{
-    const sa_known_block *block = address ? sa_blocks_find(address) : NULL;
-    if (!block)
-        return;
-    sa_buffer_printf(text, "    block: %zu bytes from %s at %s\n", block->requested,
-                     block->allocated_by.name, sa_site_describe(block->allocated_by.site));
-    if (block->freed_by.name)
-        sa_buffer_printf(text, "    freed by: %s at %s\n", block->freed_by.name,
-                         sa_site_describe(block->freed_by.site));
+    char role[64];
+    sa_buffer text = {0};
+    sa_buffer_printf(&text, "    at: ");
+    sa_stack_describe(&text, finding->call, true);
+    sa_buffer_printf(&text, "\n");
+    if (finding->other.name)
+        add_call(&text, finding->other_role, finding->other);
+    if (finding->block) {
+        snprintf(role, sizeof role, "block: %zu bytes from", finding->block->requested);
+        add_call(&text, role, finding->block->allocated_by);
+        if (finding->block->freed_by.name)
+            add_call(&text, "freed by:", finding->block->freed_by);
+    }
+    fprintf(stderr, "softacl: %s[%s]: %s: %s\n%s    fix: %s\n", severity(finding),
+            kind_name(finding), finding->call.name, what, text.failed ? "" : sa_buffer_text(&text),
+            finding->rule);
+    sa_buffer_free(&text);
 }
 
 void sa_finding_report(const sa_finding *finding, const char *format, ...)
 {
-    fault_count += !finding->is_note;
-    if (!count_finding(finding)) {
-        append_to_report(finding, sa_site_describe(finding->call.site), "");
-        return;
+    char what[SA_MESSAGE_SIZE] = "";
+    if (count_finding(finding)) {
+        SA_FORMAT_ARGUMENTS(what, format);
+        print_finding(finding, what);
     }
-    char what[SA_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    sa_format_printable(what, sizeof what, format, arguments);
-    va_end(arguments);
-
-    sa_buffer text = {0};
-    sa_buffer_printf(&text, "softacl: %s[%s]: %s: %s\n    at: %s\n", severity(finding),
-                     kind_name(finding), finding->call.name, what,
-                     sa_site_describe(finding->call.site));
-    if (finding->other.name)
-        sa_buffer_printf(&text, "    %s: %s at %s\n", finding->other_role, finding->other.name,
-                         sa_site_describe(finding->other.site));
-    add_block(&text, finding->address);
-    sa_buffer_printf(&text, "    mend: %s\n", finding->rule);
-    if (text.failed)
-        fprintf(stderr, "softacl: %s[%s]: %s: %s\n", severity(finding), kind_name(finding),
-                finding->call.name, what);
-    else
-        fputs(sa_buffer_text(&text), stderr);
-    sa_buffer_free(&text);
-    append_to_report(finding, sa_site_describe(finding->call.site), what);
-}
-
-size_t sa_findings_count(void)
-{
-    return fault_count;
+    sa_buffer place = {0};
+    sa_stack_describe(&place, finding->call, false);
+    sa_report_add(finding->is_note, kind_name(finding), finding->call.name, sa_buffer_text(&place),
+                  what);
+    sa_buffer_free(&place);
 }
 
 void sa_findings_summarise(void)
@@ -131,7 +103,10 @@ void sa_findings_summarise(void)
         const sa_finding *finding = &tallies[i].finding;
         if (tallies[i].count == 1)
             continue;
+        sa_buffer place = {0};
+        sa_stack_describe(&place, finding->call, false);
         fprintf(stderr, "softacl: seen %zu times: %s in %s at %s\n", tallies[i].count,
-                kind_name(finding), finding->call.name, sa_site_describe(finding->call.site));
+                kind_name(finding), finding->call.name, sa_buffer_text(&place));
+        sa_buffer_free(&place);
     }
 }

@@ -1,13 +1,7 @@
-// Prints findings, once for each place, and counts them. Call under the journal's lock.
+// Prints findings, once for each place, and counts them. Call while an event is being applied.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "base/call.h"
-
-enum { SA_EXIT_FINDINGS = 66 };
+#include "check/shadow.h"
 
 typedef enum sa_finding_kind {
     SA_MISSING_SYNC,
@@ -21,30 +15,23 @@ typedef enum sa_finding_kind {
     SA_CHIP_LIMIT,
     SA_UNSUPPORTED_CALL,
     SA_LEAK,
-    SA_INCOMPLETE,
 } sa_finding_kind;
 
 typedef struct sa_finding {
     sa_finding_kind kind;
     bool is_note;
     sa_call call;
-    // A literal: the rule and the mend. With the calls, it identifies the finding.
+    // A literal: the rule and the fix. With the calls, it identifies the finding.
     const char *rule;
     uint64_t variant; // Optional: tells apart findings that share all of those.
     // Optional: another call that takes part, and its role, such as "queued by".
     sa_call other;
     const char *other_role;
-    const void *address; // Optional: the block that holds it is described.
+    const sa_shadow *block; // Optional: it is described.
 } sa_finding;
 
 // `format` says what happened; the call's name comes before it.
 void sa_finding_report(const sa_finding *finding, const char *format, ...) SA_PRINTF(2, 3);
 
-// Checked mode itself has stopped checking something, which fails the check. `what` is a literal.
-// This needs no lock and no memory.
-void sa_finding_incomplete(const char *what);
-
-// How many there have been, repeats included and notes left out.
-size_t sa_findings_count(void);
 // Prints how often each repeated one was seen.
 void sa_findings_summarise(void);

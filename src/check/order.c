@@ -1,67 +1,64 @@
-// missing-sync and stream-race: uses of the same bytes that nothing orders.
+#include "check/order.h"
+
 #include <stdio.h>
 
+#include "base/arith.h"
 #include "base/resource.h"
-#include "check/blocks.h"
-#include "check/deed.h"
 #include "check/finding.h"
-#include "check/timeline.h"
+#include "check/report.h"
 
 // A race of work that is queued behind a blocking callback. It is none if that callback waits for
 // the other task, so it is reported only once the callback is over.
 typedef struct pending_race {
     sa_position own, other;
-    sa_finding finding;
+    sa_finding finding; // Its block is retained.
     char what[SA_MESSAGE_SIZE];
     struct pending_race *next;
 } pending_race;
 
-static _Thread_local sa_position current_callback;
-static size_t running_callbacks; // Blocking ones.
+_Thread_local sa_position sa_order_current_callback;
+static int running_callbacks; // Blocking ones.
 static pending_race *pending_races;
-
-sa_position sa_order_current_callback(void)
-{
-    return current_callback;
-}
 
 static bool follows_open_callback(const sa_timeline *own)
 {
-    for (const sa_timeline *other = sa_timelines(); other; other = other->next)
-        if (other->blocking_callbacks > 0 &&
-            (other == own || sa_vector_clock_get(&own->after, other->stream) > other->seen))
+    for (size_t i = 0; i < own->after.count; i++) {
+        const sa_timeline *other = sa_timeline_find(own->after.entries[i].stream);
+        if (other && other->blocking_callbacks > 0 && own->after.entries[i].sequence > other->seen)
             return true;
-    return false;
+    }
+    return own->blocking_callbacks > 0;
 }
 
-bool sa_order_enter(const sa_deed *deed)
+bool sa_order_enter(const sa_access_set *set)
 {
-    sa_timeline *own = sa_timeline_advance(deed->position);
+    const sa_queuing *queuing = &set->queuing;
+    sa_timeline *own = sa_timeline_advance(queuing->position);
     if (!own)
         return true;
-    if (deed->waits_for)
-        sa_vector_clock_merge(&own->after, &deed->waits_for->clock);
-    if (deed->sets) {
-        sa_vector_clock_merge(&deed->sets->clock, &own->after);
-        sa_vector_clock_raise(&deed->sets->clock, deed->position);
-        deed->sets->judged = true;
+    if (queuing->waits_for)
+        sa_vector_clock_merge(&own->after, &queuing->waits_for->clock);
+    if (queuing->sets) {
+        sa_vector_clock_merge(&queuing->sets->clock, &own->after);
+        sa_vector_clock_raise(&queuing->sets->clock, queuing->position);
+        queuing->sets->is_final = true;
     }
-    own->blocking_callbacks += deed->blocks_on_callback;
+    own->blocking_callbacks += queuing->blocks_on_callback;
     return follows_open_callback(own);
 }
 
-// The last task of `other` that is ordered with the deed.
-static uint64_t ordered_up_to(const sa_deed *deed, const sa_timeline *own, const sa_timeline *other)
+// The last task of `other` that is ordered with the set.
+static uint64_t ordered_up_to(const sa_access_set *set, const sa_timeline *own,
+                              const sa_timeline *other)
 {
     // Work behind a blocking callback was queued before the callback's calls, but runs after them.
-    sa_position callback = deed->inside_callback;
+    sa_position callback = set->inside_callback;
     if (other == own ||
         (callback.sequence &&
          (other->stream == callback.stream ||
           sa_vector_clock_get(&other->after, callback.stream) >= callback.sequence)))
         return UINT64_MAX;
-    uint64_t awaited = own ? sa_vector_clock_get(&own->after, other->stream) : 0;
-    return awaited > other->seen ? awaited : other->seen;
+    return sa_max(own ? sa_vector_clock_get(&own->after, other->stream) : 0, other->seen);
 }
 
 // Races between the same two streams and calls share one entry, so the list stays short.
@@ -76,16 +73,19 @@ static void report_race(pending_race race)
            ((*link)->own.stream != race.own.stream || (*link)->other.stream != race.other.stream ||
             (*link)->finding.call.site != race.finding.call.site))
         link = &(*link)->next;
-    if (*link)
+    if (*link) {
         race.next = (*link)->next;
-    else if (!(*link = sa_malloc(sizeof race)))
-        sa_journal_give_up();
-    if (*link)
-        **link = race;
+        sa_release((void *)(*link)->finding.block);
+    } else if (!(*link = sa_malloc(sizeof race))) {
+        sa_report_give_up();
+        return;
+    }
+    sa_retain((void *)race.finding.block);
+    **link = race;
 }
 
 // `learnt` is what the host has just waited for, or NULL at exit.
-static void settle_races(const sa_vector_clock *learnt, sa_position waited)
+static void resolve_races(const sa_vector_clock *learnt, sa_position waited)
 {
     for (pending_race **link = &pending_races, *race; (race = *link);) {
         const sa_timeline *own = sa_timeline_find(race->own.stream);
@@ -99,6 +99,7 @@ static void settle_races(const sa_vector_clock *learnt, sa_position waited)
             sa_finding_report(&race->finding, "%s", race->what);
         if (over || prevented) {
             *link = race->next;
+            sa_release((void *)race->finding.block);
             sa_free(race);
         } else {
             link = &race->next;
@@ -108,29 +109,29 @@ static void settle_races(const sa_vector_clock *learnt, sa_position waited)
 
 void sa_order_finish(void)
 {
-    settle_races(NULL, (sa_position){0});
+    resolve_races(NULL, (sa_position){0});
 }
 
-static void report_conflict(const sa_deed *deed, const sa_piece *piece, const sa_timeline *other,
-                            const sa_byte_run *run, const char *other_verb)
+static void report_conflict(const sa_access_set *set, const sa_named_region *access, uint32_t other,
+                            const sa_past_access *past, const char *other_verb)
 {
-    const sa_argument *argument = &deed->arguments.items[piece->argument];
-    sa_region shared = sa_byte_run_within(run, piece->bytes);
-    const char *verb = argument->use == SA_USE_DESTROY ? "releases"
-                       : argument->use == SA_USE_WRITE ? "writes"
-                                                       : "reads";
-    sa_finding finding = {.call = deed->entry.call,
-                          .other = run->use.call,
-                          .other_role = "queued",
-                          .address = (const void *)shared.start};
-    if (deed->queued) {
+    sa_range shared = sa_regions_meet(&access->bytes, &past->bytes);
+    const char *verb = access->use == SA_USE_DESTROY ? "releases"
+                       : access->use == SA_USE_WRITE ? "writes"
+                                                     : "reads";
+    sa_finding finding = {.call = set->event.call,
+                          .other = past->call,
+                          .other_role = "queued:",
+                          .block = sa_accesses_block(set, shared.start)};
+    sa_location where = sa_shadow_locate(finding.block, shared);
+    if (set->queued) {
         finding.kind = SA_STREAM_RACE;
         finding.rule = "streams run in no order among themselves; record an event after the "
                        "earlier task, and make this stream wait for it with aclrtStreamWaitEvent";
-        pending_race race = {deed->position, {other->stream, run->use.sequence}, finding, "", NULL};
+        pending_race race = {set->queuing.position, {other, past->sequence}, finding, "", NULL};
         snprintf(race.what, sizeof race.what, "on stream %u it %s %s%s, which %s on stream %u %s",
-                 deed->position.stream, verb, argument->name, sa_blocks_locate(shared).text,
-                 run->use.call.name, other->stream, other_verb);
+                 race.own.stream, verb, access->name, where.text, past->call.name, other,
+                 other_verb);
         report_race(race);
     } else {
         finding.kind = SA_MISSING_SYNC;
@@ -139,61 +140,56 @@ static void report_conflict(const sa_deed *deed, const sa_piece *piece, const sa
         sa_finding_report(&finding,
                           "it %s %s%s, which %s, queued on stream %u, %s; nothing has waited for "
                           "that",
-                          verb, argument->name, sa_blocks_locate(shared).text, run->use.call.name,
-                          other->stream, other_verb);
+                          verb, access->name, where.text, past->call.name, other, other_verb);
     }
 }
 
-static const sa_byte_run *first_after(const sa_byte_map *map, sa_region bytes, uint64_t sequence)
+static bool conflicts(const sa_access_set *set, const sa_named_region *access,
+                      const sa_timeline *other, const sa_history *history, uint64_t ordered)
 {
-    SA_EACH_RUN (run, map, bytes)
-        if (run->use.sequence > sequence)
-            return run;
-    return NULL;
+    const sa_past_access *past = sa_history_find(history, &access->bytes, ordered);
+    if (past)
+        report_conflict(set, access, other->stream, past,
+                        history == &other->writes ? "writes" : "reads");
+    return past != NULL;
 }
 
 // One conflict with each stream is enough to point at the missing wait.
-static void judge_against(const sa_deed *deed, const sa_timeline *other, uint64_t ordered)
+static void check_against(const sa_access_set *set, const sa_timeline *other, uint64_t ordered)
 {
-    for (size_t i = 0; i < deed->pieces.count && ordered < other->last; i++) {
-        const sa_piece *piece = &deed->pieces.items[i];
-        const sa_byte_run *write = first_after(&other->writes, piece->bytes, ordered), *read = NULL;
-        if (!write && sa_use_changes(deed->arguments.items[piece->argument].use))
-            read = first_after(&other->reads, piece->bytes, ordered);
-        if (write || read) {
-            report_conflict(deed, piece, other, write ? write : read, write ? "writes" : "reads");
+    if (ordered >= other->last)
+        return;
+    SA_EACH_IN (const sa_named_region, write, set->writes)
+        if (conflicts(set, write, other, &other->writes, ordered) ||
+            conflicts(set, write, other, &other->reads, ordered))
             return;
-        }
-    }
+    SA_EACH_IN (const sa_named_region, read, set->reads)
+        if (conflicts(set, read, other, &other->writes, ordered))
+            return;
 }
 
-void sa_order_judge(const sa_deed *deed)
+void sa_order_check(const sa_access_set *set)
 {
-    sa_timeline *own = deed->queued ? sa_timeline_find(deed->position.stream) : NULL;
-    for (const sa_timeline *other = sa_timelines(); other; other = other->next)
-        judge_against(deed, other, ordered_up_to(deed, own, other));
-
-    sa_last_use use = {deed->position.sequence, deed->entry.call};
-    for (size_t i = 0; i < deed->pieces.count; i++) {
-        const sa_piece *piece = &deed->pieces.items[i];
-        sa_use kind = deed->arguments.items[piece->argument].use;
+    sa_position position = set->queuing.position;
+    sa_timeline *own = set->queued ? sa_timeline_find(position.stream) : NULL, *other;
+    if (set->reads.count + set->writes.count == 0)
+        return;
+    SA_EACH_TIMELINE (other)
+        check_against(set, other, ordered_up_to(set, own, other));
+    SA_EACH_IN (const sa_named_region, read, set->reads)
         if (own)
-            sa_byte_map_set(sa_use_changes(kind) ? &own->writes : &own->reads, piece->bytes, use);
-        // The addresses may come back as something else.
-        for (sa_timeline *any = sa_timelines(); kind == SA_USE_DESTROY && any; any = any->next) {
-            sa_byte_map_erase(&any->reads, piece->bytes);
-            sa_byte_map_erase(&any->writes, piece->bytes);
+            sa_history_add(&own->reads, &read->bytes, position.sequence, set->event.call);
+    SA_EACH_IN (const sa_named_region, write, set->writes) {
+        if (own)
+            sa_history_add(&own->writes, &write->bytes, position.sequence, set->event.call);
+        if (write->use != SA_USE_DESTROY)
+            continue;
+        SA_EACH_TIMELINE (other) { // The addresses may come back as something else.
+            sa_history_erase(&other->reads, write->bytes.extent);
+            sa_history_erase(&other->writes, write->bytes.extent);
         }
     }
 }
-
-// What the program has waited for: one of the three.
-typedef struct wait_entry {
-    sa_entry entry;
-    sa_position position;
-    sa_sync_point *mark; // Retained.
-    sa_region bytes;
-} wait_entry;
 
 // The stream's clock may hold waits that were queued after `position`. That can only hide a
 // finding.
@@ -206,100 +202,35 @@ static void add_stream(sa_vector_clock *clock, sa_position position)
     }
 }
 
-static void judge_wait(sa_entry *entry, bool complete)
+static void add_last_user(sa_vector_clock *clock, uint32_t stream, const sa_history *history,
+                          sa_range bytes)
 {
-    (void)complete;
-    const wait_entry *wait = (wait_entry *)entry;
-    sa_position waited = wait->mark ? wait->mark->position : wait->position;
-    sa_postponed_force(waited);
+    sa_region region = sa_dense_region(bytes);
+    const sa_past_access *past = sa_history_find(history, &region, 0);
+    if (past)
+        add_stream(clock, (sa_position){stream, past->sequence});
+}
+
+void sa_order_wait(sa_position position, const sa_sync_point *point, sa_range bytes)
+{
     sa_vector_clock learnt = {0};
-    add_stream(&learnt, wait->position);
-    if (wait->mark)
-        sa_vector_clock_merge(&learnt, &wait->mark->clock);
-    for (const sa_timeline *timeline = sa_timelines(); timeline; timeline = timeline->next) {
-        SA_EACH_RUN (run, &timeline->reads, wait->bytes)
-            add_stream(&learnt, (sa_position){timeline->stream, run->use.sequence});
-        SA_EACH_RUN (run, &timeline->writes, wait->bytes)
-            add_stream(&learnt, (sa_position){timeline->stream, run->use.sequence});
+    const sa_timeline *timeline;
+    if (point) {
+        sa_vector_clock_merge(&learnt, &point->clock);
+    } else if (sa_range_is_empty(bytes)) {
+        add_stream(&learnt, position);
+    } else {
+        SA_EACH_TIMELINE (timeline) {
+            add_last_user(&learnt, timeline->stream, &timeline->reads, bytes);
+            add_last_user(&learnt, timeline->stream, &timeline->writes, bytes);
+        }
     }
-    settle_races(&learnt, waited);
+    resolve_races(&learnt, position);
     sa_host_learns(&learnt);
     sa_free(learnt.entries);
 }
 
-static void finalize_wait(sa_entry *entry)
+void sa_order_count_callback(int change)
 {
-    sa_release(((wait_entry *)entry)->mark);
-}
-
-static void post_wait(sa_position position, sa_sync_point *mark, sa_region bytes)
-{
-    wait_entry *wait = sa_entry_new(sizeof *wait, judge_wait);
-    if (!wait)
-        return;
-    wait->entry.finalize = finalize_wait;
-    wait->position = position;
-    wait->mark = sa_retain(mark);
-    wait->bytes = bytes;
-    sa_journal_post(&wait->entry);
-}
-
-void sa_check_waited(sa_position position)
-{
-    post_wait(position, NULL, (sa_region){0});
-}
-
-void sa_check_waited_for_point(sa_sync_point *mark)
-{
-    post_wait((sa_position){0}, mark, (sa_region){0});
-}
-
-void sa_check_waited_for_users(const void *address, size_t size)
-{
-    post_wait((sa_position){0}, NULL, (sa_region){(uintptr_t)address, (uintptr_t)address + size});
-}
-
-static void judge_callback_start(sa_entry *entry, bool complete)
-{
-    (void)entry, (void)complete;
-    running_callbacks++;
-}
-
-static void judge_callback_end(sa_entry *entry, bool complete)
-{
-    (void)entry, (void)complete;
-    running_callbacks--;
-}
-
-void sa_check_callback_begins(sa_sync_point *mark, bool blocks)
-{
-    sa_check_waited_for_point(mark);
-    if (!mark || !blocks)
-        return;
-    current_callback = mark->position;
-    sa_journal_post(sa_entry_new(sizeof(sa_entry), judge_callback_start));
-}
-
-void sa_check_callback_ends(void)
-{
-    if (current_callback.sequence)
-        sa_journal_post(sa_entry_new(sizeof(sa_entry), judge_callback_end));
-    current_callback = (sa_position){0};
-}
-
-static void judge_release(sa_entry *entry, bool complete)
-{
-    (void)complete;
-    sa_timeline *timeline = sa_timeline_find(((wait_entry *)entry)->position.stream);
-    if (timeline && timeline->blocking_callbacks > 0)
-        timeline->blocking_callbacks--;
-}
-
-void sa_check_callback_released(sa_sync_point *mark)
-{
-    bool was_queued = mark && mark->position.sequence;
-    wait_entry *release = was_queued ? sa_entry_new(sizeof *release, judge_release) : NULL;
-    if (release)
-        release->position = mark->position;
-    sa_journal_post((sa_entry *)release);
+    running_callbacks += change;
 }

@@ -1,9 +1,8 @@
-// overlap: one task's output meets its input, or two rows of a scatter meet.
+#include "check/overlap.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "check/blocks.h"
-#include "check/deed.h"
 #include "check/finding.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -16,23 +15,18 @@ static int compare_rows(const void *left, const void *right)
                                   : COMPARE(a->row, b->row);
 }
 
-static int compare_pieces(const void *left, const void *right)
-{
-    return COMPARE(((const sa_piece *)left)->bytes.start, ((const sa_piece *)right)->bytes.start);
-}
-
 // All rows have one length, so any overlap shows between neighbours.
-static void judge_rows(sa_deed *deed)
+static void check_rows(sa_access_set *set)
 {
-    sa_scatter_row *rows = deed->rows.items;
-    qsort(rows, deed->rows.count, sizeof *rows, compare_rows);
-    for (size_t i = 1; i < deed->rows.count; i++) {
+    sa_scatter_row *rows = set->rows.items;
+    qsort(rows, set->rows.count, sizeof *rows, compare_rows);
+    for (size_t i = 1; i < set->rows.count; i++) {
         const sa_scatter_row *lower = &rows[i - 1], *upper = &rows[i];
         int64_t last = lower->start + lower->length - 1;
         if (lower->batch != upper->batch || upper->start > last)
             continue;
         sa_finding finding = {.kind = SA_OVERLAP,
-                              .call = deed->entry.call,
+                              .call = set->event.call,
                               .rule = "on a chip either row may win, from one run to the next; "
                                       "give each row of indices a target of its own"};
         bool in_order = lower->row < upper->row;
@@ -45,45 +39,29 @@ static void judge_rows(sa_deed *deed)
     }
 }
 
-static void report_pieces(const sa_deed *deed, const sa_piece *output, const sa_piece *input,
-                          sa_region shared)
+static void check_input(const sa_access_set *set, const sa_named_region *input)
 {
-    sa_finding finding = {.kind = SA_OVERLAP,
-                          .call = deed->entry.call,
-                          .address = (const void *)shared.start,
-                          .rule = "a chip may overwrite an input before it has read it; give the "
+    SA_EACH_IN (const sa_named_region, output, set->writes) {
+        sa_range shared = sa_regions_meet(&input->bytes, &output->bytes);
+        if (sa_range_is_empty(shared))
+            continue;
+        sa_finding finding = {.kind = SA_OVERLAP,
+                              .call = set->event.call,
+                              .block = sa_accesses_block(set, shared.start),
+                              .rule =
+                                  "a chip may overwrite an input before it has read it; give the "
                                   "output memory of its own"};
-    sa_finding_report(&finding, "it writes %s where it reads %s%s",
-                      deed->arguments.items[output->argument].name,
-                      deed->arguments.items[input->argument].name, sa_blocks_locate(shared).text);
-}
-
-static void judge_pieces(sa_deed *deed)
-{
-    sa_piece *pieces = deed->pieces.items;
-    qsort(pieces, deed->pieces.count, sizeof *pieces, compare_pieces);
-    const sa_piece *furthest[2] = {NULL, NULL}; // Of the inputs and of the outputs so far.
-    for (size_t i = 0; i < deed->pieces.count; i++) {
-        const sa_piece *piece = &pieces[i];
-        bool is_output = sa_use_changes(deed->arguments.items[piece->argument].use);
-        const sa_piece *other = furthest[!is_output];
-        if (other && other->bytes.end > piece->bytes.start) {
-            sa_region shared = piece->bytes;
-            if (other->bytes.end < shared.end)
-                shared.end = other->bytes.end;
-            report_pieces(deed, is_output ? piece : other, is_output ? other : piece, shared);
-            return;
-        }
-        if (!furthest[is_output] || furthest[is_output]->bytes.end < piece->bytes.end)
-            furthest[is_output] = piece;
+        sa_finding_report(&finding, "it writes %s where it reads %s%s", output->name, input->name,
+                          sa_shadow_locate(finding.block, shared).text);
+        return;
     }
 }
 
-void sa_overlap_judge(sa_deed *deed)
+void sa_overlap_check(sa_access_set *set)
 {
-    if (deed->rows.count > 1)
-        judge_rows(deed);
-    // A copy may overlap itself.
-    if (deed->pieces.count > 1 && !deed->is_copy)
-        judge_pieces(deed);
+    if (set->rows.count > 1)
+        check_rows(set);
+    SA_EACH_IN (const sa_named_region, input, set->reads)
+        if (!input->in_place && !set->copy.height) // A copy may overlap itself.
+            check_input(set, input);
 }

@@ -1,50 +1,57 @@
-// picture-mismatch: a picture that DVPP wrote is read as another.
+#include "check/pictures.h"
+
 #include <string.h>
 
 #include "base/resource.h"
-#include "check/blocks.h"
-#include "check/deed.h"
 #include "check/finding.h"
 
 typedef struct known_picture {
-    sa_range range;
+    sa_range_node node;
     sa_picture_note note;
     sa_call written_by;
     bool exposed; // It has been in memory that the program can write unseen.
 } known_picture;
 
-static sa_range *pictures;
-
-void sa_pictures_forget(sa_region bytes)
+void sa_pictures_forget(sa_shadow *block, const sa_region *bytes)
 {
-    for (sa_range *next;
-         (next = sa_range_at_or_above(pictures, bytes.start)) && next->start < bytes.end;) {
-        sa_range_remove(&pictures, next);
-        sa_free(next);
+    SA_EACH_OVERLAP (sa_range_node, picture, block->pictures, bytes->extent) {
+        sa_region own = sa_dense_region(picture->range);
+        if (sa_range_is_empty(sa_regions_meet(&own, bytes)))
+            continue;
+        sa_range_remove(&block->pictures, picture);
+        sa_free(picture);
     }
 }
 
-static void remember(known_picture picture, uintptr_t start)
+// Memory outside our blocks is never seen to go, so its pictures are not kept.
+static void remember(const sa_access_set *set, const known_picture *picture, uintptr_t start)
 {
-    sa_region bytes = {start, start + picture.note.use.size};
-    sa_pictures_forget(bytes);
-    // Other memory is never seen to go, so its pictures would pile up.
-    known_picture *kept = sa_blocks_find((const void *)start) ? sa_malloc(sizeof *kept) : NULL;
+    sa_shadow *block = sa_accesses_block(set, start);
+    if (!block)
+        return;
+    sa_region bytes = sa_dense_region((sa_range){start, start + picture->note.use.size});
+    sa_pictures_forget(block, &bytes);
+    known_picture *kept = sa_malloc(sizeof *kept);
     if (!kept)
         return;
-    *kept = picture;
-    kept->exposed |= !sa_check_guards_memory() || !sa_blocks_find_on_device(start);
-    kept->range = (sa_range){.start = bytes.start, .end = bytes.end};
-    sa_range_insert(&pictures, &kept->range);
+    *kept = *picture;
+    kept->exposed |= !sa_shadow_tracks_writes(block);
+    kept->node.range = bytes.extent;
+    sa_range_insert(&block->pictures, &kept->node);
 }
 
-// A copy of whole pictures takes them along. One that overlaps its source just forgets them.
-static void carry(sa_region dst, sa_region src)
+// A copy of whole pictures takes them along, unless it overlaps its source.
+static void carry(const sa_access_set *set, const sa_row_copy *copy)
 {
-    for (sa_range *next = sa_range_at_or_above(pictures, src.start); next && next->end <= src.end;
-         next = sa_range_at_or_above(pictures, next->end))
-        if (next->start >= src.start && (dst.end <= src.start || src.end <= dst.start))
-            remember(*(known_picture *)next, dst.start + (next->start - src.start));
+    const sa_shadow *source = sa_accesses_block(set, copy->src);
+    for (size_t row = 0; source && source->pictures && row < copy->height; row++) {
+        uintptr_t to = copy->dst + row * copy->dst_pitch, from = copy->src + row * copy->src_pitch;
+        sa_range src = {from, from + copy->width};
+        SA_EACH_OVERLAP (known_picture, picture, source->pictures, src)
+            if (picture->node.range.start >= from && picture->node.range.end <= src.end &&
+                (to >= src.end || to + copy->width <= from))
+                remember(set, picture, to + (picture->node.range.start - from));
+    }
 }
 
 static bool has_planes(sa_picture_kind pixels)
@@ -76,7 +83,7 @@ static size_t up_to_even(size_t length)
     return length + length % 2;
 }
 
-static void judge_geometry(sa_finding finding, const sa_picture_use *written,
+static void check_geometry(sa_finding finding, const sa_picture_use *written,
                            const sa_picture_note *reader)
 {
     const sa_picture_use *read = &reader->use;
@@ -113,47 +120,43 @@ static void judge_geometry(sa_finding finding, const sa_picture_use *written,
     }
 }
 
-static void judge_reader(const sa_deed *deed, const sa_picture_note *reader)
+static void check_reader(const sa_access_set *set, const sa_picture_note *reader)
 {
-    const known_picture *known =
-        (known_picture *)sa_range_find(pictures, (uintptr_t)reader->use.address);
-    if (!known || known->range.start != (uintptr_t)reader->use.address ||
+    uintptr_t start = (uintptr_t)reader->use.address;
+    const sa_shadow *block = sa_accesses_block(set, start);
+    const known_picture *known = block ? sa_range_find(block->pictures, start) : NULL;
+    if (!known || known->node.range.start != start ||
         (known->exposed && !sa_fingerprints_match(&known->note.fingerprint, &reader->fingerprint)))
         return;
     const sa_picture_use *written = &known->note.use;
     sa_finding finding = {.kind = SA_PICTURE_MISMATCH,
-                          .call = deed->entry.call,
+                          .call = set->event.call,
                           .rule = format_fault(written, &reader->use),
                           .other = known->written_by,
-                          .other_role = "written",
-                          .address = reader->use.address};
+                          .other_role = "written:",
+                          .block = block};
     if (finding.rule)
         sa_finding_report(&finding, "%s was written as %s, and %s reads it as %s", reader->name,
                           written->format, reader->use.by_aipp ? "AIPP" : "this call",
                           reader->use.format);
     else
-        judge_geometry(finding, written, reader);
+        check_geometry(finding, written, reader);
 }
 
-void sa_pictures_judge(const sa_deed *deed, bool uncertain)
+void sa_pictures_check(const sa_access_set *set, bool uncertain)
 {
-    for (size_t i = 0; i < deed->pictures.count && !uncertain; i++)
-        if (!deed->pictures.items[i].written)
-            judge_reader(deed, &deed->pictures.items[i]);
-
-    for (size_t i = 0; i < deed->pieces.count && pictures; i++) {
-        const sa_piece *piece = &deed->pieces.items[i];
-        if (deed->arguments.items[piece->argument].use != SA_USE_WRITE)
-            continue;
-        sa_pictures_forget(piece->bytes);
-        if (deed->is_copy && !uncertain)
-            carry(piece->bytes, piece[deed->pieces.count / 2].bytes);
+    SA_EACH_IN (const sa_picture_note, note, set->pictures)
+        if (!note->written && !uncertain)
+            check_reader(set, note);
+    SA_EACH_IN (const sa_named_region, write, set->writes) {
+        sa_shadow *block = sa_accesses_block(set, write->bytes.extent.start);
+        if (block)
+            sa_pictures_forget(block, &write->bytes);
     }
-
-    for (size_t i = 0; i < deed->pictures.count; i++) {
-        const sa_picture_note *note = &deed->pictures.items[i];
+    if (!uncertain)
+        carry(set, &set->copy);
+    SA_EACH_IN (const sa_picture_note, note, set->pictures)
         if (note->written)
-            remember((known_picture){.note = *note, .written_by = deed->entry.call},
+            remember(set, &(known_picture){.note = *note, .written_by = set->event.call},
                      (uintptr_t)note->use.address);
-    }
 }

@@ -1,119 +1,116 @@
 #include "check/timeline.h"
 
+#include <string.h>
+
+#include "base/arith.h"
 #include "base/resource.h"
-#include "check/journal.h"
+#include "check/report.h"
 
-static sa_timeline *timelines;
+static sa_timeline *timelines; // Sorted by stream. Adding or removing one moves the others.
+static size_t timeline_count, timeline_capacity;
 
-sa_timeline *sa_timelines(void)
+// Both kinds of item start with their stream.
+static size_t lower_bound(const void *items, size_t count, size_t item_size, uint32_t stream)
 {
-    return timelines;
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        if (*(const uint32_t *)((const char *)items + middle * item_size) < stream)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+sa_timeline *sa_timeline_at(size_t index)
+{
+    return index < timeline_count ? &timelines[index] : NULL;
 }
 
 sa_timeline *sa_timeline_find(uint32_t stream)
 {
-    sa_timeline *timeline = timelines;
-    while (timeline && timeline->stream != stream)
-        timeline = timeline->next;
-    return timeline;
+    sa_timeline *found =
+        sa_timeline_at(lower_bound(timelines, timeline_count, sizeof *found, stream));
+    return found && found->stream == stream ? found : NULL;
 }
 
 sa_timeline *sa_timeline_advance(sa_position position)
 {
     sa_timeline *timeline = sa_timeline_find(position.stream);
     if (!timeline) {
-        timeline = sa_malloc(sizeof *timeline);
-        if (!timeline) {
-            sa_journal_give_up();
+        if (!(timeline =
+                  sa_grow(timelines, &timeline_capacity, timeline_count + 1, sizeof *timeline))) {
+            sa_report_give_up();
             return NULL;
         }
-        *timeline = (sa_timeline){
-            .stream = position.stream, .seen = position.sequence - 1, .next = timelines};
         timelines = timeline;
+        size_t at = lower_bound(timelines, timeline_count, sizeof *timeline, position.stream);
+        timeline += at;
+        memmove(timeline + 1, timeline, (timeline_count++ - at) * sizeof *timeline);
+        *timeline = (sa_timeline){.stream = position.stream, .seen = position.sequence - 1};
     }
     timeline->last = position.sequence;
     return timeline;
 }
 
-static bool host_has_seen(sa_position position)
-{
-    const sa_timeline *timeline = sa_timeline_find(position.stream);
-    return !timeline || position.sequence <= timeline->seen;
-}
-
 uint64_t sa_vector_clock_get(const sa_vector_clock *clock, uint32_t stream)
 {
-    for (size_t i = 0; i < clock->count; i++)
-        if (clock->entries[i].stream == stream)
-            return clock->entries[i].sequence;
-    return 0;
+    size_t at = lower_bound(clock->entries, clock->count, sizeof(sa_position), stream);
+    return at < clock->count && clock->entries[at].stream == stream ? clock->entries[at].sequence
+                                                                    : 0;
 }
 
 void sa_vector_clock_raise(sa_vector_clock *clock, sa_position position)
 {
-    if (position.sequence <= sa_vector_clock_get(clock, position.stream) || host_has_seen(position))
-        return;
+    sa_vector_clock_merge(clock, &(sa_vector_clock){&position, 1, 1});
+}
+
+static void drop_seen_and_repeated(sa_vector_clock *clock)
+{
     size_t kept = 0;
-    for (size_t i = 0; i < clock->count; i++)
-        if (clock->entries[i].stream != position.stream && !host_has_seen(clock->entries[i]))
-            clock->entries[kept++] = clock->entries[i];
-    clock->count = kept;
-    sa_position *grown = sa_grow(clock->entries, &clock->capacity, kept + 1, sizeof *grown);
-    if (!grown) {
-        sa_journal_give_up();
-        return;
+    for (size_t i = 0; i < clock->count; i++) {
+        sa_position entry = clock->entries[i];
+        const sa_timeline *timeline = sa_timeline_find(entry.stream);
+        if (kept > 0 && clock->entries[kept - 1].stream == entry.stream)
+            entry.sequence = sa_max(entry.sequence, clock->entries[--kept].sequence);
+        if (timeline && entry.sequence > timeline->seen)
+            clock->entries[kept++] = entry;
     }
-    clock->entries = grown;
-    clock->entries[clock->count++] = position;
+    clock->count = kept;
 }
 
 void sa_vector_clock_merge(sa_vector_clock *clock, const sa_vector_clock *other)
 {
-    for (size_t i = 0; i < other->count; i++)
-        sa_vector_clock_raise(clock, other->entries[i]);
-}
-
-// Sweeping only when the maps have doubled keeps its cost in proportion to the work.
-static void sweep(sa_timeline *timeline)
-{
-    size_t runs = timeline->reads.run_count + timeline->writes.run_count;
-    if (timeline->seen < timeline->last && runs < 2 * timeline->runs_after_sweep + 1024)
+    size_t own = clock->count, theirs = other->count;
+    sa_position *all = sa_grow(clock->entries, &clock->capacity, own + theirs, sizeof *all);
+    if (!all) {
+        sa_report_give_up();
         return;
-    sa_byte_map_erase_up_to(&timeline->reads, timeline->seen);
-    sa_byte_map_erase_up_to(&timeline->writes, timeline->seen);
-    timeline->runs_after_sweep = timeline->reads.run_count + timeline->writes.run_count;
+    }
+    clock->entries = all;
+    clock->count += theirs;
+    for (size_t to = clock->count; theirs > 0;) {
+        bool takes_own = own > 0 && all[own - 1].stream > other->entries[theirs - 1].stream;
+        all[--to] = takes_own ? all[--own] : other->entries[--theirs];
+    }
+    drop_seen_and_repeated(clock);
 }
 
 void sa_host_learns(const sa_vector_clock *clock)
 {
-    for (sa_timeline **link = &timelines, *timeline; (timeline = *link);) {
-        uint64_t sequence = sa_vector_clock_get(clock, timeline->stream);
-        if (sequence > timeline->seen) {
-            timeline->seen = sequence;
-            sweep(timeline);
-        }
-        if (timeline->seen < timeline->last) {
-            link = &timeline->next;
+    for (size_t i = clock->count; i-- > 0;) {
+        sa_timeline *timeline = sa_timeline_find(clock->entries[i].stream);
+        if (!timeline)
             continue;
-        }
-        *link = timeline->next;
+        timeline->seen = sa_max(timeline->seen, clock->entries[i].sequence);
+        bool idle = timeline->seen >= timeline->last;
+        sa_history_prune(&timeline->reads, timeline->seen, idle);
+        sa_history_prune(&timeline->writes, timeline->seen, idle);
+        if (!idle)
+            continue;
         sa_free(timeline->after.entries);
-        sa_free(timeline);
+        memmove(timeline, timeline + 1,
+                (size_t)(timelines + --timeline_count - timeline) * sizeof *timeline);
     }
-}
-
-static void finalize_mark(void *mark)
-{
-    sa_free(((sa_sync_point *)mark)->clock.entries);
-}
-
-sa_sync_point *sa_sync_point_new(void)
-{
-    static const sa_object_type type = {"mark", finalize_mark};
-    if (!sa_check_on())
-        return NULL;
-    sa_sync_point *mark = sa_object_new(&type, sizeof *mark);
-    if (!mark)
-        sa_journal_give_up();
-    return mark;
 }

@@ -1,13 +1,12 @@
 // Happens-before, by vector clocks. All host threads share one timeline, and each stream has one
-// for as long as it has work that the host has not waited for. Call under the journal's lock.
+// for as long as it has work that the host has not waited for.
 #pragma once
 
 #include "base/object.h"
-#include "check/byte_map.h"
-#include "check/check.h"
+#include "check/history.h"
 
-// For each stream, the last task that comes before some point. Entries that the host has waited
-// for are dropped, so a clock does not grow with the length of the run.
+// For each stream, the last task that comes before some point, sorted by stream. Entries that the
+// host has waited for are dropped, so a clock does not grow with the length of the run.
 typedef struct sa_vector_clock {
     sa_position *entries;
     size_t count, capacity;
@@ -17,23 +16,21 @@ struct sa_sync_point {
     sa_object object;
     sa_vector_clock clock; // It includes `position`.
     sa_position position;  // Set when its task is queued.
-    bool judged;           // Its task has been, so the clock is final.
+    bool is_final;         // Its task's event has been applied.
 };
 
 typedef struct sa_timeline {
     uint32_t stream;
-    uint64_t last;         // The latest sequence.
+    uint64_t last;         // The latest sequence number.
     uint64_t seen;         // The host has waited for the tasks up to this one.
     sa_vector_clock after; // What the latest task comes after, on other streams.
-    // The latest use of each byte is enough: whatever follows it also follows the earlier ones.
-    sa_byte_map reads, writes;
-    size_t runs_after_sweep;
+    sa_history reads, writes;
     size_t blocking_callbacks; // Launched, and not yet released.
-    struct sa_timeline *next;
 } sa_timeline;
 
-// The list of timelines.
-sa_timeline *sa_timelines(void);
+// Timeline number `index`, or NULL past the last.
+sa_timeline *sa_timeline_at(size_t index);
+#define SA_EACH_TIMELINE(timeline) for (size_t i_ = 0; ((timeline) = sa_timeline_at(i_)); i_++)
 sa_timeline *sa_timeline_find(uint32_t stream);
 // Moves the stream's timeline on to this task, creating it if need be. NULL if memory runs out.
 sa_timeline *sa_timeline_advance(sa_position position);

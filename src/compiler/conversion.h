@@ -1,7 +1,8 @@
 // The steps of a conversion, and what they share.
 #pragma once
 
-#include "compiler/convert.h"
+#include "compiler/options.h"
+#include "om/signature.h"
 #include "onnx/graph.h"
 #include "onnx/status.h"
 

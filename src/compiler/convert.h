@@ -1,16 +1,9 @@
 // Turns an ONNX model into a .om file. atc uses this, and so does loading plain ONNX.
 #pragma once
 
+#include "compiler/options.h"
 #include "om/signature.h"
 #include "om/source.h"
-
-// The values of the atc flags of these names; NULL if not given.
-typedef struct sa_convert_options {
-    const char *input_shape, *input_shape_range, *input_format, *input_fp16_nodes;
-    const char *dynamic_batch_size, *dynamic_image_size, *dynamic_dims;
-    const char *insert_op_conf, *out_nodes, *output_type;
-    bool verify; // Run each gear once, and refuse the model if one cannot run.
-} sa_convert_options;
 
 typedef struct sa_converted {
     sa_buffer image;

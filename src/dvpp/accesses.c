@@ -3,17 +3,12 @@
 #include "base/arith.h"
 
 // Bytes after a file's end are never used, so only its start is sure to need writing.
-void sa_dvpp_reads_file(sa_deed *deed, const sa_span *file)
+void sa_dvpp_reads_file(sa_access_set *accesses, const sa_span *file)
 {
     size_t start = sa_min(file->size, 8);
-    sa_deed_touch_run(deed, file->name, SA_USE_OPERAND, file->address, start);
-    sa_deed_touch_run(deed, file->name, SA_USE_READ, (const char *)file->address + start,
-                      file->size - start);
-}
-
-void sa_dvpp_writes_span(sa_deed *deed, const sa_span *span)
-{
-    sa_deed_touch_run(deed, span->name, SA_USE_WRITE, span->address, span->size);
+    sa_accesses_add_range(accesses, file->name, SA_USE_OPERAND, file->address, start);
+    sa_accesses_add_range(accesses, file->name, SA_USE_READ, (const char *)file->address + start,
+                          file->size - start);
 }
 
 static sa_picture_kind pixels_of(const sa_layout *layout)
@@ -53,18 +48,24 @@ static sa_component plane_of(const sa_picture *picture, unsigned index)
 }
 
 // Padding that no one writes must not count as unwritten when a model is given the whole buffer.
-static void excuse_padding(sa_deed *deed, const sa_component *plane, sa_rect whole, sa_extent rows)
+static void initialise_padding(sa_access_set *accesses, const sa_component *plane, sa_rect whole,
+                               sa_extent rows)
 {
-    size_t padding = plane->stride - (size_t)whole.x.length * plane->step;
-    for (size_t y = rows.start; padding > 0 && y < rows.start + rows.length; y++)
-        sa_deed_excuse(deed, sa_component_at(plane, whole.x.length, y), padding);
+    sa_accesses_mark_initialised(
+        accesses,
+        &(sa_strided_access){.address = sa_component_at(plane, whole.x.length, rows.start),
+                             .size = plane->stride - (size_t)whole.x.length * plane->step,
+                             .rank = 1,
+                             .counts = {rows.length},
+                             .strides = {plane->stride}});
     if (plane->rows > whole.y.length)
-        sa_deed_excuse(deed, sa_component_at(plane, 0, whole.y.length),
-                       (plane->rows - whole.y.length) * plane->stride);
+        sa_accesses_mark_initialised(
+            accesses, &(sa_strided_access){.address = sa_component_at(plane, 0, whole.y.length),
+                                           .size = (plane->rows - whole.y.length) * plane->stride});
 }
 
-static void touch_rect(sa_deed *deed, const sa_picture *picture, sa_rect rect, sa_use use,
-                       bool with_chroma)
+static void add_rect(sa_access_set *accesses, const sa_picture *picture, sa_rect rect, sa_use use,
+                     bool with_chroma)
 {
     const sa_image *image = &picture->image;
     rect = sa_image_clip(image, rect);
@@ -73,49 +74,52 @@ static void touch_rect(sa_deed *deed, const sa_picture *picture, sa_rect rect, s
         sa_component plane = plane_of(picture, i);
         sa_rect part = sa_component_samples(&plane, rect);
         size_t columns = sa_min(part.x.length, plane.columns - part.x.start);
-        sa_deed_touch(deed,
-                      &(sa_touch){.name = picture->name,
-                                  .use = use,
-                                  .address = sa_component_at(&plane, part.x.start, part.y.start),
-                                  .size = columns * plane.step,
-                                  .rank = 1,
-                                  .counts = {part.y.length},
-                                  .strides = {plane.stride}});
+        sa_accesses_add(accesses, &(sa_strided_access){.name = picture->name,
+                                                       .use = use,
+                                                       .address = sa_component_at(
+                                                           &plane, part.x.start, part.y.start),
+                                                       .size = columns * plane.step,
+                                                       .rank = 1,
+                                                       .counts = {part.y.length},
+                                                       .strides = {plane.stride}});
         if (use == SA_USE_WRITE)
-            excuse_padding(deed, &plane, sa_component_samples(&plane, sa_image_whole(image)),
-                           part.y);
+            initialise_padding(accesses, &plane,
+                               sa_component_samples(&plane, sa_image_whole(image)), part.y);
     }
 }
 
-void sa_dvpp_reads_rect(sa_deed *deed, const sa_picture *input, sa_rect rect, bool with_chroma)
+void sa_dvpp_reads_rect(sa_access_set *accesses, const sa_picture *input, sa_rect rect,
+                        bool with_chroma)
 {
-    touch_rect(deed, input, rect, SA_USE_OPERAND, with_chroma);
+    add_rect(accesses, input, rect, SA_USE_OPERAND, with_chroma);
     sa_picture_use use = use_of(input, rect.x.start + rect.x.length, rect.y.start + rect.y.length);
-    sa_deed_reads_picture(deed, &use);
+    sa_accesses_add_picture(accesses, &use, false);
 }
 
-void sa_dvpp_writes_rect(sa_deed *deed, const sa_picture *output, sa_rect rect)
+void sa_dvpp_writes_rect(sa_access_set *accesses, const sa_picture *output, sa_rect rect)
 {
-    touch_rect(deed, output, rect, SA_USE_WRITE, true);
+    add_rect(accesses, output, rect, SA_USE_WRITE, true);
     sa_picture_use use = use_of(output, output->image.width, output->image.height);
-    sa_deed_writes_picture(deed, &use);
+    sa_accesses_add_picture(accesses, &use, true);
 }
 
-void sa_dvpp_decodes(sa_deed *deed, const sa_picture *output, uint32_t width, uint32_t height)
+void sa_dvpp_decodes(sa_access_set *accesses, const sa_picture *output, uint32_t width,
+                     uint32_t height)
 {
     sa_picture_use use = use_of(output, width, height);
-    sa_deed_touch_run(deed, output->name, SA_USE_WRITE, use.address, use.size);
-    sa_deed_writes_picture(deed, &use);
+    sa_accesses_add_range(accesses, output->name, SA_USE_WRITE, use.address, use.size);
+    sa_accesses_add_picture(accesses, &use, true);
 }
 
-static void touch_key(sa_deed *deed, const sa_picture *picture, sa_use use, sa_pic_key key)
+static void add_key(sa_access_set *accesses, const sa_picture *picture, sa_use use, sa_pic_key key)
 {
-    sa_deed_touch_run(deed, picture->name, use, sa_pic_key_address(picture->handle, key), 1);
+    sa_accesses_add_range(accesses, picture->name, use, sa_pic_key_address(picture->handle, key),
+                          1);
 }
 
-void sa_dvpp_writes_back(sa_deed *deed, const sa_picture *output, bool succeeded)
+void sa_dvpp_writes_back(sa_access_set *accesses, const sa_picture *output, bool succeeded)
 {
-    touch_key(deed, output, SA_USE_WRITE, SA_PIC_KEY_RET_CODE);
+    add_key(accesses, output, SA_USE_WRITE, SA_PIC_KEY_RET_CODE);
     if (!succeeded || !output->write_back)
         return;
     const sa_pic_fields *given = &output->given;
@@ -133,10 +137,10 @@ void sa_dvpp_writes_back(sa_deed *deed, const sa_picture *output, bool succeeded
     };
     for (sa_pic_key key = 0; key < SA_COUNT(changed); key++)
         if (changed[key])
-            touch_key(deed, output, SA_USE_WRITE, key);
+            add_key(accesses, output, SA_USE_WRITE, key);
 }
 
-void sa_dvpp_shares_canvas(sa_deed *deed, const sa_picture *output)
+void sa_dvpp_shares_canvas(sa_access_set *accesses, const sa_picture *output)
 {
-    touch_key(deed, output, SA_USE_READ, SA_PIC_KEY_RET_CODE);
+    add_key(accesses, output, SA_USE_READ, SA_PIC_KEY_RET_CODE);
 }

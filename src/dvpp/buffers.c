@@ -3,7 +3,9 @@
 #include "acl/ops/acl_dvpp.h"
 #include "base/entry.h"
 #include "base/error.h"
-#include "dvpp/warning.h"
+#include "base/log.h"
+#include "check/check.h"
+#include "runtime/allocation.h"
 
 enum { START_ALIGNMENT = 16 };
 
@@ -12,7 +14,7 @@ aclError acldvppMalloc(void **devPtr, size_t size)
     SA_ENTER();
     SA_REQUIRE(devPtr);
     *devPtr = NULL;
-    aclError status = sa_memory_allocate(SA_BLOCK_DVPP, size, SA_BLOCK_TAIL, devPtr);
+    aclError status = sa_allocate_on_device(SA_BLOCK_DVPP, size, SA_BLOCK_TAIL, devPtr);
     return status == ACL_ERROR_RT_MEMORY_ALLOCATION ? ACL_ERROR_BAD_ALLOC : status;
 }
 
@@ -21,10 +23,11 @@ aclError acldvppFree(void *devPtr)
     SA_ENTER();
     bool freed;
     sa_block *block = sa_memory_find(devPtr, &freed);
-    if (block && block->kind == SA_BLOCK_DEVICE && block->address == devPtr)
-        sa_dvpp_warn(SA_DVPP_WRONG_ALLOCATOR,
-                     "devPtr is a block of %zu bytes from %s, called at %p. Free it with aclrtFree",
-                     block->requested, block->allocated_by.name, block->allocated_by.site);
+    if (block && block->kind == SA_BLOCK_DEVICE && block->address == devPtr && !sa_check_on())
+        sa_log(ACL_WARNING,
+               "wrong-allocator: devPtr is a block of %zu bytes from %s, called at %p. Free it "
+               "with aclrtFree",
+               block->requested, block->allocated_by.name, block->allocated_by.site);
     sa_release(block);
     return sa_memory_free(SA_BLOCK_DVPP, devPtr, "devPtr");
 }
@@ -42,15 +45,17 @@ aclError sa_dvpp_open_buffer(sa_span *span, const char *name, const void *addres
                        name);
     SA_TRY(sa_span_open(span, ACL_ERROR_INVALID_PARAM));
     const sa_block *block = span->block;
-    if (block->kind == SA_BLOCK_DEVICE) {
-        sa_check_misuse(SA_MISUSE_NOT_DVPP, name, address);
-        sa_dvpp_warn(SA_DVPP_WRONG_ALLOCATOR,
-                     "%s lies in a block of %zu bytes from %s, called at %p, which the chip's "
-                     "image unit cannot reach. Allocate it with acldvppMalloc",
-                     name, block->requested, block->allocated_by.name, block->allocated_by.site);
+    if (block->kind == SA_BLOCK_DEVICE && sa_check_on()) {
+        sa_check_misuse(SA_MISUSE_NOT_DVPP, name, block->shadow);
+    } else if (block->kind == SA_BLOCK_DEVICE) {
+        sa_log(ACL_WARNING,
+               "wrong-allocator: %s lies in a block of %zu bytes from %s, called at %p, which the "
+               "chip's "
+               "image unit cannot reach. Allocate it with acldvppMalloc",
+               name, block->requested, block->allocated_by.name, block->allocated_by.site);
     }
     if ((uintptr_t)address % START_ALIGNMENT != 0)
-        SA_WARN_CHIP_LIMIT(
+        sa_check_chip_limit(
             "%s starts at offset %zu of its block, and the chip needs a multiple of %d. "
             "Round the offset up",
             name, (size_t)((const uint8_t *)address - block->address), START_ALIGNMENT);

@@ -1,8 +1,8 @@
 #include "dvpp/channel.h"
 
 #include "base/entry.h"
+#include "check/check.h"
 #include "dvpp/fields.h"
-#include "dvpp/warning.h"
 #include "runtime/queue/context.h"
 
 enum { ALL_MODES = DVPP_CHNMODE_VPC | DVPP_CHNMODE_JPEGD | DVPP_CHNMODE_JPEGE | DVPP_CHNMODE_PNGD };
@@ -84,7 +84,7 @@ aclError sa_channel_require(const acldvppChannelDesc *handle, acldvppChannelMode
         return refuse_absent();
     SA_TRY(sa_context_require(NULL));
     if (state.mode && !(state.mode & work))
-        SA_WARN_CHIP_LIMIT(
+        sa_check_chip_limit(
             "channelDesc has mode %u, and this call needs DVPP_CHNMODE_%s (%d). Add that "
             "bit to the mode",
             state.mode, names[__builtin_ctz(work)], (int)work);

@@ -1,13 +1,14 @@
 // The exported calls that read JPEG and PNG files.
 #include "base/entry.h"
 #include "base/error.h"
+#include "base/log.h"
+#include "check/check.h"
 #include "dvpp/accesses.h"
 #include "dvpp/buffers.h"
 #include "dvpp/channel.h"
 #include "dvpp/command.h"
 #include "dvpp/picture.h"
 #include "dvpp/profile.h"
-#include "dvpp/warning.h"
 #include "image/codec.h"
 #include "runtime/direct.h"
 
@@ -35,11 +36,12 @@ static aclError read_info(const sa_span *file, void *context)
 {
     const info_request *request = context;
     if (sa_span_on_device(file) && file->block->kind != SA_BLOCK_LENT &&
-        !sa_settings_get()->device_mode)
-        sa_dvpp_warn(SA_DVPP_WRONG_ALLOCATOR,
-                     "data is device memory, from %s, and this call reads it on the host. Pass the "
-                     "host's copy of the file",
-                     file->block->allocated_by.name);
+        !sa_settings_get()->device_mode && !sa_check_on())
+        sa_log(ACL_WARNING,
+               "wrong-allocator: data is device memory, from %s, and this call reads it on the "
+               "host. Pass the "
+               "host's copy of the file",
+               file->block->allocated_by.name);
     return request->decoder->read_info(file->data, file->size, request->out_info);
 }
 
@@ -83,12 +85,11 @@ static aclError predict_size(const sa_decoder *decoder, const void *data, uint32
 
 enum { FILE_SPAN, OUTPUT_SPAN, SPAN_COUNT };
 
-typedef struct decode_task {
-    sa_task task;
+typedef struct decode_command {
+    sa_command command;
     const sa_decoder *decoder;
     sa_picture output;
-    sa_file_info info; // Once the task has run.
-} decode_task;
+} decode_command;
 
 // Strides that the program set are kept.
 static void adopt_geometry(sa_picture *output, sa_image chip)
@@ -100,51 +101,48 @@ static void adopt_geometry(sa_picture *output, sa_image chip)
     image->width_stride = image->width_stride ? image->width_stride : chip.width_stride;
     image->height_stride = image->height_stride ? image->height_stride : chip.height_stride;
     if (image->width_stride != chip.width_stride || image->height_stride != chip.height_stride)
-        SA_WARN_CHIP_LIMIT(
+        sa_check_chip_limit(
             "%s has strides %ux%u, but %s decodes %ux%u at strides %ux%u. Use those, or "
             "set none and read them back",
             output->name, image->width_stride, image->height_stride, sa_dvpp_chip(), chip.width,
             chip.height, chip.width_stride, chip.height_stride);
 }
 
-static aclError decode_file(decode_task *self)
+static aclError decode_file(const sa_decoder *decoder, const sa_span *file, sa_picture *output,
+                            sa_file_info *info)
 {
-    const sa_span *file = &self->task.spans[FILE_SPAN];
-    sa_file_info *info = &self->info;
     const sa_layout *layout;
-    SA_TRY(self->decoder->read_info(file->data, file->size, info));
-    SA_TRY(self->decoder->choose_layout(info, self->output.given.format, &layout));
-    adopt_geometry(&self->output, chip_geometry(self->decoder, info, layout));
-    SA_TRY(sa_picture_check_room(&self->output));
-    return self->decoder->decode(file->data, file->size, &self->output.image);
+    SA_TRY(decoder->read_info(file->data, file->size, info));
+    SA_TRY(decoder->choose_layout(info, output->given.format, &layout));
+    adopt_geometry(output, chip_geometry(decoder, info, layout));
+    SA_TRY(sa_picture_check_room(output));
+    return decoder->decode(file->data, file->size, &output->image);
 }
 
-static aclError run_decode(sa_task *task)
+static aclError run_decode(const sa_command *command, sa_access_set *accesses)
 {
-    decode_task *self = (decode_task *)task;
-    aclError status = decode_file(self);
-    sa_picture_write_back(&self->output, status);
-    return sa_dvpp_task_status(status);
+    const decode_command *self = (const decode_command *)command;
+    sa_picture output = self->output;
+    sa_file_info info;
+    aclError status = decode_file(self->decoder, &command->spans[FILE_SPAN], &output, &info);
+    sa_picture_write_back(&output, status);
+    sa_dvpp_reads_file(accesses, &command->spans[FILE_SPAN]);
+    if (status ==
+        ACL_SUCCESS) // The file's size, since the one that is written back may be rounded down.
+        sa_dvpp_decodes(accesses, &output, info.width, info.height);
+    sa_dvpp_writes_back(accesses, &output, status == ACL_SUCCESS);
+    return sa_dvpp_command_status(status);
 }
 
-static void describe_decode(sa_task *task, bool succeeded)
+static void release_output(sa_command *command)
 {
-    decode_task *self = (decode_task *)task;
-    sa_dvpp_reads_file(task->deed, &task->spans[FILE_SPAN]);
-    if (succeeded) // The file's size, since the one that is written back may be rounded down.
-        sa_dvpp_decodes(task->deed, &self->output, self->info.width, self->info.height);
-    sa_dvpp_writes_back(task->deed, &self->output, succeeded);
+    sa_picture_release(&((decode_command *)command)->output);
 }
 
-static void release_output(sa_task *task)
-{
-    sa_picture_release(&((decode_task *)task)->output);
-}
-
-static aclError plan_decode(decode_task *self, const void *data, uint32_t size,
+static aclError plan_decode(decode_command *self, const void *data, uint32_t size,
                             const acldvppPicDesc *handle)
 {
-    sa_span *spans = self->task.spans;
+    sa_span *spans = self->command.spans;
     sa_picture *output = &self->output;
     sa_image *image = &output->image;
     SA_TRY(sa_dvpp_open_buffer(&spans[FILE_SPAN], "data", data, size, SA_READ));
@@ -170,14 +168,13 @@ static aclError plan_decode(decode_task *self, const void *data, uint32_t size,
 static aclError queue_decode(const sa_decoder *decoder, const void *data, uint32_t size,
                              const acldvppPicDesc *output, aclrtStream stream)
 {
-    static const sa_task_type type = {
-        .run = run_decode, .finalize = release_output, .describe = describe_decode};
-    decode_task *self = sa_task_new(&type, sizeof *self, SPAN_COUNT);
+    static const sa_command_type type = {.run = run_decode, .finalize = release_output};
+    decode_command *self = sa_command_new(&type, sizeof *self, SPAN_COUNT);
     if (!self)
         return ACL_ERROR_BAD_ALLOC;
     self->decoder = decoder;
-    self->task.cost = SIZE_MAX;
-    return sa_dvpp_submit(&self->task, plan_decode(self, data, size, output), stream);
+    self->command.cost = SIZE_MAX;
+    return sa_dvpp_submit(&self->command, plan_decode(self, data, size, output), stream);
 }
 
 aclError acldvppJpegGetImageInfo(const void *data, uint32_t size, uint32_t *width, uint32_t *height,

@@ -3,22 +3,22 @@
 
 #include "base/entry.h"
 #include "base/error.h"
+#include "check/check.h"
 #include "dvpp/accesses.h"
 #include "dvpp/buffers.h"
 #include "dvpp/channel.h"
 #include "dvpp/command.h"
 #include "dvpp/configs.h"
 #include "dvpp/picture.h"
-#include "dvpp/warning.h"
 #include "image/codec.h"
 
 enum { INPUT_SPAN, FILE_SPAN, LENGTH_SPAN, SPAN_COUNT };
 
-typedef struct encode_task {
-    sa_task task;
+typedef struct encode_command {
+    sa_command command;
     sa_picture input;
     int quality;
-} encode_task;
+} encode_command;
 
 static aclError take_input(sa_picture *input, const acldvppPicDesc *handle)
 {
@@ -47,7 +47,7 @@ aclError acldvppJpegPredictEncSize(const acldvppPicDesc *inputDesc,
     return status;
 }
 
-static aclError store_file(sa_span *spans, const sa_buffer *file)
+static aclError store_file(const sa_span *spans, const sa_buffer *file, sa_access_set *accesses)
 {
     if (file->size > spans[FILE_SPAN].size)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
@@ -55,36 +55,29 @@ static aclError store_file(sa_span *spans, const sa_buffer *file)
                        "and set what acldvppJpegPredictEncSize gives",
                        file->size, spans[FILE_SPAN].size);
     uint32_t length = (uint32_t)file->size;
-    spans[FILE_SPAN].size = file->size;
+    sa_accesses_add_range(accesses, "data", SA_USE_WRITE, spans[FILE_SPAN].address, file->size);
+    sa_accesses_add_range(accesses, "size", SA_USE_WRITE, spans[LENGTH_SPAN].address,
+                          sizeof length);
     memcpy(spans[FILE_SPAN].data, file->data, file->size);
     memcpy(spans[LENGTH_SPAN].data, &length, sizeof length);
     return ACL_SUCCESS;
 }
 
-static aclError run_encode(sa_task *task)
+static aclError run_encode(const sa_command *command, sa_access_set *accesses)
 {
-    encode_task *self = (encode_task *)task;
+    const encode_command *self = (const encode_command *)command;
+    sa_dvpp_reads_rect(accesses, &self->input, sa_image_whole(&self->input.image), true);
     sa_buffer file = {0};
     aclError status = sa_jpeg_encode(&self->input.image, self->quality, &file);
     if (status == ACL_SUCCESS)
-        status = store_file(task->spans, &file);
+        status = store_file(command->spans, &file, accesses);
     sa_buffer_free(&file);
-    return sa_dvpp_task_status(status);
+    return sa_dvpp_command_status(status);
 }
 
-static void describe_encode(sa_task *task, bool succeeded)
+static void release_input(sa_command *command)
 {
-    const sa_picture *input = &((encode_task *)task)->input;
-    sa_dvpp_reads_rect(task->deed, input, sa_image_whole(&input->image), true);
-    if (succeeded) {
-        sa_dvpp_writes_span(task->deed, &task->spans[FILE_SPAN]);
-        sa_dvpp_writes_span(task->deed, &task->spans[LENGTH_SPAN]);
-    }
-}
-
-static void release_input(sa_task *task)
-{
-    sa_picture_release(&((encode_task *)task)->input);
+    sa_picture_release(&((encode_command *)command)->input);
 }
 
 static void warn_of_limits(const sa_picture *input)
@@ -92,25 +85,26 @@ static void warn_of_limits(const sa_picture *input)
     const sa_image *image = &input->image;
     uint32_t rows = sa_side_up(image->height, 16);
     if (image->width_stride % 16 != 0)
-        SA_WARN_CHIP_LIMIT("inputDesc has width stride %u, and the encoder needs a multiple of 16. "
-                           "Lay the picture out at %u",
-                           image->width_stride, sa_side_up(image->width_stride, 16));
+        sa_check_chip_limit(
+            "inputDesc has width stride %u, and the encoder needs a multiple of 16. "
+            "Lay the picture out at %u",
+            image->width_stride, sa_side_up(image->width_stride, 16));
     if (image->height_stride != image->height && image->height_stride != rows)
-        SA_WARN_CHIP_LIMIT(
+        sa_check_chip_limit(
             "inputDesc has height stride %u, and the encoder needs the height or the "
             "next multiple of 16. Lay the picture out at %u or %u",
             image->height_stride, image->height, rows);
     if (sa_picture_splits_chroma(input))
-        SA_WARN_CHIP_LIMIT(
+        sa_check_chip_limit(
             "inputDesc is %ux%u, and %s needs an even size, so it is rounded down. Set "
             "an even size",
             image->width, image->height, image->layout->name);
 }
 
-static aclError plan_encode(encode_task *self, const acldvppPicDesc *handle, const void *data,
+static aclError plan_encode(encode_command *self, const acldvppPicDesc *handle, const void *data,
                             const uint32_t *size)
 {
-    sa_span *spans = self->task.spans;
+    sa_span *spans = self->command.spans;
     sa_picture *input = &self->input;
     SA_TRY(take_input(input, handle));
     SA_TRY(sa_picture_check_room(input));
@@ -132,16 +126,15 @@ aclError acldvppJpegEncodeAsync(acldvppChannelDesc *channelDesc, acldvppPicDesc 
                                 const void *data, uint32_t *size, acldvppJpegeConfig *config,
                                 aclrtStream stream)
 {
-    static const sa_task_type type = {
-        .run = run_encode, .finalize = release_input, .describe = describe_encode};
+    static const sa_command_type type = {.run = run_encode, .finalize = release_input};
     SA_ENTER();
     SA_TRY(sa_channel_require(channelDesc, DVPP_CHNMODE_JPEGE));
     int quality;
     SA_TRY(sa_jpege_config_get(config, "config", &quality));
-    encode_task *self = sa_task_new(&type, sizeof *self, SPAN_COUNT);
+    encode_command *self = sa_command_new(&type, sizeof *self, SPAN_COUNT);
     if (!self)
         return ACL_ERROR_BAD_ALLOC;
     self->quality = quality;
-    self->task.cost = SIZE_MAX;
-    return sa_dvpp_submit(&self->task, plan_encode(self, inputDesc, data, size), stream);
+    self->command.cost = SIZE_MAX;
+    return sa_dvpp_submit(&self->command, plan_encode(self, inputDesc, data, size), stream);
 }

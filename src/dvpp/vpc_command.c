@@ -18,21 +18,33 @@ typedef struct step {
 } step;
 
 // Step i has the spans 2i, for its input if it takes one, and 2i + 1.
-typedef struct vpc_task {
-    sa_task task;
+typedef struct vpc_command {
+    sa_command command;
     sa_vpc_work work;
     sa_filter filter;
     sa_border border;
     bool pastes;
     size_t count;
     step steps[];
-} vpc_task;
+} vpc_command;
 
-static aclError run_steps(sa_task *task)
+static void describe_step(const vpc_command *self, const step *it, bool succeeded,
+                          sa_access_set *accesses)
 {
-    vpc_task *self = (vpc_task *)task;
+    sa_dvpp_reads_rect(accesses, it->source, it->crop, it->output.image.layout->colours != SA_GREY);
+    if (succeeded)
+        sa_dvpp_writes_rect(accesses, &it->output, it->paste);
+    if (self->pastes && !it->output.write_back)
+        sa_dvpp_shares_canvas(accesses, &it->output);
+    else
+        sa_dvpp_writes_back(accesses, &it->output, succeeded);
+}
+
+static aclError run_steps(const sa_command *command, sa_access_set *accesses)
+{
+    const vpc_command *self = (const vpc_command *)command;
     aclError status = ACL_SUCCESS;
-    for (step *it = self->steps; it < self->steps + self->count; it++) {
+    for (const step *it = self->steps; it < self->steps + self->count; it++) {
         const sa_image *source = &it->source->image, *target = &it->output.image;
         if (status == ACL_SUCCESS)
             status = self->work == SA_VPC_BORDER
@@ -40,34 +52,21 @@ static aclError run_steps(sa_task *task)
                          : sa_vpc_scale(source, it->crop, target, it->paste, self->filter);
         sa_picture_write_back(&it->output, status);
     }
-    return sa_dvpp_task_status(status);
+    for (size_t i = 0; accesses && i < self->count; i++)
+        describe_step(self, &self->steps[i], status == ACL_SUCCESS, accesses);
+    return sa_dvpp_command_status(status);
 }
 
-static void describe_steps(sa_task *task, bool succeeded)
+static void release_pictures(sa_command *command)
 {
-    vpc_task *self = (vpc_task *)task;
-    for (const step *it = self->steps; it < self->steps + self->count; it++) {
-        sa_dvpp_reads_rect(task->deed, it->source, it->crop,
-                           it->output.image.layout->colours != SA_GREY);
-        if (succeeded)
-            sa_dvpp_writes_rect(task->deed, &it->output, it->paste);
-        if (self->pastes && !it->output.write_back)
-            sa_dvpp_shares_canvas(task->deed, &it->output);
-        else
-            sa_dvpp_writes_back(task->deed, &it->output, succeeded);
-    }
-}
-
-static void release_pictures(sa_task *task)
-{
-    vpc_task *self = (vpc_task *)task;
+    vpc_command *self = (vpc_command *)command;
     for (size_t i = 0; i < self->count; i++) {
         sa_picture_release(&self->steps[i].input);
         sa_picture_release(&self->steps[i].output);
     }
 }
 
-static aclError plan_settings(vpc_task *self, const sa_vpc_request *request)
+static aclError plan_settings(vpc_command *self, const sa_vpc_request *request)
 {
     if (request->work != SA_VPC_SCALE)
         sa_vpc_warn_if_absent();
@@ -101,7 +100,8 @@ static aclError plan_input(sa_picture *input, sa_span *span, const sa_vpc_reques
 }
 
 // For the two calls that do not scale. The borders of a conversion are 0.
-static aclError check_unscaled(const vpc_task *self, const sa_image *input, const sa_image *output)
+static aclError check_unscaled(const vpc_command *self, const sa_image *input,
+                               const sa_image *output)
 {
     const sa_border *border = &self->border;
     size_t width = (size_t)input->width + border->left + border->right;
@@ -114,7 +114,7 @@ static aclError check_unscaled(const vpc_task *self, const sa_image *input, cons
     return ACL_SUCCESS;
 }
 
-static aclError plan_output(const vpc_task *self, step *it, sa_span *span)
+static aclError plan_output(const vpc_command *self, step *it, sa_span *span)
 {
     sa_picture *output = &it->output;
     sa_image *image = &output->image;
@@ -173,13 +173,13 @@ static sa_extent whole_side(uint32_t side, bool round_down)
     return (sa_extent){0, round_down && side > 1 ? side & ~1U : side};
 }
 
-static aclError plan_step(vpc_task *self, const sa_vpc_request *request, size_t i)
+static aclError plan_step(vpc_command *self, const sa_vpc_request *request, size_t i)
 {
     step *it = &self->steps[i];
     int index = request->yields ? (int)i : -1;
     SA_TRY(sa_picture_take(&it->output, request->outputs[i],
                            request->yields ? "dstBatchPicDescs" : "outputDesc", index));
-    SA_TRY(plan_output(self, it, &self->task.spans[2 * i + 1]));
+    SA_TRY(plan_output(self, it, &self->command.spans[2 * i + 1]));
 
     const sa_image *source = &it->source->image, *target = &it->output.image;
     bool even = self->work == SA_VPC_SCALE && sa_dvpp_first_generation();
@@ -191,13 +191,13 @@ static aclError plan_step(vpc_task *self, const sa_vpc_request *request, size_t 
         SA_TRY(plan_rect(request->pastes[i], true, index, &it->output, &it->paste));
     if (self->work == SA_VPC_SCALE)
         sa_vpc_warn_of_scale(&it->output, it->crop, it->paste);
-    self->task.cost += sa_image_bytes(source) + sa_image_bytes(target);
+    self->command.cost += sa_image_bytes(source) + sa_image_bytes(target);
     return ACL_SUCCESS;
 }
 
-static aclError plan(vpc_task *self, const sa_vpc_request *request)
+static aclError plan(vpc_command *self, const sa_vpc_request *request)
 {
-    sa_span *spans = self->task.spans;
+    sa_span *spans = self->command.spans;
     SA_TRY(plan_settings(self, request));
     size_t next = 0;
     for (uint32_t input = 0; input < request->input_count; input++) {
@@ -217,14 +217,13 @@ static aclError plan(vpc_task *self, const sa_vpc_request *request)
 
 aclError sa_vpc_queue(const sa_vpc_request *request, aclrtStream stream)
 {
-    static const sa_task_type type = {
-        .run = run_steps, .finalize = release_pictures, .describe = describe_steps};
+    static const sa_command_type type = {.run = run_steps, .finalize = release_pictures};
     size_t count = request->output_count;
-    vpc_task *self = sa_task_new(&type, sizeof *self + count * sizeof(step), 2 * count);
+    vpc_command *self = sa_command_new(&type, sizeof *self + count * sizeof(step), 2 * count);
     if (!self)
         return ACL_ERROR_BAD_ALLOC;
     self->work = request->work;
     self->pastes = request->pastes != NULL;
     self->count = count;
-    return sa_dvpp_submit(&self->task, plan(self, request), stream);
+    return sa_dvpp_submit(&self->command, plan(self, request), stream);
 }

@@ -5,6 +5,7 @@
 
 #include "acl/acl_mdl.h"
 #include "base/attributes.h"
+#include "engine/purpose.h"
 #include "onnx/wire.h"
 
 typedef struct sa_session sa_session;
@@ -20,12 +21,6 @@ typedef struct sa_engine_tensor {
     size_t rank;
     int64_t dims[ACL_MAX_DIM_CNT];
 } sa_engine_tensor;
-
-typedef enum sa_purpose {
-    SA_FOR_SHAPES, // Quick to open.
-    SA_FOR_TRIAL,  // The same, with threads.
-    SA_FOR_SPEED,
-} sa_purpose;
 
 // `model` may be freed once this returns. Fails with ACL_ERROR_GE_LOAD_MODEL, or as a damaged
 // model does if the bytes are not ONNX.

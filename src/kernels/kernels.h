@@ -4,7 +4,9 @@
 
 #include "base/settings.h"
 #include "kernels/image/image.h"
+#include "kernels/map/map.h"
 #include "kernels/quant/quant.h"
+#include "kernels/reduce/reduce.h"
 #include "kernels/resize/resize.h"
 #include "kernels/vpc/vpc.h"
 
@@ -13,6 +15,8 @@ typedef struct sa_kernels {
     const sa_image_kernels *image;
     const sa_resize_kernels *resize;
     const sa_vpc_kernels *vpc;
+    const sa_map_kernels *map;
+    const sa_reduce_kernels *reduce;
 } sa_kernels;
 
 // The CPU must support `isa`.

@@ -24,7 +24,7 @@ static void finalize(void *object)
     sa_free(self->slots);
 }
 
-static const sa_object_type dataset_type = {"aclmdlDataset", finalize};
+static const sa_object_type dataset_type = {.name = "aclmdlDataset", .finalize = finalize};
 
 aclError sa_dataset_get(const aclmdlDataset *dataset, const char *argument, sa_dataset **out)
 {

@@ -20,7 +20,7 @@ static void finalize(void *self)
     sa_release(((desc *)self)->content.signature);
 }
 
-static const sa_object_type desc_type = {"aclmdlDesc", finalize};
+static const sa_object_type desc_type = {.name = "aclmdlDesc", .finalize = finalize};
 
 aclError sa_desc_read(const aclmdlDesc *handle, sa_described *out_described)
 {

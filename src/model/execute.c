@@ -1,9 +1,18 @@
 // Turns a call into a task, which holds all that the run needs.
 
+#include <string.h>
+
 #include "base/arith.h"
 #include "base/entry.h"
+#include "base/resource.h"
 #include "model/run.h"
 #include "runtime/data_buffer.h"
+
+typedef struct run_command {
+    sa_command command;
+    sa_run run; // As each run starts.
+    sa_run_slot slots[];
+} run_command;
 
 static aclError run_in_workspace(sa_run *self)
 {
@@ -15,20 +24,39 @@ static aclError run_in_workspace(sa_run *self)
     return sa_run_deliver_outputs(self);
 }
 
-static aclError run_task(sa_task *task)
+static aclError run_copy(sa_run *run)
 {
-    sa_run *self = (sa_run *)task;
     aclError status = SA_NO_MEMORY;
-    if ((self->workspace = sa_workspace_take(self->model))) {
-        status = run_in_workspace(self);
-        sa_workspace_give_back(self->model, self->workspace);
+    if ((run->workspace = sa_workspace_take(run->model))) {
+        status = run_in_workspace(run);
+        sa_workspace_give_back(run->model, run->workspace);
     }
-    return status != ACL_SUCCESS && self->queued ? ACL_ERROR_RT_MODEL_EXECUTE : status;
+    sa_run_describe(run, status == ACL_SUCCESS);
+    for (size_t i = 0; i < run->span_count; i++)
+        if (run->slots[i].allocated)
+            sa_span_close(&run->spans[i]);
+    return status;
 }
 
-static void finalize_task(sa_task *task)
+static aclError run_model(const sa_command *command, sa_access_set *accesses)
 {
-    sa_run *self = (sa_run *)task;
+    sa_run run = ((const run_command *)command)->run;
+    size_t span_bytes = run.span_count * sizeof *run.spans,
+           slot_bytes = run.span_count * sizeof *run.slots;
+    sa_span *copies = sa_malloc(span_bytes + slot_bytes);
+    if (copies) {
+        run.spans = memcpy(copies, run.spans, span_bytes);
+        run.slots = memcpy(copies + run.span_count, run.slots, slot_bytes);
+        run.accesses = accesses;
+    }
+    aclError status = copies ? run_copy(&run) : SA_NO_MEMORY_FOR("the run");
+    sa_free(copies);
+    return status != ACL_SUCCESS && run.queued ? ACL_ERROR_RT_MODEL_EXECUTE : status;
+}
+
+static void finalize_command(sa_command *command)
+{
+    sa_run *self = &((run_command *)command)->run;
     for (size_t i = 0; i < self->signature->input_count; i++)
         sa_release(self->slots[i].desc);
     sa_release(self->outputs);
@@ -97,11 +125,11 @@ static aclError open_buffer(sa_run *self, size_t index, const sa_io_desc *io, sa
     sa_run_slot *slot = &self->slots[index];
     void *address;
     if (!sa_data_buffer_get(slot->buffer, NULL, &address, &slot->stated)) {
-        sa_check_use_after_free("the aclDataBuffer of %s was destroyed", io->label);
+        sa_check_destroyed(slot->buffer, io->label, "aclDataBuffer");
         return SA_BAD_RUN("the buffer of %s was destroyed; it must be a live aclDataBuffer",
                           io->label);
     }
-    sa_span *span = &self->task.spans[index];
+    sa_span *span = &self->spans[index];
     *span = (sa_span){io->label,
                       address,
                       address != NULL,
@@ -134,49 +162,47 @@ static aclError read_datasets(sa_run *self, const aclmdlDataset *input, aclmdlDa
     return ACL_SUCCESS;
 }
 
-static aclError make_task(uint32_t id, const aclmdlDataset *input, aclmdlDataset *output,
-                          bool queued, sa_task **out_task)
+static aclError make_command(uint32_t id, const aclmdlDataset *input, aclmdlDataset *output,
+                             bool queued, sa_command **out_command)
 {
-    static const sa_task_type type = {
-        .run = run_task, .finalize = finalize_task, .describe = sa_run_describe};
+    static const sa_command_type type = {.run = run_model, .finalize = finalize_command};
     SA_REQUIRE(input);
     SA_REQUIRE(output);
     sa_model *model;
     SA_TRY(sa_model_use(id, &model));
     size_t count = model->signature->input_desc_count + model->signature->output_count;
-    sa_run *self = sa_task_new(&type, sizeof *self + count * sizeof *self->slots, count);
+    run_command *self = sa_command_new(&type, sizeof *self + count * sizeof *self->slots, count);
     if (!self) {
         sa_model_end_use(model);
         return SA_NO_MEMORY;
     }
-    self->task.cost = SIZE_MAX;
-    self->model = model;
-    self->signature = model->signature;
-    self->outputs_handle = output;
-    self->queued = queued;
+    self->command.cost = SIZE_MAX;
+    self->command.accesses_depend_on_data = true;
+    self->run = (sa_run){self->command.spans,      self->slots,     count, model, model->signature,
+                         .outputs_handle = output, .queued = queued};
     if (queued)
         atomic_fetch_add(&model->queued_runs, 1);
-    aclError status = read_datasets(self, input, output);
+    aclError status = read_datasets(&self->run, input, output);
     if (status == ACL_SUCCESS)
-        *out_task = &self->task;
+        *out_command = &self->command;
     else
-        sa_task_free(&self->task);
+        sa_release(&self->command);
     return status;
 }
 
 aclError aclmdlExecute(uint32_t modelId, const aclmdlDataset *input, aclmdlDataset *output)
 {
     SA_ENTER();
-    sa_task *task;
-    SA_TRY(make_task(modelId, input, output, false, &task));
-    return sa_task_run_now(task);
+    sa_command *command;
+    SA_TRY(make_command(modelId, input, output, false, &command));
+    return sa_command_run_now(command);
 }
 
 aclError aclmdlExecuteAsync(uint32_t modelId, const aclmdlDataset *input, aclmdlDataset *output,
                             aclrtStream stream)
 {
     SA_ENTER();
-    sa_task *task;
-    SA_TRY(make_task(modelId, input, output, true, &task));
-    return sa_task_submit(task, stream);
+    sa_command *command;
+    SA_TRY(make_command(modelId, input, output, true, &command));
+    return sa_command_submit(command, stream);
 }

@@ -5,7 +5,6 @@
 
 #include "base/entry.h"
 #include "base/resource.h"
-#include "model/workspace.h"
 #include "onnx/status.h"
 #include "runtime/queue/scheduler.h"
 
@@ -23,7 +22,7 @@ static _Atomic uint32_t last_id; // Messages also read it without the lock.
 static void finalize(void *object)
 {
     sa_model *self = object;
-    sa_workspaces_free(self);
+    sa_workspaces_free(self->idle, self->signature);
     sa_engine_close(self->session);
     sa_release(self->signature);
 }
@@ -45,7 +44,7 @@ static aclError enter_in_table(sa_model *model, uint32_t *out_id)
 
 aclError sa_model_add(sa_bytes image, sa_signature *signature, uint32_t *out_id)
 {
-    static const sa_object_type type = {"model", finalize};
+    static const sa_object_type type = {.name = "model", .finalize = finalize};
     sa_model *model = sa_object_new(&type, sizeof *model);
     if (!model)
         return SA_NO_MEMORY;
@@ -75,7 +74,7 @@ static aclError refuse_id(uint32_t id)
 {
     bool unloaded = id >= 1 && id <= last_id;
     if (unloaded)
-        sa_check_use_after_free("model %u was unloaded", id);
+        sa_check_unloaded(id);
     return SA_FAIL(ACL_ERROR_GE_EXEC_MODEL_ID_INVALID,
                    "modelId is %u, which %s; it must be a loaded model", id,
                    unloaded ? "was unloaded" : "no load has returned");
@@ -129,4 +128,22 @@ aclError aclmdlUnload(uint32_t modelId)
     sa_check_waited_for_users(model, 1);
     sa_release(model);
     return ACL_SUCCESS;
+}
+
+sa_workspace *sa_workspace_take(sa_model *model)
+{
+    sa_lock(model);
+    sa_workspace *workspace = model->idle;
+    if (workspace)
+        model->idle = workspace->next;
+    sa_unlock(model);
+    return workspace ? workspace : sa_workspace_new(model->signature);
+}
+
+void sa_workspace_give_back(sa_model *model, sa_workspace *workspace)
+{
+    sa_lock(model);
+    workspace->next = model->idle;
+    model->idle = workspace;
+    sa_unlock(model);
 }

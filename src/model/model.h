@@ -3,8 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "engine/engine.h"
-#include "om/signature.h"
+#include "model/workspace.h"
 
 typedef struct sa_model {
     sa_object object;
@@ -15,7 +14,7 @@ typedef struct sa_model {
     atomic_size_t queued_runs;
     atomic_bool warned_of_small_size; // A result has outgrown its buffer's stated size.
     atomic_uint dumped_runs;          // Those that SOFTACL_DUMP has numbered.
-    struct sa_workspace *idle;        // Guarded by the object's lock.
+    sa_workspace *idle;               // Guarded by the object's lock.
     size_t users;                     // Guarded by the table's lock.
 } sa_model;
 
@@ -26,3 +25,7 @@ aclError sa_model_add(sa_bytes image, sa_signature *signature, uint32_t *out_id)
 // each use has ended, which any thread may do.
 aclError sa_model_use(uint32_t id, sa_model **out_model);
 void sa_model_end_use(sa_model *model);
+
+// An idle workspace, or a new one; or NULL, with a message.
+sa_workspace *sa_workspace_take(sa_model *model);
+void sa_workspace_give_back(sa_model *model, sa_workspace *workspace);

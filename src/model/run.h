@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/dataset.h"
-#include "model/workspace.h"
+#include "model/model.h"
 #include "onnx/status.h"
-#include "runtime/queue/command.h"
+#include "runtime/stream.h"
 
 #define SA_BAD_RUN(...) SA_FAIL(ACL_ERROR_GE_PARAM_INVALID, __VA_ARGS__)
 
@@ -16,10 +16,12 @@ typedef struct sa_run_slot {
     void *allocated;      // For an empty buffer of an unsized output.
 } sa_run_slot;
 
-// The slots and the task's spans are the input ports, followed by the outputs. A span's size is
-// an upper bound until the run starts, and from then on exact.
+// The slots and the spans are the inputs, followed by the outputs. A span's size is an upper bound
+// until the run starts, and from then on exact. Each run works on a copy of its command's arrays.
 typedef struct sa_run {
-    sa_task task;
+    sa_span *spans;
+    sa_run_slot *slots;
+    size_t span_count;
     sa_model *model; // In use.
     const sa_signature *signature;
     sa_dataset *outputs; // Retained.
@@ -29,7 +31,7 @@ typedef struct sa_run {
     size_t gear;          // 0 without gears.
     unsigned dump_number; // From 1, once SOFTACL_DUMP has given it one.
     sa_workspace *workspace;
-    sa_run_slot slots[];
+    sa_access_set *accesses;
 } sa_run;
 
 // Checks that the buffer of a port holds `size` bytes, and narrows its span to them.
@@ -47,8 +49,8 @@ aclError sa_run_aipp(sa_run *run, size_t index);
 aclError sa_validate_aipp_size(const sa_signature *signature, const sa_input *input, size_t gear,
                                sa_aipp_xy size, aclError code);
 
-// For checked mode: the task's `describe`, and the pictures that AIPP is about to read.
-void sa_run_describe(sa_task *task, bool succeeded);
+// For checked mode: what a run has accessed, and the pictures that AIPP is about to read.
+void sa_run_describe(const sa_run *run, bool succeeded);
 void sa_run_describe_images(sa_run *run, size_t index, const sa_aipp_settings *settings);
 
 // Whether the engine can use a tensor where it lies.

@@ -3,23 +3,25 @@
 #include "aipp/colour.h"
 #include "model/run.h"
 
-void sa_run_describe(sa_task *task, bool succeeded)
+void sa_run_describe(const sa_run *run, bool succeeded)
 {
-    const sa_run *run = (sa_run *)task;
     const sa_signature *signature = run->signature;
     if (run->queued) // Unloading waits for the users of this address.
-        sa_deed_touch_run(task->deed, "the model", SA_USE_READ, run->model, 1);
+        sa_accesses_add_range(run->accesses, "the model", SA_USE_READ, run->model, 1);
     if (!succeeded)
         return;
-    for (size_t i = 0; i < task->span_count; i++) {
-        const sa_span *span = &task->spans[i];
+    for (size_t i = 0; i < run->span_count; i++) {
+        const sa_span *span = &run->spans[i];
         sa_use use = i < signature->input_count        ? SA_USE_MODEL_INPUT
                      : i < signature->input_desc_count ? SA_USE_READ
                                                        : SA_USE_WRITE;
-        sa_deed_touch_run(task->deed, span->name, use, span->address, span->size);
+        if (run->slots[i].allocated && span->block)
+            sa_accesses_add_block(run->accesses, span->block->shadow);
+        sa_accesses_add_range(run->accesses, span->name, use, span->address, span->size);
     }
     if (run->queued && signature->describes_outputs)
-        sa_deed_touch_run(task->deed, "the output dataset", SA_USE_WRITE, run->outputs_handle, 1);
+        sa_accesses_add_range(run->accesses, "the output dataset", SA_USE_WRITE,
+                              run->outputs_handle, 1);
 }
 
 static bool uses_chroma(const sa_aipp_common *common, size_t channels)
@@ -35,7 +37,7 @@ void sa_run_describe_images(sa_run *run, size_t index, const sa_aipp_settings *s
     static const sa_picture_kind by_bytes[] = {
         [1] = SA_PICTURE_GREY, [3] = SA_PICTURE_THREE_BYTES, [4] = SA_PICTURE_FOUR_BYTES};
     const sa_aipp_common *common = &settings->common;
-    const sa_span *span = &run->task.spans[index];
+    const sa_span *span = &run->spans[index];
     const int64_t *dims = run->workspace->tensors[index].dims;
     int64_t picture[3], stored[3];
     sa_aipp_source_dims(common, picture, stored);
@@ -59,7 +61,7 @@ void sa_run_describe_images(sa_run *run, size_t index, const sa_aipp_settings *s
         use.data = span->data + i * use.size;
         use.width = (size_t)start.w + (size_t)size.w;
         use.height = (size_t)start.h + (size_t)size.h;
-        sa_deed_reads_picture(run->task.deed, &use);
+        sa_accesses_add_picture(run->accesses, &use, false);
         resizes |= image->resize;
     }
     if (resizes)

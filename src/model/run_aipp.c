@@ -42,7 +42,7 @@ static aclError fill_tensor(sa_run *run, size_t index, const sa_aipp_settings *s
                             const sa_aipp_tensor *tensor)
 {
     sa_scratch *scratch = &run->workspace->scratch[index];
-    const void *source = run->task.spans[index].data;
+    const void *source = run->spans[index].data;
     if (scratch->made_by == settings && scratch->images >= tensor->batch)
         return sa_aipp_run_again(settings, source, tensor);
     SA_TRY(sa_aipp_run(settings, source, tensor));
@@ -64,7 +64,7 @@ static aclError apply(sa_run *run, size_t index, const sa_aipp_settings *setting
     images.stored_dims = stored;
     // Neither size can overflow: conversion measured static ones, and the limits bound the others.
     SA_TRY(sa_run_claim(run, index, &images, batch * sa_aipp_source_bytes(&settings->common)));
-    if (run->task.deed)
+    if (run->accesses)
         sa_run_describe_images(run, index, settings);
     sa_tensor_bytes(tensor->type, tensor->dims, tensor->rank, &tensor->size);
     SA_TRY(sa_workspace_stage(run->workspace, index));
@@ -80,7 +80,7 @@ static aclError apply_dynamic(sa_run *run, size_t index)
     int64_t *dims = run->workspace->tensors[index].dims;
     size_t io = input->aipp->parameter_input, batch = (size_t)dims[0];
     SA_TRY(sa_run_claim(run, io, &run->signature->input_descs[io], sa_aipp_block_size(batch)));
-    const sa_span *block = &run->task.spans[io];
+    const sa_span *block = &run->spans[io];
     sa_aipp_settings settings;
     sa_aipp_xy size;
     SA_TRY(sa_aipp_block_read(block->data, block->size, batch, input->aipp->op.max_src_image_size,

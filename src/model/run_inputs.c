@@ -14,7 +14,7 @@ static bool looks_like_picture(const sa_io_desc *io)
 
 aclError sa_run_claim(sa_run *run, size_t index, const sa_io_desc *io, size_t size)
 {
-    sa_span *span = &run->task.spans[index];
+    sa_span *span = &run->spans[index];
     size_t held = span->address ? run->slots[index].stated : 0;
     if (held >= size)
         return sa_span_resize(span, size, ACL_ERROR_GE_PARAM_INVALID);
@@ -44,7 +44,7 @@ static aclError read_gear(sa_run *run)
     int64_t numbers[SA_MAX_RANK];
     for (size_t i = 0; i < signature->gear_width; i++) {
         int32_t number;
-        memcpy(&number, run->task.spans[index].data + i * sizeof number, sizeof number);
+        memcpy(&number, run->spans[index].data + i * sizeof number, sizeof number);
         numbers[i] = number;
     }
     static const char *const setters[] = {"", "aclmdlSetDynamicBatchSize", "aclmdlSetDynamicHWSize",
@@ -82,7 +82,7 @@ static aclError read_description(const sa_io_desc *io, const sa_tensor_desc *des
 static aclError prepare_tensor(sa_run *run, size_t index)
 {
     const sa_io_desc *io = &run->signature->input_descs[index];
-    const sa_span *span = &run->task.spans[index];
+    const sa_span *span = &run->spans[index];
     sa_engine_tensor *tensor = &run->workspace->tensors[index];
     if (run->signature->inputs[index].ranged)
         SA_TRY(read_description(io, run->slots[index].desc, tensor->dims));

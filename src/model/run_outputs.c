@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "model/run.h"
+#include "runtime/allocation.h"
 #include "runtime/data_buffer.h"
 
 // One output, in each of the arrays that speak of it.
@@ -21,19 +22,16 @@ static output output_at(sa_run *run, size_t index)
 {
     size_t slot = run->signature->input_desc_count + index;
     size_t tensor = run->signature->input_count + index;
-    return (output){&run->signature->output_descs[index],
-                    slot,
-                    tensor,
-                    &run->slots[slot],
-                    &run->task.spans[slot],
-                    &run->workspace->tensors[tensor]};
+    return (output){
+        &run->signature->output_descs[index], slot, tensor, &run->slots[slot], &run->spans[slot],
+        &run->workspace->tensors[tensor]};
 }
 
 // The engine reads its own outputs too, where one node's result is the next one's input.
 static bool overlaps_another(const sa_run *run, const sa_span *span)
 {
-    for (size_t i = 0; i < run->task.span_count; i++)
-        if (span != &run->task.spans[i] && sa_spans_overlap(span, &run->task.spans[i]))
+    for (size_t i = 0; i < run->span_count; i++)
+        if (span != &run->spans[i] && sa_spans_overlap(span, &run->spans[i]))
             return true;
     return false;
 }
@@ -75,8 +73,8 @@ static bool block_holds_nothing_else(const output *self)
 
 static bool block_is_in_another_buffer(const sa_run *run, const sa_span *span)
 {
-    for (size_t i = 0; i < run->task.span_count; i++)
-        if (span != &run->task.spans[i] && span->block == run->task.spans[i].block)
+    for (size_t i = 0; i < run->span_count; i++)
+        if (span != &run->spans[i] && span->block == run->spans[i].block)
             return true;
     return false;
 }
@@ -99,8 +97,8 @@ static aclError outgrow(sa_run *run, const output *self)
 static aclError allocate(const output *self)
 {
     // Even an empty result gets a block, so that the caller always has one to free.
-    aclError status = sa_memory_allocate(SA_BLOCK_DEVICE, sa_max(self->tensor->size, 1),
-                                         SA_BLOCK_TAIL, &self->slot->allocated);
+    aclError status = sa_allocate_on_device(SA_BLOCK_DEVICE, sa_max(self->tensor->size, 1),
+                                            SA_BLOCK_TAIL, &self->slot->allocated);
     if (status != ACL_SUCCESS)
         return status == ACL_ERROR_RT_MEMORY_ALLOCATION ? SA_NO_MEMORY : status;
     self->span->address = self->slot->allocated;

@@ -10,7 +10,7 @@ static size_t tensor_count(const sa_signature *signature)
     return signature->input_count + signature->output_count;
 }
 
-static sa_workspace *new_workspace(const sa_signature *signature)
+sa_workspace *sa_workspace_new(const sa_signature *signature)
 {
     size_t count = tensor_count(signature);
     sa_workspace *self =
@@ -32,24 +32,6 @@ static sa_workspace *new_workspace(const sa_signature *signature)
     return self;
 }
 
-sa_workspace *sa_workspace_take(sa_model *model)
-{
-    sa_lock(model);
-    sa_workspace *workspace = model->idle;
-    if (workspace)
-        model->idle = workspace->next;
-    sa_unlock(model);
-    return workspace ? workspace : new_workspace(model->signature);
-}
-
-void sa_workspace_give_back(sa_model *model, sa_workspace *workspace)
-{
-    sa_lock(model);
-    workspace->next = model->idle;
-    model->idle = workspace;
-    sa_unlock(model);
-}
-
 static void free_scratch(sa_scratch *scratch)
 {
     if (scratch->capacity >= PAGED_FROM)
@@ -59,13 +41,13 @@ static void free_scratch(sa_scratch *scratch)
     *scratch = (sa_scratch){0};
 }
 
-void sa_workspaces_free(sa_model *model)
+void sa_workspaces_free(sa_workspace *workspace, const sa_signature *signature)
 {
-    for (sa_workspace *next; model->idle; model->idle = next) {
-        next = model->idle->next;
-        for (size_t i = 0; i < tensor_count(model->signature); i++)
-            free_scratch(&model->idle->scratch[i]);
-        sa_free(model->idle);
+    for (sa_workspace *next; workspace; workspace = next) {
+        next = workspace->next;
+        for (size_t i = 0; i < tensor_count(signature); i++)
+            free_scratch(&workspace->scratch[i]);
+        sa_free(workspace);
     }
 }
 

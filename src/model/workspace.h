@@ -2,7 +2,8 @@
 // had at once, since fresh pages cost several times the AIPP that fills them.
 #pragma once
 
-#include "model/model.h"
+#include "engine/engine.h"
+#include "om/signature.h"
 
 typedef struct sa_scratch {
     void *data;
@@ -20,9 +21,9 @@ typedef struct sa_workspace {
 } sa_workspace;
 
 // Its tensors have their names and types. Returns NULL, with a message, for lack of memory.
-sa_workspace *sa_workspace_take(sa_model *model);
-void sa_workspace_give_back(sa_model *model, sa_workspace *workspace);
-void sa_workspaces_free(sa_model *model);
+sa_workspace *sa_workspace_new(const sa_signature *signature);
+// Frees it, and those that are linked behind it.
+void sa_workspaces_free(sa_workspace *workspace, const sa_signature *signature);
 
 // Points a tensor, which has its size, at memory of the workspace's own.
 aclError sa_workspace_stage(sa_workspace *workspace, size_t index);

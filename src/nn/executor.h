@@ -1,56 +1,36 @@
-// The two phases of an operator. An operator's file describes it, checks its arguments into a plan,
-// and leaves the rest to these functions.
+// The inside of an aclOpExecutor.
 #pragma once
 
-#include "base/entry.h"
-#include "base/error.h"
-#include "nn/quant/driver.h"
+#include "nn/operator.h"
 
-typedef struct sa_parameter {
-    const char *name;
-    sa_role role; // Only SA_OFFSETS may be left out.
-} sa_parameter;
+typedef struct sa_executor {
+    sa_object object;    // Its lock guards the `base` of the plan's views; the rest is constant.
+    const char *made_by; // The name of the function of phase 1.
+    atomic_bool repeatable;
+    const sa_param **params; // For each view.
+    sa_plan plan;
+} sa_executor;
 
-typedef struct sa_operator {
-    const char *name;
-    unsigned families; // The sa_family bits of the chips that have it.
-    // The tensor arguments, in the prototype's order. A destination that comes first is in place.
-    sa_parameter tensors[SA_ROLE_COUNT];
-    // Checks the views and `attributes`, and fills in the rest of the plan.
-    aclnnStatus (*check)(sa_plan *plan, const void *attributes);
-} sa_operator;
+extern const sa_object_type sa_executor_type;
 
-typedef struct sa_arguments {
-    const aclTensor *tensors[SA_ROLE_COUNT]; // As in sa_operator.
-    const void *attributes;
-    const char *missing; // The name of another required argument that is NULL, if there is one.
-} sa_arguments;
+static inline bool sa_param_is_read(const sa_param *param)
+{
+    return param->kind != SA_OUTPUT && param->kind != SA_OUTPUT_LIST;
+}
 
-// Phase 1.
-aclnnStatus sa_operator_prepare(const sa_operator *op, const sa_arguments *arguments,
-                                uint64_t *workspaceSize, aclOpExecutor **executor);
+static inline bool sa_param_is_written(const sa_param *param)
+{
+    return param->kind != SA_INPUT && param->kind != SA_INPUT_LIST;
+}
 
-// Phase 2.
-aclnnStatus sa_operator_launch(const sa_operator *op, aclOpExecutor *executor, aclrtStream stream);
+// For after the handle table's own message.
+static inline aclnnStatus sa_executor_refuse(void)
+{
+    return SA_FAIL(ACLNN_ERR_PARAM_INVALID,
+                   "executor is spent or unknown; phase 2 frees an executor, unless "
+                   "aclSetAclOpExecutorRepeatable was called first");
+}
 
-// In place of phase 2, for the Python binding, whose calls all wait for their work. It spends the
-// executor and runs it on this thread, so it needs no context, and the process may still fork.
-SA_TOOL_API aclnnStatus sa_operator_run_now(aclOpExecutor *executor);
-
-// Phase 1 of aclnnInplaceQuantScatterV2 for the Python binding. It also takes FLOAT parameters with
-// BF16 updates, since rounding the caller's numbers to BF16 would change the result.
-SA_TOOL_API aclnnStatus sa_quant_scatter_prepare(aclTensor *const tensors[SA_ROLE_COUNT],
-                                                 int64_t axis, const char *round_mode,
-                                                 uint64_t *workspace_size,
-                                                 aclOpExecutor **executor);
-
-// Defines phase 2, which has the same prototype for every operator.
-#define SA_DEFINE_LAUNCH(function, op)                                                     \
-    aclnnStatus function(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, \
-                         aclrtStream stream)                                               \
-    {                                                                                      \
-        SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);                                              \
-        (void)workspace;                                                                   \
-        (void)workspaceSize;                                                               \
-        return sa_operator_launch(&(op), executor, stream);                                \
-    }
+// The name of the operator, for "%.*s".
+#define SA_OPERATOR_NAME(executor) \
+    (int)(strlen((executor)->made_by) - strlen("GetWorkspaceSize")), (executor)->made_by

@@ -7,24 +7,7 @@
 
 #include "aclnn/acl_meta.h"
 #include "base/object.h"
-#include "base/text.h"
-
-enum { SA_MAX_VIEW_RANK = 8 }; // For operators. A tensor may have more dimensions.
-
-// Dimensions and strides are not negative, and no element's byte offset overflows.
-typedef struct sa_view {
-    const char *name; // The argument, for messages. NULL for an optional tensor that was not given.
-    void *base;       // The program's tensorData.
-    aclDataType type;
-    aclFormat format;
-    size_t rank;
-    size_t count;  // Elements.
-    size_t offset; // Elements before the first one.
-    size_t extent; // Elements from the first one to just past the last.
-    // Only the first SA_MAX_VIEW_RANK are here, so check the rank first.
-    int64_t dims[SA_MAX_VIEW_RANK];
-    int64_t strides[SA_MAX_VIEW_RANK];
-} sa_view;
+#include "tensor/view.h"
 
 extern const sa_object_type sa_tensor_type;
 
@@ -44,16 +27,4 @@ static inline aclnnStatus sa_nn_destroy(const void *handle, const sa_object_type
 {
     return !handle || sa_handle_close(handle, type, argument) ? ACLNN_SUCCESS
                                                               : ACLNN_ERR_PARAM_INVALID;
-}
-
-// Rank 0 counts as one element.
-static inline int64_t sa_view_last_dim(const sa_view *view)
-{
-    return view->rank > 0 ? view->dims[view->rank - 1] : 1;
-}
-
-// For messages: pass sa_view_shape(view).text to a %s.
-static inline sa_dims_text sa_view_shape(const sa_view *view)
-{
-    return sa_format_dims(view->dims, view->rank);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/settings.h"
+#include "tensor/promotion.h"
 
 // Words joined as in "A, B or C".
 typedef struct choices {
@@ -66,6 +67,14 @@ aclnnStatus sa_validate_type(const sa_view *view, uint64_t types, const char *wh
                              sa_dtype_name(view->type), view->type,
                              list_choices(types, type_name).text, *when ? " " : "", when);
     return check_chip_has_type(view);
+}
+
+aclnnStatus sa_validate_scalar_type(const char *name, aclDataType type, uint64_t types)
+{
+    if (!sa_dtype_in(type, types))
+        return SA_NN_INVALID("%s has type %s (%d); it must be %s", name, sa_dtype_name(type), type,
+                             list_choices(types, type_name).text);
+    return ACLNN_SUCCESS;
 }
 
 aclnnStatus sa_validate_output_type(const char *attribute, int64_t type, uint64_t types,
@@ -145,7 +154,8 @@ static aclnnStatus check_nibbles(const sa_view *view)
 aclnnStatus sa_validate_shape(const sa_view *view, const sa_view *plain, bool packed)
 {
     SA_TRY(sa_validate_same_rank(view, plain));
-    SA_TRY(sa_validate_layout(view, packed || view->type == ACL_INT4 ? 1 : 0, SA_MAX_VIEW_RANK));
+    if (packed || view->type == ACL_INT4)
+        SA_TRY(sa_validate_layout(view, 1, SA_MAX_VIEW_RANK));
     for (size_t i = 0; i < view->rank; i++) {
         int64_t values = packed && i + 1 == view->rank ? 8 : 1;
         if (plain->dims[i] % values != 0 || plain->dims[i] / values != view->dims[i])
@@ -178,58 +188,18 @@ aclnnStatus sa_validate_axis(int64_t axis, const sa_view *view, size_t *out_axis
     return ACLNN_SUCCESS;
 }
 
-aclnnStatus sa_validate_channels(const sa_plan *plan, const sa_view *view)
+aclnnStatus sa_validate_output_shape(sa_view *output, size_t rank, const int64_t *dims)
 {
-    const sa_view *scales = &plan->views[SA_SCALES];
-    int64_t channels = view->rank > 0 ? view->dims[plan->channel_axis] : 1;
-    if (scales->count != 1 && scales->count != (size_t)channels)
-        return SA_NN_INVALID("%s has %zu elements; it must have 1, or %" PRId64
-                             " as dimension %zu of %s has",
-                             scales->name, scales->count, channels, plan->channel_axis, view->name);
+    if (output->name && !sa_view_adopt_shape(output, rank, dims))
+        return SA_NN_INVALID("%s has shape %s; it must be %s", output->name,
+                             sa_view_shape(output).text, sa_format_dims(dims, rank).text);
     return ACLNN_SUCCESS;
 }
 
-aclnnStatus sa_validate_scatter(const sa_plan *plan)
+aclnnStatus sa_validate_result_type(const sa_view *output, aclDataType result)
 {
-    const sa_view *dst = &plan->views[SA_DST], *src = &plan->views[SA_SRC];
-    const sa_view *indices = &plan->views[SA_INDICES];
-    SA_TRY(sa_validate_layout(indices, 1, 2));
-    if (indices->dims[0] != src->dims[0] || (indices->rank == 2 && indices->dims[1] != 2))
-        return SA_NN_INVALID("%s has shape %s; it must be [%" PRId64 "] or [%" PRId64
-                             ", 2], since %s has shape %s",
-                             indices->name, sa_view_shape(indices).text, src->dims[0], src->dims[0],
-                             src->name, sa_view_shape(src).text);
-    for (size_t i = 0; i < src->rank; i++) {
-        bool may_be_shorter = i == 0 || i == plan->scatter_axis;
-        if (may_be_shorter ? src->dims[i] > dst->dims[i] : src->dims[i] != dst->dims[i])
-            return SA_NN_INVALID("%s has shape %s; its dimension %zu must %s that of %s's shape %s",
-                                 src->name, sa_view_shape(src).text, i,
-                                 may_be_shorter ? "not exceed" : "equal", dst->name,
-                                 sa_view_shape(dst).text);
-    }
-    return ACLNN_SUCCESS;
-}
-
-aclnnStatus sa_validate_round_mode(sa_plan *plan, const char *mode, const char *nearest,
-                                   bool directed)
-{
-    const sa_view *dst = &plan->views[SA_DST];
-    bool hif8 = dst->type == ACL_HIFLOAT8;
-    directed = directed && !sa_dtype_in(dst->type, SA_FLOAT8_TYPES);
-    const char *const words[] = {
-        [SA_NEAREST] = hif8 ? "round" : nearest, [SA_HYBRID] = hif8 ? "hybrid" : NULL,
-        [SA_FLOOR] = directed ? "floor" : NULL,  [SA_CEIL] = directed ? "ceil" : NULL,
-        [SA_TRUNC] = directed ? "trunc" : NULL,
-    };
-    for (size_t i = 0; i < SA_COUNT(words); i++) {
-        if (words[i] && strcmp(mode, words[i]) == 0) {
-            plan->params.rounding = (sa_rounding)i;
-            return ACLNN_SUCCESS;
-        }
-    }
-    const char *others = hif8       ? " or \"hybrid\""
-                         : directed ? ", \"floor\", \"ceil\" or \"trunc\""
-                                    : "";
-    return SA_NN_INVALID("roundMode is \"%.64s\"; it must be \"%s\"%s when %s is %s", mode,
-                         words[SA_NEAREST], others, dst->name, sa_dtype_name(dst->type));
+    char when[48] = "";
+    if (!sa_dtype_in(output->type, sa_types_that_hold(result)))
+        snprintf(when, sizeof when, "since the result is %s", sa_dtype_name(result));
+    return sa_validate_type(output, sa_types_that_hold(result), when);
 }

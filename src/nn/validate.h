@@ -5,9 +5,7 @@
 #include <inttypes.h>
 
 #include "base/chip.h"
-#include "base/error.h"
-#include "nn/quant/driver.h"
-#include "tensor/dtype.h"
+#include "nn/operator.h"
 
 #define SA_NN_INVALID(...) SA_FAIL(ACLNN_ERR_PARAM_INVALID, __VA_ARGS__)
 
@@ -22,6 +20,7 @@ aclnnStatus sa_validate_chip(unsigned families, const char *feature);
 
 // The type is one of `types`, and the chip has it. `when` ends the message, and may be "".
 aclnnStatus sa_validate_type(const sa_view *view, uint64_t types, const char *when);
+aclnnStatus sa_validate_scalar_type(const char *name, aclDataType type, uint64_t types);
 
 // The attribute is one of `types`, and is the type of `output`.
 aclnnStatus sa_validate_output_type(const char *attribute, int64_t type, uint64_t types,
@@ -45,13 +44,7 @@ aclnnStatus sa_validate_writable(const sa_view *view);
 // The axis is from -rank to rank - 1. Gives it counted from the front.
 aclnnStatus sa_validate_axis(int64_t axis, const sa_view *view, size_t *out_axis);
 
-// The scales have one element, or one for each position of `view` along the plan's channel axis.
-aclnnStatus sa_validate_channels(const sa_plan *plan, const sa_view *view);
-
-// The shapes of the indices, the source and the destination suit the plan's scatter axis.
-aclnnStatus sa_validate_scatter(const sa_plan *plan);
-
-// Sets the rounding for the plan's destination. `nearest` is the operator's word for ties to even;
-// `directed` says that it also offers floor, ceil and trunc.
-aclnnStatus sa_validate_round_mode(sa_plan *plan, const char *mode, const char *nearest,
-                                   bool directed);
+// The output has this shape, but for dimensions of length 1, and gets exactly this one.
+aclnnStatus sa_validate_output_shape(sa_view *output, size_t rank, const int64_t *dims);
+// The output can hold a result of this type.
+aclnnStatus sa_validate_result_type(const sa_view *output, aclDataType result);

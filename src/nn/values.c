@@ -1,7 +1,10 @@
-// Scalars, arrays and lists. All are a copied run of items, and differ only in their type.
+// All of these are a copied run of items, and differ only in their type.
+#include "nn/values.h"
+
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/arith.h"
 #include "base/entry.h"
 #include "base/error.h"
 #include "nn/tensor.h"
@@ -12,6 +15,7 @@ enum { MAX_ITEMS = 1 << 24 };
 typedef struct values {
     sa_object object;
     size_t count;
+    aclDataType type;    // Of a scalar.
     const void *items[]; // Handles in a list, and otherwise bytes.
 } values;
 
@@ -90,13 +94,47 @@ static aclnnStatus get_size(const void *handle, const sa_object_type *type, cons
     return ACLNN_SUCCESS;
 }
 
+bool sa_scalar_get(const aclScalar *scalar, const char *argument, sa_scalar *out_scalar)
+{
+    values *self = sa_handle_get(scalar, &scalar_type, argument);
+    if (!self)
+        return false;
+    *out_scalar = (sa_scalar){.given = true, .type = self->type};
+    memcpy(&out_scalar->bits, self->items,
+           sa_min(sa_dtype_size(self->type), sizeof out_scalar->bits));
+    sa_release(self);
+    return true;
+}
+
+static bool get_items(const void *handle, const sa_object_type *type, const char *argument,
+                      sa_array *out_array)
+{
+    values *self = sa_handle_get(handle, type, argument);
+    if (self)
+        *out_array = (sa_array){self, self->count, {(const void *)self->items}};
+    return self != NULL;
+}
+
+bool sa_int_array_get(const aclIntArray *array, const char *argument, sa_array *out_array)
+{
+    return get_items(array, &int_array_type, argument, out_array);
+}
+
+bool sa_tensor_list_get(const aclTensorList *list, const char *argument, sa_array *out_array)
+{
+    return get_items(list, &tensor_list_type, argument, out_array);
+}
+
 aclScalar *aclCreateScalar(void *value, aclDataType dataType)
 {
     SA_ENTER_OR(NULL);
     if (sa_dtype_size(dataType) == 0)
         return SA_FAIL(NULL, "dataType is %d (%s); it must be a type of fixed size", dataType,
                        sa_dtype_name(dataType));
-    return sa_handle_open(copy_values(&scalar_type, value, 1, sa_dtype_size(dataType)));
+    values *self = copy_values(&scalar_type, value, 1, sa_dtype_size(dataType));
+    if (self)
+        self->type = dataType;
+    return sa_handle_open(self);
 }
 
 aclnnStatus aclDestroyScalar(const aclScalar *scalar)

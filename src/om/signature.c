@@ -27,7 +27,7 @@ static void finalize(void *object)
 
 sa_signature *sa_signature_new(void)
 {
-    static const sa_object_type type = {"model description", finalize};
+    static const sa_object_type type = {.name = "model description", .finalize = finalize};
     return sa_object_new(&type, sizeof(sa_signature));
 }
 

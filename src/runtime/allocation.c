@@ -1,17 +1,28 @@
 // The exported calls that allocate, free and count memory.
+#include "runtime/allocation.h"
+
 #include "acl/acl_rt.h"
 #include "base/arith.h"
 #include "base/entry.h"
 #include "base/error.h"
+#include "runtime/memory/limits.h"
 #include "runtime/memory/table.h"
 #include "runtime/queue/context.h"
+
+aclError sa_allocate_on_device(sa_block_kind kind, size_t size, size_t tail, void **out_address)
+{
+    int32_t device = 0;
+    if (size > 0) // A size of 0 is refused first.
+        SA_TRY(sa_context_require(&device));
+    return sa_memory_allocate(kind, device, size, tail, out_address);
+}
 
 static aclError allocate_on_device(void **devPtr, size_t size, size_t tail,
                                    aclrtMemMallocPolicy policy)
 {
     (void)policy; // It chooses among kinds of page and memory that a CPU does not offer.
     SA_REQUIRE(devPtr);
-    return sa_memory_allocate(SA_BLOCK_DEVICE, size, tail, devPtr);
+    return sa_allocate_on_device(SA_BLOCK_DEVICE, size, tail, devPtr);
 }
 
 aclError aclrtMalloc(void **devPtr, size_t size, aclrtMemMallocPolicy policy)
@@ -36,7 +47,7 @@ aclError aclrtMallocHost(void **hostPtr, size_t size)
 {
     SA_ENTER();
     SA_REQUIRE(hostPtr);
-    return sa_memory_allocate(SA_BLOCK_PINNED, size, 0, hostPtr);
+    return sa_memory_allocate(SA_BLOCK_PINNED, 0, size, 0, hostPtr);
 }
 
 aclError aclrtFree(void *devPtr)
@@ -73,8 +84,8 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *free, size_t *total)
                        (int)attr, ACL_HBM_MEM_P2P_HUGE1G);
     int32_t device;
     SA_TRY(sa_context_require(&device));
-    size_t all = sa_memory_total();
-    *free = sa_min(sa_memory_available(device, all), sa_memory_process_room());
+    size_t all = sa_min(sa_physical_limit(), sa_process_limit());
+    *free = sa_min(all - sa_min(sa_memory_in_use(device), all), sa_process_room());
     *total = all;
     return ACL_SUCCESS;
 }

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/resource.h"
 #include "base/settings.h"
-#include "runtime/queue/command.h"
+#include "runtime/stream.h"
 
 enum { DST, SRC };
 
@@ -17,15 +17,15 @@ typedef struct copy_shape {
     size_t pitch[2];
 } copy_shape;
 
-typedef struct copy_task {
-    sa_task task;
+typedef struct copy_command {
+    sa_command command;
     copy_shape shape;
-} copy_task;
+} copy_command;
 
-typedef struct fill_task {
-    sa_task task;
+typedef struct fill_command {
+    sa_command command;
     uint8_t value;
-} fill_task;
+} fill_command;
 
 // Which sides of a copy are device memory, and what messages call them.
 typedef struct direction {
@@ -45,10 +45,11 @@ static void copy_rows(uint8_t *dst, const uint8_t *src, const copy_shape *shape)
         memmove(dst + row * shape->pitch[DST], src + row * shape->pitch[SRC], shape->width);
 }
 
-static aclError run_copy(sa_task *task)
+static aclError run_copy(const sa_command *command, sa_access_set *accesses)
 {
-    const copy_shape *shape = &((copy_task *)task)->shape;
-    const sa_span *dst = &task->spans[DST], *src = &task->spans[SRC];
+    (void)accesses;
+    const copy_shape *shape = &((const copy_command *)command)->shape;
+    const sa_span *dst = &command->spans[DST], *src = &command->spans[SRC];
     if (shape->height == 1 || !sa_spans_overlap(dst, src)) {
         copy_rows(dst->data, src->data, shape);
         return ACL_SUCCESS;
@@ -63,9 +64,11 @@ static aclError run_copy(sa_task *task)
     return ACL_SUCCESS;
 }
 
-static aclError run_fill(sa_task *task)
+static aclError run_fill(const sa_command *command, sa_access_set *accesses)
 {
-    memset(task->spans[DST].data, ((fill_task *)task)->value, task->spans[DST].size);
+    (void)accesses;
+    memset(command->spans[DST].data, ((const fill_command *)command)->value,
+           command->spans[DST].size);
     return ACL_SUCCESS;
 }
 
@@ -120,10 +123,10 @@ static sa_place place_of(int side, direction sides)
     return sides.on_device[side] ? SA_DEVICE_REQUIRED : SA_HOST_EXPECTED;
 }
 
-static aclError open_side(copy_task *copy, int side, const void *address, direction sides)
+static aclError open_side(copy_command *copy, int side, const void *address, direction sides)
 {
     const copy_shape *shape = &copy->shape;
-    sa_span *span = &copy->task.spans[side];
+    sa_span *span = &copy->command.spans[side];
     *span = (sa_span){.name = sides.names[side],
                       .address = address,
                       .access = side == DST ? SA_WRITE : SA_READ,
@@ -137,49 +140,47 @@ static aclError open_side(copy_task *copy, int side, const void *address, direct
     return sa_span_open(span, ACL_ERROR_INVALID_PARAM);
 }
 
-static void describe_copy(copy_task *copy)
+static void describe_copy(const sa_command *command, sa_access_set *accesses)
 {
-    sa_touch sides[2];
+    const copy_command *copy = (const copy_command *)command;
+    sa_strided_access sides[2];
     for (int side = DST; side <= SRC; side++)
-        sides[side] = (sa_touch){.name = side == DST ? "dst" : "src",
-                                 .use = side == DST ? SA_USE_WRITE : SA_USE_READ,
-                                 .address = copy->task.spans[side].address,
-                                 .size = copy->shape.width,
-                                 .rank = 1,
-                                 .counts = {copy->shape.height},
-                                 .strides = {copy->shape.pitch[side]}};
-    sa_deed_copy(copy->task.deed, &sides[DST], &sides[SRC]);
-    copy->task.described = true;
+        sides[side] = (sa_strided_access){.name = side == DST ? "dst" : "src",
+                                          .use = side == DST ? SA_USE_WRITE : SA_USE_READ,
+                                          .address = copy->command.spans[side].address,
+                                          .size = copy->shape.width,
+                                          .rank = 1,
+                                          .counts = {copy->shape.height},
+                                          .strides = {copy->shape.pitch[side]}};
+    sa_accesses_add_copy(accesses, &sides[DST], &sides[SRC]);
 }
 
 static aclError make_copy(void *dst, const void *src, copy_shape shape, direction sides,
-                          sa_task **out_task)
+                          sa_command **out_command)
 {
-    static const sa_task_type type = {.run = run_copy};
-    copy_task *copy = sa_task_new(&type, sizeof *copy, 2);
+    static const sa_command_type type = {.run = run_copy, .describe = describe_copy};
+    copy_command *copy = sa_command_new(&type, sizeof *copy, 2);
     if (!copy)
         return ACL_ERROR_BAD_ALLOC;
     copy->shape = shape;
-    copy->task.cost = shape.width * shape.height;
+    copy->command.cost = shape.width * shape.height;
     aclError status = open_side(copy, DST, dst, sides);
     if (status == ACL_SUCCESS)
         status = open_side(copy, SRC, src, sides);
-    if (status == ACL_SUCCESS && copy->task.deed)
-        describe_copy(copy);
     if (status == ACL_SUCCESS)
-        *out_task = &copy->task;
+        *out_command = &copy->command;
     else
-        sa_task_free(&copy->task);
+        sa_release(&copy->command);
     return status;
 }
 
 // Nothing keeps unpinned host memory alive, so work on it must be over when the call returns.
-static aclError queue(sa_task *task, aclrtStream stream)
+static aclError queue(sa_command *command, aclrtStream stream)
 {
-    for (size_t i = 0; i < task->span_count; i++)
-        if (!task->spans[i].block)
-            return sa_task_submit_and_wait(task, stream);
-    return sa_task_submit(task, stream);
+    for (size_t i = 0; i < command->span_count; i++)
+        if (!command->spans[i].block)
+            return sa_command_submit_and_wait(command, stream);
+    return sa_command_submit(command, stream);
 }
 
 aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind)
@@ -189,10 +190,10 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, a
     if (count == 0)
         return ACL_SUCCESS;
     SA_TRY(check_count(count, destMax, "destMax"));
-    sa_task *task;
+    sa_command *command;
     SA_TRY(make_copy(dst, src, (copy_shape){.width = count, .height = 1}, INFERRED(false, false),
-                     &task));
-    return sa_task_run_now(task);
+                     &command));
+    return sa_command_run_now(command);
 }
 
 aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
@@ -211,13 +212,13 @@ aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t cou
                        "kind is %d, and both sides are host memory; such a copy cannot be queued, "
                        "so use aclrtMemcpy",
                        (int)kind);
-    sa_task *task;
-    SA_TRY(make_copy(dst, src, (copy_shape){.width = count, .height = 1}, sides, &task));
-    return queue(task, stream);
+    sa_command *command;
+    SA_TRY(make_copy(dst, src, (copy_shape){.width = count, .height = 1}, sides, &command));
+    return queue(command, stream);
 }
 
 static aclError make_2d_copy(void *dst, const void *src, copy_shape shape, aclrtMemcpyKind kind,
-                             sa_task **out_task)
+                             sa_command **out_command)
 {
     direction sides;
     SA_TRY(read_kind(kind, dst, src, &sides));
@@ -230,7 +231,7 @@ static aclError make_2d_copy(void *dst, const void *src, copy_shape shape, aclrt
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "width is %zu; it must exceed neither dpitch, %zu, nor spitch, %zu",
                        shape.width, shape.pitch[DST], shape.pitch[SRC]);
-    return make_copy(dst, src, shape, sides, out_task);
+    return make_copy(dst, src, shape, sides, out_command);
 }
 
 aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
@@ -239,9 +240,9 @@ aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch,
     SA_ENTER();
     if (width == 0 || height == 0)
         return ACL_SUCCESS;
-    sa_task *task;
-    SA_TRY(make_2d_copy(dst, src, (copy_shape){width, height, {dpitch, spitch}}, kind, &task));
-    return sa_task_run_now(task);
+    sa_command *command;
+    SA_TRY(make_2d_copy(dst, src, (copy_shape){width, height, {dpitch, spitch}}, kind, &command));
+    return sa_command_run_now(command);
 }
 
 aclError aclrtMemcpy2dAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
@@ -250,28 +251,28 @@ aclError aclrtMemcpy2dAsync(void *dst, size_t dpitch, const void *src, size_t sp
     SA_ENTER();
     if (width == 0 || height == 0)
         return ACL_SUCCESS;
-    sa_task *task;
-    SA_TRY(make_2d_copy(dst, src, (copy_shape){width, height, {dpitch, spitch}}, kind, &task));
-    return queue(task, stream);
+    sa_command *command;
+    SA_TRY(make_2d_copy(dst, src, (copy_shape){width, height, {dpitch, spitch}}, kind, &command));
+    return queue(command, stream);
 }
 
 static aclError make_fill(void *devPtr, size_t maxCount, int32_t value, size_t count,
-                          sa_task **out_task)
+                          sa_command **out_command)
 {
-    static const sa_task_type type = {.run = run_fill};
+    static const sa_command_type type = {.run = run_fill};
     SA_TRY(check_count(count, maxCount, "maxCount"));
-    fill_task *fill = sa_task_new(&type, sizeof *fill, 1);
+    fill_command *fill = sa_command_new(&type, sizeof *fill, 1);
     if (!fill)
         return ACL_ERROR_BAD_ALLOC;
     fill->value = (uint8_t)value;
-    fill->task.cost = count;
-    sa_span *span = &fill->task.spans[DST];
+    fill->command.cost = count;
+    sa_span *span = &fill->command.spans[DST];
     *span = (sa_span){.name = "devPtr", .address = devPtr, .size = count, .access = SA_WRITE};
     aclError status = sa_span_open(span, ACL_ERROR_INVALID_PARAM);
     if (status == ACL_SUCCESS)
-        *out_task = &fill->task;
+        *out_command = &fill->command;
     else
-        sa_task_free(&fill->task);
+        sa_release(&fill->command);
     return status;
 }
 
@@ -280,9 +281,9 @@ aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
     SA_ENTER();
     if (count == 0)
         return ACL_SUCCESS;
-    sa_task *task;
-    SA_TRY(make_fill(devPtr, maxCount, value, count, &task));
-    return sa_task_run_now(task);
+    sa_command *command;
+    SA_TRY(make_fill(devPtr, maxCount, value, count, &command));
+    return sa_command_run_now(command);
 }
 
 aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,
@@ -291,7 +292,7 @@ aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t c
     SA_ENTER();
     if (count == 0)
         return ACL_SUCCESS;
-    sa_task *task;
-    SA_TRY(make_fill(devPtr, maxCount, value, count, &task));
-    return queue(task, stream);
+    sa_command *command;
+    SA_TRY(make_fill(devPtr, maxCount, value, count, &command));
+    return queue(command, stream);
 }

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/pool.h"
 #include "base/settings.h"
+#include "runtime/context_calls.h"
 #include "runtime/init_config.h"
 #include "runtime/queue/context.h"
 #include "runtime/stream.h"

@@ -2,30 +2,31 @@
 
 #include "runtime/queue/command.h"
 
-typedef struct access_task {
-    sa_task task;
+typedef struct direct_command {
+    sa_command command;
     sa_access_work *work;
     void *context;
-} access_task;
+} direct_command;
 
-static aclError run(sa_task *task)
+static aclError run(const sa_command *command, sa_access_set *accesses)
 {
-    access_task *self = (access_task *)task;
-    return self->work(task->spans, self->context);
+    (void)accesses;
+    const direct_command *self = (const direct_command *)command;
+    return self->work(command->spans, self->context);
 }
 
 aclError sa_access_now(sa_span span, aclError no_memory, sa_access_work *work, void *context)
 {
-    static const sa_task_type type = {.run = run};
-    access_task *self = sa_task_new(&type, sizeof *self, 1);
+    static const sa_command_type type = {.run = run};
+    direct_command *self = sa_command_new(&type, sizeof *self, 1);
     if (!self)
         return no_memory;
     self->work = work;
     self->context = context;
-    self->task.spans[0] = span;
-    aclError status = sa_span_open(self->task.spans, ACL_ERROR_INVALID_PARAM);
+    self->command.spans[0] = span;
+    aclError status = sa_span_open(self->command.spans, ACL_ERROR_INVALID_PARAM);
     if (status == ACL_SUCCESS)
-        return sa_task_run_now(&self->task);
-    sa_task_free(&self->task);
+        return sa_command_run_now(&self->command);
+    sa_release(&self->command);
     return status;
 }

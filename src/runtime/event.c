@@ -24,10 +24,7 @@ static void finalize_event(void *object)
     sa_release(self->record);
 }
 
-static const sa_object_type event_type = {"aclrtEvent", finalize_event};
-
-// Records and waits do nothing but stand in the queue.
-static const sa_task_type marker_type = {0};
+static const sa_object_type event_type = {.name = "aclrtEvent", .finalize = finalize_event};
 
 // Gives the event's latest record, retained, or NULL if it has none.
 static aclError get_record(aclrtEvent event, const char *argument, sa_fence **out_record)
@@ -46,7 +43,7 @@ static sa_fence *new_record(void)
 {
     sa_fence *record = sa_fence_new();
     if (record)
-        record->mark = sa_sync_point_new();
+        record->point = sa_sync_point_new();
     return record;
 }
 
@@ -78,7 +75,7 @@ static bool wait_for_record(sa_fence *record, int64_t deadline)
         return true;
     bool complete = sa_stream_wait(record->stream, record->sequence, deadline);
     if (complete)
-        sa_check_waited_for_point(record->mark);
+        sa_check_waited_for_point(record->point);
     return complete;
 }
 
@@ -128,11 +125,11 @@ aclError aclrtDestroyEvent(aclrtEvent event)
 
 static aclError queue_record(sa_fence *record, aclrtStream stream)
 {
-    sa_task *marker = record ? sa_task_new(&marker_type, sizeof *marker, 0) : NULL;
+    sa_task *marker = record ? sa_task_new(NULL) : NULL;
     if (!marker)
         return ACL_ERROR_BAD_ALLOC;
     marker->done = sa_retain(record);
-    sa_deed_sets(marker->deed, record->mark);
+    marker->queuing.sets = record->point;
     return sa_task_submit(marker, stream);
 }
 
@@ -164,13 +161,13 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
 // Queues a marker that waits for `record`, if there is one, and takes over its reference.
 static aclError queue_wait(sa_fence *record, aclrtStream stream)
 {
-    sa_task *marker = sa_task_new(&marker_type, sizeof *marker, 0);
+    sa_task *marker = sa_task_new(NULL);
     if (!marker) {
         sa_release(record);
         return ACL_ERROR_BAD_ALLOC;
     }
     marker->after = record;
-    sa_deed_waits_for(marker->deed, record ? record->mark : NULL);
+    marker->queuing.waits_for = record ? record->point : NULL;
     return sa_task_submit(marker, stream);
 }
 

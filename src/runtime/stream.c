@@ -5,7 +5,7 @@
 #include "acl/acl_rt.h"
 #include "base/clock.h"
 #include "base/entry.h"
-#include "runtime/callback.h"
+#include "runtime/queue/callback_queue.h"
 
 enum { LOWEST_PRIORITY = 7 };
 
@@ -44,16 +44,6 @@ aclError sa_stream_find(aclrtStream handle, sa_stream **out_stream)
     return handle ? find_in(NULL, handle, out_stream) : sa_stream_find_own(NULL, out_stream);
 }
 
-aclError sa_deadline_after(int32_t timeout, int64_t *out_deadline)
-{
-    if (timeout < -1)
-        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
-                       "timeout is %d; it must be -1 (for ever) or a number of milliseconds",
-                       timeout);
-    *out_deadline = timeout == -1 ? SA_NEVER : sa_clock_now() + timeout * SA_MILLISECOND;
-    return ACL_SUCCESS;
-}
-
 bool sa_stream_await(sa_stream *stream, sa_sequence sequence, int64_t deadline)
 {
     bool reached = sa_stream_wait(stream, sequence, deadline);
@@ -65,7 +55,7 @@ bool sa_stream_await(sa_stream *stream, sa_sequence sequence, int64_t deadline)
 static aclError submit(sa_task *task, aclrtStream handle, bool wait)
 {
     sa_stream *stream = NULL;
-    aclError status = sa_stream_find_own(handle, &stream);
+    aclError status = task ? sa_stream_find_own(handle, &stream) : ACL_ERROR_BAD_ALLOC;
     if (status != ACL_SUCCESS) {
         sa_task_free(task);
         return status;
@@ -84,9 +74,43 @@ aclError sa_task_submit(sa_task *task, aclrtStream stream)
     return submit(task, stream, false);
 }
 
-aclError sa_task_submit_and_wait(sa_task *task, aclrtStream stream)
+aclError sa_command_submit(sa_command *command, aclrtStream stream)
 {
-    return submit(task, stream, true);
+    return submit(sa_task_new(command), stream, false);
+}
+
+aclError sa_command_submit_and_wait(sa_command *command, aclrtStream stream)
+{
+    return submit(sa_task_new(command), stream, true);
+}
+
+sa_callback_queue *sa_stream_callbacks(sa_stream *stream)
+{
+    sa_lock(stream);
+    sa_callback_queue *queue = sa_retain(stream->callbacks);
+    sa_unlock(stream);
+    return queue;
+}
+
+static bool wait_until_callbacks_are_taken(sa_stream *stream, int64_t deadline)
+{
+    sa_callback_queue *queue = sa_stream_callbacks(stream);
+    bool taken = !queue || sa_callback_queue_wait(queue, deadline);
+    sa_release(queue);
+    return taken;
+}
+
+bool sa_stream_unsubscribe(sa_stream *stream, const uint64_t *thread)
+{
+    sa_lock(stream);
+    sa_callback_queue *queue = stream->callbacks;
+    bool matches = queue && (!thread || queue->thread == *thread);
+    if (matches)
+        stream->callbacks = NULL;
+    sa_unlock(stream);
+    if (matches)
+        sa_callback_queue_close(queue);
+    return matches;
 }
 
 aclError sa_streams_drain(sa_scope scope)
@@ -97,7 +121,7 @@ aclError sa_streams_drain(sa_scope scope)
     SA_EACH_STREAM (stream, scope) {
         sa_sequence last = sa_stream_last_sequence(stream);
         while (!sa_stream_await(stream, last, sa_clock_now() + between_checks) ||
-               !sa_callbacks_wait_taken(stream, sa_clock_now() + between_checks)) {
+               !wait_until_callbacks_are_taken(stream, sa_clock_now() + between_checks)) {
             // Time in which the whole process stood still, as in a debugger, does not count.
             int64_t now = sa_clock_now();
             if (now - checked_at > 10 * between_checks)
@@ -121,12 +145,12 @@ void sa_streams_close(sa_scope scope, bool force)
     sa_scheduler_close(scope, force);
     if (force)
         SA_EACH_STREAM (stream, scope)
-            sa_callbacks_unsubscribe(stream);
+            sa_stream_unsubscribe(stream, NULL);
     sa_streams_drain(scope);
     SA_EACH_STREAM (stream, scope) {
         sa_handle_close(stream->handle, &sa_stream_type, NULL);
         sa_stream_retire(stream);
-        sa_callbacks_unsubscribe(stream);
+        sa_stream_unsubscribe(stream, NULL);
     }
 }
 

@@ -15,7 +15,7 @@ static void finalize(void *self)
     sa_free(((sa_tensor_desc *)self)->name);
 }
 
-const sa_object_type sa_tensor_desc_type = {"aclTensorDesc", finalize};
+const sa_object_type sa_tensor_desc_type = {.name = "aclTensorDesc", .finalize = finalize};
 
 sa_tensor_desc *sa_tensor_desc_new(aclDataType type, size_t rank, const int64_t *dims,
                                    aclFormat format)

@@ -40,6 +40,15 @@ void sa_nest_init(sa_nest *nest, const size_t *dims, size_t rank, const sa_byte_
         nest->loops[nest->depth++] = (sa_loop){1, {first->item_size, second->item_size}};
 }
 
+void sa_nest_of_view(sa_nest *nest, const sa_view *view)
+{
+    size_t dims[SA_MAX_VIEW_RANK];
+    for (size_t i = 0; i < view->rank; i++)
+        dims[i] = (size_t)view->dims[i];
+    sa_byte_strides strides = sa_byte_strides_of(view, false);
+    sa_nest_init(nest, dims, view->rank, &strides, &strides);
+}
+
 void sa_cursor_seek(sa_cursor *cursor, size_t item)
 {
     for (size_t level = 0; item > 0; level++) {
@@ -56,12 +65,22 @@ static size_t left_in_run(const sa_cursor *cursor)
     return cursor->nest->loops[0].count - cursor->position.turns[0];
 }
 
+size_t sa_cursor_contiguous(const sa_cursor *cursor)
+{
+    return cursor->nest->loops[0].steps[0] == cursor->item_size ? left_in_run(cursor) : 0;
+}
+
+uint8_t *sa_cursor_peek(const sa_cursor *cursor)
+{
+    return cursor->data + cursor->position.offsets[0] +
+           cursor->position.turns[0] * cursor->nest->loops[0].steps[0];
+}
+
 // Returns the next item, and moves past `count` of them, which is at most left_in_run.
 static uint8_t *take(sa_cursor *cursor, size_t count)
 {
     sa_nd_index *position = &cursor->position;
-    uint8_t *item =
-        cursor->data + position->offsets[0] + position->turns[0] * cursor->nest->loops[0].steps[0];
+    uint8_t *item = sa_cursor_peek(cursor);
     position->turns[0] += count;
     if (left_in_run(cursor) == 0) {
         position->turns[0] = 0;
@@ -77,24 +96,28 @@ static inline void copy_each(uint8_t *dst, size_t dst_step, const uint8_t *src, 
         memmove(dst + i * dst_step, src + i * src_step, size);
 }
 
-// A program may pass tensors that overlap, which memcpy does not allow.
 static void copy_items(uint8_t *dst, size_t dst_step, const uint8_t *src, size_t src_step,
                        size_t count, size_t size)
 {
+    if (dst == src && dst_step == src_step)
+        return;
     if (dst_step == size && src_step == size)
         memmove(dst, src, count * size);
     else if (size == 1) // Constant sizes make each copy one instruction.
         copy_each(dst, dst_step, src, src_step, count, 1);
     else if (size == 2)
         copy_each(dst, dst_step, src, src_step, count, 2);
-    else
+    else if (size == 4)
         copy_each(dst, dst_step, src, src_step, count, 4);
+    else if (size == 8)
+        copy_each(dst, dst_step, src, src_step, count, 8);
+    else
+        copy_each(dst, dst_step, src, src_step, count, size);
 }
 
 uint8_t *sa_cursor_borrow(sa_cursor *cursor, size_t count)
 {
-    bool contiguous = cursor->nest->loops[0].steps[0] == cursor->item_size;
-    return contiguous && count <= left_in_run(cursor) ? take(cursor, count) : NULL;
+    return count <= sa_cursor_contiguous(cursor) ? take(cursor, count) : NULL;
 }
 
 const uint8_t *sa_cursor_read(sa_cursor *cursor, uint8_t *buffer, size_t count)

@@ -1,7 +1,7 @@
 // Stepping through strided memory in row-major order.
 #pragma once
 
-#include "nn/tensor.h"
+#include "tensor/view.h"
 
 // How a view's values lie in memory.
 typedef struct sa_byte_strides {
@@ -28,6 +28,7 @@ typedef struct sa_nest {
 // `dims` counts values. Both spacings have the same values to an item.
 void sa_nest_init(sa_nest *nest, const size_t *dims, size_t rank, const sa_byte_strides *first,
                   const sa_byte_strides *second);
+void sa_nest_of_view(sa_nest *nest, const sa_view *view);
 
 // A place in a nest. Start from {0}.
 typedef struct sa_nd_index {
@@ -61,6 +62,10 @@ typedef struct sa_cursor {
 
 // Moves a new cursor to item number `item`.
 void sa_cursor_seek(sa_cursor *cursor, size_t item);
+
+// The next item, and how many from there on are contiguous.
+uint8_t *sa_cursor_peek(const sa_cursor *cursor);
+size_t sa_cursor_contiguous(const sa_cursor *cursor);
 
 // Returns the next `count` items where they lie, and moves on, if they are contiguous; else NULL.
 uint8_t *sa_cursor_borrow(sa_cursor *cursor, size_t count);

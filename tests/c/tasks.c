@@ -4,8 +4,8 @@
 
 #include "base/entry.h"
 #include "base/error.h"
-#include "check/finding.h"
-#include "runtime/queue/command.h"
+#include "check/report.h"
+#include "runtime/stream.h"
 
 static size_t objects_before, findings_before;
 static bool findings_allowed;
@@ -69,15 +69,16 @@ uint8_t device_byte(const void *address)
 }
 
 typedef struct test_task {
-    sa_task task;
+    sa_command command;
     gate *gate;
     atomic_int *counter;
     aclError code;
 } test_task;
 
-static aclError run_test_task(sa_task *task)
+static aclError run_test_task(const sa_command *command, sa_access_set *accesses)
 {
-    test_task *self = (test_task *)task;
+    (void)accesses;
+    test_task *self = (test_task *)command;
     if (self->gate) {
         sem_post(&self->gate->entered);
         sem_wait(&self->gate->opened);
@@ -89,14 +90,14 @@ static aclError run_test_task(sa_task *task)
 
 static aclError queue_test_task(test_task wanted, aclrtStream stream)
 {
-    static const sa_task_type type = {.run = run_test_task};
+    static const sa_command_type type = {.run = run_test_task};
     SA_ENTER();
-    test_task *self = sa_task_new(&type, sizeof *self, 0);
+    test_task *self = sa_command_new(&type, sizeof *self, 0);
     if (!self)
         return ACL_ERROR_BAD_ALLOC;
-    wanted.task = self->task;
+    wanted.command = self->command;
     *self = wanted;
-    return sa_task_submit(&self->task, stream);
+    return sa_command_submit(&self->command, stream);
 }
 
 void block_stream(gate *self, aclrtStream stream)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/finding.h"
+#include "check/report.h"
 #include "tasks.h"
 
 enum { PROGRAMS = 1500, STEPS = 48, STREAMS = 3, EVENTS = 2, BYTES = 96 };

@@ -4,7 +4,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "runtime/queue/command.h"
 #include "runtime/stream.h"
 #include "tasks.h"
 
@@ -238,14 +237,14 @@ static void stop_on_failure_stops_the_context(void **state)
 
 static struct {
     int calls;
-    uint32_t task, stream, thread, device, code;
+    uint32_t command, stream, thread, device, code;
     aclError nested_wait;
 } heard;
 
 static void hear_exception(aclrtExceptionInfo *info)
 {
     heard.calls++;
-    heard.task = aclrtGetTaskIdFromExceptionInfo(info);
+    heard.command = aclrtGetTaskIdFromExceptionInfo(info);
     heard.stream = aclrtGetStreamIdFromExceptionInfo(info);
     heard.thread = aclrtGetThreadIdFromExceptionInfo(info);
     heard.device = aclrtGetDeviceIdFromExceptionInfo(info);
@@ -261,7 +260,7 @@ static void the_exception_callback_hears_each_failure(void **state)
     assert_ok(queue_failure(507011, NULL));
     assert_int_equal(aclrtSynchronizeStream(NULL), 507035);
     assert_int_equal(heard.calls, 2);
-    assert_int_equal(heard.task, 2);
+    assert_int_equal(heard.command, 2);
     assert_int_not_equal(heard.stream, UINT32_MAX);
     assert_int_equal(heard.thread, gettid());
     assert_int_equal(heard.device, 0);
@@ -277,9 +276,10 @@ static void the_exception_callback_hears_each_failure(void **state)
 
 static volatile float one = 1, three = 3, third;
 
-static aclError divide(sa_task *task)
+static aclError divide(const sa_command *command, sa_access_set *accesses)
 {
-    (void)task;
+    (void)accesses;
+    (void)command;
     third = one / three;
     return ACL_SUCCESS;
 }
@@ -287,9 +287,9 @@ static aclError divide(sa_task *task)
 static void tasks_ignore_the_callers_rounding_mode(void **state)
 {
     (void)state;
-    static const sa_task_type type = {.run = divide};
+    static const sa_command_type type = {.run = divide};
     fesetround(FE_DOWNWARD);
-    assert_ok(sa_task_submit(sa_task_new(&type, sizeof(sa_task), 0), NULL));
+    assert_ok(sa_command_submit(sa_command_new(&type, sizeof(sa_command), 0), NULL));
     assert_ok(aclrtSynchronizeStream(NULL));
     volatile float callers = one / three;
     bool kept = fegetround() == FE_DOWNWARD && callers == 0x1.555554p-2F;

@@ -7,7 +7,11 @@ from acl import NULL, DeviceMemory, fails, ffi, lib, ok
 from quant_reference import BF16, E4M3, E5M2, F16, F32, HIF8, I4, I8, I32, I64, U8, bits, pack
 
 NULLPTR, INVALID, BAD_INDEX = 161001, 161002, 507035
+F64, I16, BOOL = map(np.dtype, (np.float64, np.int16, np.bool_))
 TYPES = {
+    F64: lib.ACL_DOUBLE,
+    I16: lib.ACL_INT16,
+    BOOL: lib.ACL_BOOL,
     F32: lib.ACL_FLOAT,
     F16: lib.ACL_FLOAT16,
     BF16: lib.ACL_BF16,
@@ -140,8 +144,15 @@ def optional(array, rng=None):
     return None if array is None else Tensor(array, rng)
 
 
+class Scalar:
+    def __init__(self, value, dtype):
+        self.value = np.array(value, dtype)
+        handle = lib.aclCreateScalar(ffi.cast("void *", self.value.ctypes.data), TYPES[dtype])
+        self.handle = ffi.gc(handle, lib.aclDestroyScalar)
+
+
 def to_c(argument):
-    if isinstance(argument, Tensor):
+    if isinstance(argument, Tensor | Scalar):
         return argument.handle
     if isinstance(argument, np.dtype):
         return TYPES[argument]

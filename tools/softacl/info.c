@@ -36,8 +36,8 @@ static void print_text(const facts *self)
     cli_say("checked mode  SOFTACL_CHECK            %s", self->check);
     cli_say("AIPP dumps    SOFTACL_DUMP             %s",
             unless_empty(settings->dump_folder, "off"));
-    cli_say("log level     ASCEND_GLOBAL_LOG_LEVEL  %d (%s), on standard %s", settings->log_level,
-            self->log_level, settings->log_to_stdout ? "output" : "error");
+    cli_say("log level     ASCEND_GLOBAL_LOG_LEVEL  %d (%s), on standard %s", settings->log.level,
+            self->log_level, settings->log.to_stdout ? "output" : "error");
 }
 
 static void print_json(const facts *self)
@@ -75,7 +75,7 @@ static aclError run(cli_call *call)
     facts self = {.library = found ? resolved : "unknown",
                   .run_mode = settings->device_mode ? "device" : "host",
                   .check = checks[settings->check],
-                  .log_level = levels[settings->log_level],
+                  .log_level = levels[settings->log.level],
                   .settings = settings};
     sa_capture capture;
     sa_capture_begin(&capture);

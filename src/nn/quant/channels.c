@@ -9,40 +9,36 @@
 // much as converting several values.
 enum { LEAST_WIDTH = 2 * SA_WIDEST_BLOCK, VALUES_PER_CHANNEL = 256 };
 
-static size_t width_worth_filling(const size_t *dims, size_t rank, size_t slabs)
+static size_t width_worth_filling(const size_t *dims, size_t rank, size_t block_count)
 {
     size_t values = 1;
     for (size_t i = 0; i < rank; i++)
         values *= dims[i];
-    return sa_max(sa_min(values / VALUES_PER_CHANNEL / slabs, SA_MAX_CHANNELS), LEAST_WIDTH);
+    return sa_max(sa_min(values / VALUES_PER_CHANNEL / block_count, SA_MAX_CHANNELS), LEAST_WIDTH);
 }
 
-sa_channels sa_channels_of(const sa_plan *plan, const size_t *dims, size_t rank)
+sa_channel_blocks sa_channel_blocks_of(const sa_quant_plan *plan, const size_t *dims, size_t rank)
 {
-    sa_channels channels = {sa_max(plan->views[SA_SCALES].count, 1), .per_block = 1, .repeat = 1};
+    sa_channel_blocks blocks = {sa_max(plan->scales->count, 1), .per_block = 1, .repeat = 1};
     size_t repeat = 1;
     for (size_t i = plan->channel_axis + 1; i < rank; i++)
         repeat *= dims[i];
-    if (channels.count > 1 && repeat <= SA_MAX_CHANNELS / 2) {
-        channels.per_block = SA_MAX_CHANNELS / repeat;
-        channels.repeat = repeat;
+    if (blocks.count > 1 && repeat <= SA_MAX_CHANNELS / 2) {
+        blocks.per_block = SA_MAX_CHANNELS / repeat;
+        blocks.repeat = repeat;
     }
-    channels.wanted_width =
-        width_worth_filling(dims, rank, sa_div_up(channels.count, channels.per_block));
-    return channels;
+    blocks.wanted_width =
+        width_worth_filling(dims, rank, sa_div_up(blocks.count, blocks.per_block));
+    return blocks;
 }
 
 // Widens `count` elements of the view, from number `first` in row-major order.
 static void widen(float *out, const sa_quant_kernels *kernels, const sa_view *view, uint8_t *data,
                   size_t first, size_t count)
 {
-    size_t dims[SA_MAX_VIEW_RANK];
-    for (size_t i = 0; i < view->rank; i++)
-        dims[i] = (size_t)view->dims[i];
-    sa_byte_strides strides = sa_byte_strides_of(view, false);
     sa_nest nest;
-    sa_nest_init(&nest, dims, view->rank, &strides, &strides);
-    sa_cursor cursor = {.nest = &nest, .item_size = strides.item_size, .data = data};
+    sa_nest_of_view(&nest, view);
+    sa_cursor cursor = {.nest = &nest, .item_size = sa_dtype_size(view->type), .data = data};
     sa_cursor_seek(&cursor, first);
 
     uint8_t gathered[SA_MAX_CHANNELS * sizeof(float)];
@@ -76,20 +72,21 @@ static void spread(float *values, size_t count, size_t repeat, size_t width)
         memcpy(values + filled, values, sa_min(filled, width - filled) * sizeof *values);
 }
 
-size_t sa_channels_fill(const sa_channels *channels, sa_channel_params *columns,
-                        const sa_quant_kernels *kernels, const sa_plan *plan,
-                        uint8_t *const data[SA_ROLE_COUNT], size_t first, size_t count)
+size_t sa_channel_blocks_fill(const sa_channel_blocks *blocks, sa_channel_params *channels,
+                              const sa_quant_kernels *kernels, const sa_quant_plan *plan,
+                              const sa_op_run *run, size_t first, size_t count)
 {
-    size_t repeat = channels->repeat, width = width_for(count * repeat, channels->wanted_width);
-    widen(columns->scale, kernels, &plan->views[SA_SCALES], data[SA_SCALES], first, count);
-    spread(columns->scale, count, repeat, width);
-    if (plan->views[SA_OFFSETS].name) {
-        widen(columns->offset, kernels, &plan->views[SA_OFFSETS], data[SA_OFFSETS], first, count);
-        spread(columns->offset, count, repeat, width);
+    size_t repeat = blocks->repeat, width = width_for(count * repeat, blocks->wanted_width);
+    widen(channels->scale, kernels, plan->scales, sa_op_data(run, plan->scales), first, count);
+    spread(channels->scale, count, repeat, width);
+    if (plan->offsets->name) {
+        widen(channels->offset, kernels, plan->offsets, sa_op_data(run, plan->offsets), first,
+              count);
+        spread(channels->offset, count, repeat, width);
     } else {
-        columns->offset[0] = -0.0F;
-        spread(columns->offset, 1, 1, width);
+        channels->offset[0] = -0.0F;
+        spread(channels->offset, 1, 1, width);
     }
-    kernels->prepare(columns, plan->params.formula, width);
+    kernels->prepare(channels, plan->params.formula, width);
     return width;
 }

@@ -10,6 +10,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/pool.h"
+#include "check/check.h"
 #include "kernels/kernels.h"
 #include "nn/quant/channels.h"
 #include "nn/quant/targets.h"
@@ -26,12 +27,13 @@ enum {
 };
 
 typedef struct job {
-    const sa_plan *plan;
-    uint8_t *const *data;
+    const sa_quant_plan *plan;
+    const sa_op_run *run;
+    uint8_t *dst, *src;
     sa_quant_kernels kernels;
     sa_converter converter; // Without its columns.
     sa_targets targets;
-    sa_channels channels;
+    sa_channel_blocks blocks;
     size_t dims[SA_MAX_VIEW_RANK]; // Of one row.
     size_t items;                  // A power of two.
     size_t split_axis;
@@ -47,27 +49,20 @@ typedef struct worker {
     bool filled;                   // The columns are those of the current slab.
     sa_converter converter;
     sa_walk walk;
-    sa_channel_params columns;
+    sa_channel_params channels;
 } worker;
 
 // The view that has one element for each value that is converted.
-static const sa_view *unpacked_view(const sa_plan *plan)
+static const sa_view *unpacked_view(const sa_quant_plan *plan)
 {
-    return &plan->views[plan->params.from == ACL_INT4 ? SA_DST : SA_SRC];
-}
-
-size_t sa_plan_cost(const sa_plan *plan)
-{
-    size_t size = sa_dtype_size(plan->views[SA_DST].type) + sa_dtype_size(plan->views[SA_SRC].type);
-    size_t cost;
-    return sa_size_mul(unpacked_view(plan)->count, size, &cost) ? cost : SIZE_MAX;
+    return plan->params.from == ACL_INT4 ? plan->dst : plan->src;
 }
 
 // Stands in for a kernel. The recipe gives only the size of an element.
-static void copy_rows(const sa_quant_params *params, const sa_channel_params *columns,
+static void copy_rows(const sa_quant_params *params, const sa_channel_params *channels,
                       const sa_rows *rows)
 {
-    (void)columns;
+    (void)channels;
     for (size_t row = 0; row < rows->count; row++)
         memmove(rows->dst + row * rows->dst_step, rows->src + row * rows->src_step,
                 sa_dtype_bytes(params->from, rows->width));
@@ -83,13 +78,13 @@ static void start_block(worker *self, size_t first)
 {
     const job *work = self->job;
     sa_converter *converter = &self->converter;
-    size_t count = sa_min(work->channels.per_block, work->channels.count - first);
-    if (work->channels.count > 1)
+    size_t count = sa_min(work->blocks.per_block, work->blocks.count - first);
+    if (work->blocks.count > 1)
         self->dims[work->plan->channel_axis] = count;
     if (converter->kernel != copy_rows) {
-        converter->period = count * work->channels.repeat;
-        converter->width = sa_channels_fill(&work->channels, &self->columns, &work->kernels,
-                                            work->plan, work->data, first, count);
+        converter->period = count * work->blocks.repeat;
+        converter->width = sa_channel_blocks_fill(&work->blocks, &self->channels, &work->kernels,
+                                                  work->plan, work->run, first, count);
     }
     sa_walk_init(&self->walk, converter, self->dims);
     self->filled = true;
@@ -118,21 +113,21 @@ static void convert_pieces(worker *self, size_t first_channel, size_t number, si
     }
 }
 
-static void convert_block(worker *self, size_t slab)
+static void convert_block(worker *self, size_t block)
 {
     const job *work = self->job;
-    const sa_plan *plan = work->plan;
+    const sa_quant_plan *plan = work->plan;
     const sa_byte_strides *dst = &work->converter.dst, *src = &work->converter.src;
-    size_t rank = work->converter.rank, first = slab * work->channels.per_block;
-    uint8_t *dst_block = work->data[SA_DST] + offset_of(dst, rank, plan->channel_axis, first);
-    uint8_t *src_block = work->data[SA_SRC] + offset_of(src, rank, plan->channel_axis, first);
+    size_t rank = work->converter.rank, first = block * work->blocks.per_block;
+    uint8_t *dst_block = work->dst + offset_of(dst, rank, plan->channel_axis, first);
+    uint8_t *src_block = work->src + offset_of(src, rank, plan->channel_axis, first);
     self->filled = false;
     for (size_t row = 0; row < work->targets.rows; row++) {
         sa_target target;
         if (!sa_targets_get(&work->targets, row, &target))
             continue;
         size_t batch = (size_t)target.batch, start = (size_t)target.start;
-        convert_pieces(self, first, slab * work->targets.rows + batch,
+        convert_pieces(self, first, block * work->targets.rows + batch,
                        work->split_axis == plan->scatter_axis ? start : 0,
                        dst_block + batch * dst->steps[0] + start * dst->steps[plan->scatter_axis],
                        src_block + row * src->steps[0]);
@@ -148,9 +143,9 @@ static void convert_item(void *context, size_t item, unsigned thread)
     self.item = item;
     memcpy(self.dims, work->dims, sizeof self.dims);
     self.converter = work->converter;
-    self.converter.columns = &self.columns;
-    for (size_t slab = 0; slab * work->channels.per_block < work->channels.count; slab++)
-        convert_block(&self, slab);
+    self.converter.channels = &self.channels;
+    for (size_t block = 0; block * work->blocks.per_block < work->blocks.count; block++)
+        convert_block(&self, block);
     if (work->converter.non_temporal)
         sa_store_fence();
 }
@@ -159,8 +154,8 @@ static void convert_item(void *context, size_t item, unsigned thread)
 static bool may_split(const job *work, size_t axis)
 {
     size_t channel_axis = work->plan->channel_axis;
-    return work->channels.count == 1 || axis < channel_axis ||
-           (axis > channel_axis && work->channels.per_block == 1);
+    return work->blocks.count == 1 || axis < channel_axis ||
+           (axis > channel_axis && work->blocks.per_block == 1);
 }
 
 // Cuts rows into about `wanted` pieces, along the outermost dimension that is long enough, or else
@@ -185,26 +180,26 @@ static void choose_split(job *work, size_t wanted, size_t tile_values)
 
 static void share_out(job *work, unsigned workers, size_t cost)
 {
-    size_t slabs = sa_div_up(work->channels.count, work->channels.per_block);
-    size_t boxes = slabs * work->targets.rows;
-    size_t tile_values = unpacked_view(work->plan)->count / boxes;
+    size_t block_count = sa_div_up(work->blocks.count, work->blocks.per_block);
+    size_t tiles = block_count * work->targets.rows;
+    size_t tile_values = unpacked_view(work->plan)->count / tiles;
     // Every item looks at every box, so small boxes allow only few items.
     size_t most = sa_min(sa_min(cost / BYTES_PER_ITEM, tile_values / 64), MAX_ITEMS);
     while (work->items < workers || 2 * work->items <= sa_min(most, 32 * (size_t)workers))
         work->items *= 2;
     // Indices that name the batch may send every row to the same one.
-    choose_split(work, sa_div_up(work->items, work->targets.names_batch ? slabs : boxes),
+    choose_split(work, sa_div_up(work->items, work->targets.names_batch ? block_count : tiles),
                  tile_values);
 }
 
 static void describe(job *work)
 {
-    const sa_plan *plan = work->plan;
-    const sa_view *shape = unpacked_view(plan), *dst = &plan->views[SA_DST];
+    const sa_quant_plan *plan = work->plan;
+    const sa_view *shape = unpacked_view(plan), *dst = plan->dst;
     sa_converter *converter = &work->converter;
     converter->params = plan->params;
     converter->dst = sa_byte_strides_of(dst, plan->params.to == ACL_INT4);
-    converter->src = sa_byte_strides_of(&plan->views[SA_SRC], plan->params.from == ACL_INT4);
+    converter->src = sa_byte_strides_of(plan->src, plan->params.from == ACL_INT4);
     converter->rank = sa_max(shape->rank, 1);
     // A scatter's rows are spread over a cache, and are not read before all of it is.
     converter->non_temporal =
@@ -213,35 +208,76 @@ static void describe(job *work)
         work->dims[i] = (size_t)shape->dims[i];
     if (work->targets.indices || shape->rank == 0)
         work->dims[0] = 1;
-    work->channels = sa_channels_of(plan, work->dims, converter->rank);
+    work->blocks = sa_channel_blocks_of(plan, work->dims, converter->rank);
 
-    if (plan->views[SA_SCALES].name) {
+    if (plan->scales->name) {
         work->kernels = *sa_kernels_get()->quant;
         converter->kernel = work->kernels.choose(&plan->params);
     } else {
         converter->kernel = copy_rows;
-        converter->params.from = dst->type;
         converter->period = 1;
         converter->width = SA_MAX_CHANNELS;
     }
 }
 
-aclError sa_plan_run(const sa_plan *plan, uint8_t *const data[SA_ROLE_COUNT])
+static void note_targets(const job *work)
 {
-    if (plan->views[SA_SRC].count == 0)
-        return ACL_SUCCESS;
-    job work = {
-        .plan = plan, .data = data, .items = 1, .piece_shift = UNSPLIT, .pieces_per_row = 1};
-    work.targets = sa_targets_of(plan, data[SA_INDICES]);
+    const sa_quant_plan *plan = work->plan;
+    int64_t dims[SA_MAX_VIEW_RANK];
+    memcpy(dims, plan->src->dims, sizeof dims);
+    dims[0] = 1;
+    sa_target target;
+    for (size_t row = 0; row < work->targets.rows && sa_targets_get(&work->targets, row, &target);
+         row++) {
+        sa_op_note_part(work->run, plan->dst,
+                        (size_t)(target.batch * plan->dst->strides[0] +
+                                 target.start * plan->dst->strides[plan->scatter_axis]),
+                        dims);
+        sa_accesses_add_scatter_row(work->run->accesses, row, target.batch, target.start,
+                                    dims[plan->scatter_axis]);
+    }
+}
+
+static aclError run_plan(const sa_op_run *run)
+{
+    const sa_quant_plan *plan = run->plan->state;
+    job work = {.plan = plan,
+                .run = run,
+                .dst = sa_op_data(run, plan->dst),
+                .src = sa_op_data(run, plan->src),
+                .items = 1,
+                .piece_shift = UNSPLIT,
+                .pieces_per_row = 1};
+    work.targets = sa_targets_of(plan, plan->indices->name ? sa_op_data(run, plan->indices) : NULL);
     SA_TRY(sa_targets_check(&work.targets, plan));
     describe(&work);
-    size_t cost = sa_plan_cost(plan);
-    unsigned workers = sa_pool_workers_for(cost);
-    if (workers == 1) {
+    if (run->workers == 1) {
         convert_item(&work, 0, 0);
-        return ACL_SUCCESS;
+    } else {
+        share_out(&work, run->workers, run->plan->cost);
+        sa_pool_run(run->workers, work.items, convert_item, &work);
     }
-    share_out(&work, workers, cost);
-    sa_pool_run(workers, work.items, convert_item, &work);
+    if (run->accesses)
+        note_targets(&work);
     return ACL_SUCCESS;
+}
+
+const sa_driver sa_quant_driver = {sizeof(sa_quant_plan), run_plan};
+
+sa_quant_plan *sa_quant_begin(sa_plan *plan, const sa_quant_plan *views)
+{
+    static const sa_view absent;
+    sa_quant_plan *self = plan->state;
+    *self = *views;
+    self->scales = views->scales ? views->scales : &absent;
+    self->offsets = views->offsets ? views->offsets : &absent;
+    self->indices = views->indices ? views->indices : &absent;
+    self->params.from = self->src->type;
+    self->params.to = self->dst->type;
+    size_t values =
+        self->indices->name ? self->src->count : sa_max(self->src->count, self->dst->count);
+    plan->cost =
+        sa_mul_saturating(values, sa_dtype_size(self->dst->type) + sa_dtype_size(self->src->type));
+    plan->is_empty |= self->src->count == 0;
+    return self;
 }

@@ -5,9 +5,10 @@
 #include "base/error.h"
 #include "tensor/dtype.h"
 
-static aclError refuse(const sa_targets *targets, const sa_plan *plan, size_t row, sa_target target)
+static aclError refuse(const sa_targets *targets, const sa_quant_plan *plan, size_t row,
+                       sa_target target)
 {
-    const sa_view *dst = &plan->views[SA_DST], *src = &plan->views[SA_SRC];
+    const sa_view *dst = plan->dst, *src = plan->src;
     size_t axis = plan->scatter_axis;
     if (target.batch < 0 || target.batch > targets->last.batch)
         return SA_FAIL(
@@ -23,10 +24,10 @@ static aclError refuse(const sa_targets *targets, const sa_plan *plan, size_t ro
                    axis, dst->dims[axis], dst->name, src->dims[axis], src->name);
 }
 
-sa_targets sa_targets_of(const sa_plan *plan, const uint8_t *indices)
+sa_targets sa_targets_of(const sa_quant_plan *plan, const uint8_t *indices)
 {
-    const sa_view *dst = &plan->views[SA_DST], *src = &plan->views[SA_SRC];
-    const sa_view *view = &plan->views[SA_INDICES];
+    const sa_view *dst = plan->dst, *src = plan->src;
+    const sa_view *view = plan->indices;
     if (!view->name)
         return (sa_targets){.rows = 1};
     size_t size = sa_dtype_size(view->type), axis = plan->scatter_axis;
@@ -41,7 +42,7 @@ sa_targets sa_targets_of(const sa_plan *plan, const uint8_t *indices)
     };
 }
 
-aclError sa_targets_check(const sa_targets *targets, const sa_plan *plan)
+aclError sa_targets_check(const sa_targets *targets, const sa_quant_plan *plan)
 {
     sa_target target;
     for (size_t row = 0; row < targets->rows; row++)

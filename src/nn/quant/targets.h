@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "nn/quant/driver.h"
+#include "nn/quant/plan.h"
 
 typedef struct sa_target {
     int64_t batch;
@@ -18,10 +18,10 @@ typedef struct sa_targets {
     sa_target last; // The largest valid values.
 } sa_targets;
 
-sa_targets sa_targets_of(const sa_plan *plan, const uint8_t *indices);
+sa_targets sa_targets_of(const sa_quant_plan *plan, const uint8_t *indices);
 
 // Examines every index, before anything is written. A bad one fails with a message.
-aclError sa_targets_check(const sa_targets *targets, const sa_plan *plan);
+aclError sa_targets_check(const sa_targets *targets, const sa_quant_plan *plan);
 
 static inline int64_t sa_targets_index(const sa_targets *targets, size_t at)
 {

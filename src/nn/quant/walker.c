@@ -64,14 +64,14 @@ static void run_rows(sa_walk *walk, uint8_t *dst, const uint8_t *src)
     sa_rows *rows = &walk->rows;
     rows->dst = dst;
     rows->src = src;
-    converter->kernel(&converter->params, converter->columns, rows);
+    converter->kernel(&converter->params, converter->channels, rows);
     if (walk->rest > 0) {
         sa_rows rest = *rows;
         rest.dst += rows->count * rows->dst_step;
         rest.src += rows->count * rows->src_step;
         rest.count = 1;
         rest.width = walk->rest;
-        converter->kernel(&converter->params, converter->columns, &rest);
+        converter->kernel(&converter->params, converter->channels, &rest);
     }
 }
 
@@ -102,7 +102,7 @@ __attribute__((noinline)) static void run_buffered(const sa_walk *walk, uint8_t 
         uint8_t *in_place = sa_cursor_borrow(&writer, dst_items);
         row.dst = in_place ? in_place : converted;
         row.src = sa_cursor_read(&reader, gathered, row.width / converter->src.item_values);
-        converter->kernel(&converter->params, converter->columns, &row);
+        converter->kernel(&converter->params, converter->channels, &row);
         if (!in_place)
             sa_cursor_write(&writer, converted, dst_items);
     }

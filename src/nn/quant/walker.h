@@ -11,7 +11,7 @@ typedef struct sa_converter {
     sa_byte_strides dst, src;
     size_t rank;
     bool non_temporal;
-    const sa_channel_params *columns;
+    const sa_channel_params *channels;
     size_t period;
     size_t width; // The columns that are filled: a multiple of the period.
 } sa_converter;

@@ -37,11 +37,11 @@ static void tell_checked_mode(const sa_span *span, bool freed)
     bool wants_device = span->place == SA_DEVICE_EXPECTED || span->place == SA_DEVICE_REQUIRED;
     bool on_device = sa_span_on_device(span);
     if (freed)
-        sa_check_misuse(SA_MISUSE_FREED, span->name, span->address);
+        sa_memory_misuse(SA_MISUSE_FREED, span->name, span->address);
     else if (wants_device && !on_device)
-        sa_check_misuse(SA_MISUSE_HOST, span->name, span->address);
+        sa_memory_misuse(SA_MISUSE_HOST, span->name, span->address);
     else if (span->place == SA_HOST_EXPECTED && on_device && span->block->kind != SA_BLOCK_LENT)
-        sa_check_misuse(SA_MISUSE_DEVICE, span->name, span->address);
+        sa_memory_misuse(SA_MISUSE_DEVICE, span->name, span->address);
 }
 
 aclError sa_span_open(sa_span *span, aclError code)

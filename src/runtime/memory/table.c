@@ -1,18 +1,14 @@
 #include "runtime/memory/table.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/arith.h"
-#include "base/cgroup.h"
 #include "base/error.h"
 #include "base/range_tree.h"
 #include "base/resource.h"
 #include "base/settings.h"
-#include "runtime/loan.h"
-#include "runtime/queue/context.h"
+#include "runtime/memory/limits.h"
 
 enum {
     GRANULE = 32,
@@ -20,13 +16,17 @@ enum {
     SMALLEST_MAPPING = 64 << 10, // Smaller blocks come from the heap.
     QUARANTINE_SIZE = 256,       // The freed blocks whose addresses stay reserved.
     QUARANTINE_SHARE = 256,      // They take at most this fraction of a limited address space.
+    ADDRESS_CHUNK = 16 << 20,
+    MAX_LOANS = 1 << 16,
 };
 
 // A block's addresses. They outlive the block, so that a stale pointer is still recognised.
 typedef struct region {
-    sa_range range;
-    sa_block *block; // Retained; NULL once the program has freed it.
-    bool guarded;    // The addresses are only reserved, and the storage lies elsewhere.
+    sa_range_node node;
+    sa_block *block;   // Retained; NULL once the program has freed it.
+    sa_shadow *shadow; // Retained.
+    size_t loans;      // For lent memory: how many loans have exactly these bytes.
+    bool guarded;      // The addresses are only reserved, and the storage lies elsewhere.
 } region;
 
 typedef struct owned_block {
@@ -35,8 +35,11 @@ typedef struct owned_block {
 } owned_block;
 
 static struct {
-    pthread_mutex_t lock; // Guards the fields below, and the regions.
-    sa_range *regions;
+    pthread_mutex_t lock;           // Guards the fields below, and the regions.
+    sa_range_node *regions, *loans; // A loan may lie anywhere, so allocated regions come first.
+    size_t loan_count;
+    uint8_t *spare_addresses; // Reserved, and yet to be given to guarded blocks.
+    size_t spare_size;
     region *quarantine[QUARANTINE_SIZE];
     size_t oldest, quarantined, quarantined_bytes;
     size_t in_use[SA_MAX_DEVICES];
@@ -65,9 +68,9 @@ static void release_storage(void *storage, size_t size)
 
 static void release_region(region *addresses)
 {
-    void *start = (void *)addresses->range.start;
-    size_t size = addresses->range.end - addresses->range.start;
-    sa_check_forget(start);
+    void *start = (void *)addresses->node.range.start;
+    size_t size = addresses->node.range.end - addresses->node.range.start;
+    sa_release(addresses->shadow);
     if (addresses->guarded)
         sa_pages_unmap(start, size);
     else
@@ -77,15 +80,7 @@ static void release_region(region *addresses)
 
 static size_t size_of(const region *addresses)
 {
-    return addresses->range.end - addresses->range.start;
-}
-
-static size_t process_limit(void)
-{
-    struct rlimit space, data;
-    getrlimit(RLIMIT_AS, &space);
-    getrlimit(RLIMIT_DATA, &data);
-    return sa_min(space.rlim_cur, data.rlim_cur);
+    return addresses->node.range.end - addresses->node.range.start;
 }
 
 // The table is locked.
@@ -95,7 +90,7 @@ static region *evict_oldest(void)
     table.oldest = (table.oldest + 1) % QUARANTINE_SIZE;
     table.quarantined--;
     table.quarantined_bytes -= size_of(evicted);
-    sa_range_remove(&table.regions, &evicted->range);
+    sa_range_remove(&table.regions, &evicted->node);
     return evicted;
 }
 
@@ -132,14 +127,46 @@ static void quarantine_block(void *object)
         release_region(evicted);
     // Reserved addresses count against a limit, and the program's own malloc may need them.
     if (is_mapping(self->block.size))
-        trim_quarantine(process_limit() / QUARANTINE_SHARE);
+        trim_quarantine(sa_process_limit() / QUARANTINE_SHARE);
 }
 
-static const sa_object_type block_type = {"memory block", quarantine_block};
+static const sa_object_type block_type = {.name = "memory block", .finalize = quarantine_block};
 
 static size_t device_bytes(const sa_block *block)
 {
     return block->kind == SA_BLOCK_PINNED ? 0 : block->size;
+}
+
+// Guarded blocks take their addresses from shared chunks. Otherwise reservations and storage would
+// alternate, and 32,000 blocks would use up the mappings that a process may have.
+static uint8_t *reserve_addresses(size_t size)
+{
+    if (size > ADDRESS_CHUNK / 8 || sa_process_limit() != SIZE_MAX)
+        return sa_pages_reserve(size);
+    sa_size_round_up(size, (size_t)getpagesize(), &size);
+    pthread_mutex_lock(&table.lock);
+    if (table.spare_size < size) {
+        if (table.spare_size > 0)
+            sa_pages_unmap(table.spare_addresses, table.spare_size);
+        table.spare_addresses = sa_pages_reserve(ADDRESS_CHUNK);
+        table.spare_size = table.spare_addresses ? ADDRESS_CHUNK : 0;
+    }
+    uint8_t *addresses = table.spare_addresses;
+    if (addresses) {
+        table.spare_addresses += size;
+        table.spare_size -= size;
+    }
+    pthread_mutex_unlock(&table.lock);
+    return addresses;
+}
+
+static sa_shadow *find_shadow(const void *address)
+{
+    pthread_mutex_lock(&table.lock);
+    const region *found = sa_range_find(table.regions, (uintptr_t)address);
+    sa_shadow *shadow = found ? sa_retain(found->shadow) : NULL;
+    pthread_mutex_unlock(&table.lock);
+    return shadow;
 }
 
 // Gives the block its storage, and hands the caller's reference to the table.
@@ -149,37 +176,34 @@ static bool enter_block(owned_block *self)
     region *addresses = sa_malloc(sizeof *addresses);
     bool guarded = block->kind != SA_BLOCK_PINNED && sa_check_guards_memory();
     block->storage = addresses ? acquire_storage(block->size) : NULL;
-    block->address = block->storage && guarded ? sa_pages_reserve(block->size) : block->storage;
+    block->address = block->storage && guarded ? reserve_addresses(block->size) : block->storage;
     if (!block->address) {
         release_storage(block->storage, block->size);
         sa_free(addresses);
         return false;
     }
     uintptr_t start = (uintptr_t)block->address;
-    *addresses = (region){
-        .range = {.start = start, .end = start + block->size}, .block = block, .guarded = guarded};
+    if (guarded)
+        sa_check_watch_faults(find_shadow);
+    block->shadow = sa_check_allocated(block->kind, block->address, block->size, block->requested);
+    *addresses = (region){.node.range = {start, start + block->size},
+                          .block = block,
+                          .shadow = block->shadow,
+                          .guarded = guarded};
     self->region = addresses;
 
     pthread_mutex_lock(&table.lock);
-    sa_range_insert(&table.regions, &addresses->range);
+    sa_range_insert(&table.regions, &addresses->node);
     table.in_use[block->device] += device_bytes(block);
     pthread_mutex_unlock(&table.lock);
     return true;
 }
 
-static size_t physical_limit(void)
-{
-    static atomic_size_t limit;
-    if (!limit)
-        limit = sa_min((size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize(), sa_cgroup_memory());
-    return limit;
-}
-
 // The system would promise far more than it has, and kill the process when it is touched.
 static aclError pad_size(sa_block_kind kind, int32_t device, size_t size, size_t tail, size_t *out)
 {
-    size_t available =
-        kind == SA_BLOCK_PINNED ? physical_limit() : sa_memory_available(device, physical_limit());
+    size_t used = kind == SA_BLOCK_PINNED ? 0 : sa_memory_in_use(device);
+    size_t available = sa_physical_limit() - sa_min(used, sa_physical_limit());
     if (!sa_size_round_up(size, GRANULE, out) || !sa_size_add(*out, tail, out) || *out > available)
         return SA_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
                        "size is %zu; with its padding it must fit in the %zu bytes that are free",
@@ -187,13 +211,11 @@ static aclError pad_size(sa_block_kind kind, int32_t device, size_t size, size_t
     return ACL_SUCCESS;
 }
 
-aclError sa_memory_allocate(sa_block_kind kind, size_t size, size_t tail, void **out_address)
+aclError sa_memory_allocate(sa_block_kind kind, int32_t device, size_t size, size_t tail,
+                            void **out_address)
 {
     if (size == 0)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "size is 0; it must be at least 1");
-    int32_t device = 0;
-    if (kind != SA_BLOCK_PINNED)
-        SA_TRY(sa_context_require(&device));
     size_t padded;
     SA_TRY(pad_size(kind, device, size, tail, &padded));
 
@@ -210,7 +232,6 @@ aclError sa_memory_allocate(sa_block_kind kind, size_t size, size_t tail, void *
         return SA_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
                        "size is %zu; the system has no such amount of memory to give", size);
     }
-    sa_check_allocated(kind, self->block.address, padded, size);
     *out_address = self->block.address;
     return ACL_SUCCESS;
 }
@@ -261,10 +282,12 @@ aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s must not be NULL", argument);
     bool freed;
     sa_block *block = sa_memory_find(address, &freed);
+    sa_shadow *shadow = find_shadow(address);
     aclError status = check_freeable(block, freed, kind, address, argument);
     if (status == ACL_SUCCESS && !withdraw_block(block))
         status = check_freeable(NULL, true, kind, address, argument);
-    sa_check_freed(kind, address, block && status == ACL_SUCCESS ? block->size : 0);
+    sa_check_freed(shadow, kind, status == ACL_SUCCESS);
+    sa_release(shadow);
     sa_release(block);
     return status;
 }
@@ -272,18 +295,81 @@ aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument)
 sa_block *sa_memory_find(const void *address, bool *out_freed)
 {
     pthread_mutex_lock(&table.lock);
-    region *found = (region *)sa_range_find(table.regions, (uintptr_t)address);
+    const region *found = sa_range_find(table.regions, (uintptr_t)address);
+    if (!found)
+        found = sa_range_find(table.loans, (uintptr_t)address);
     sa_block *block = found ? sa_retain(found->block) : NULL;
     pthread_mutex_unlock(&table.lock);
     *out_freed = found && !block;
-    return found ? block : sa_loan_find(address);
+    return block;
+}
+
+void sa_memory_misuse(sa_misuse misuse, const char *argument, const void *address)
+{
+    if (!sa_check_on())
+        return;
+    sa_shadow *shadow = find_shadow(address);
+    sa_check_misuse(misuse, argument, shadow);
+    sa_release(shadow);
+}
+
+static region *new_loan(void *address, size_t size)
+{
+    static const sa_object_type type = {.name = "loan"};
+    region *loan = sa_malloc(sizeof *loan);
+    sa_block *block = loan ? sa_object_new(&type, sizeof *block) : NULL;
+    if (!block) {
+        sa_free(loan);
+        return NULL;
+    }
+    block->kind = SA_BLOCK_LENT;
+    block->address = block->storage = address;
+    block->size = block->requested = size;
+    block->allocated_by = sa_call_current();
+    *loan = (region){.node.range = {(uintptr_t)address, (uintptr_t)address + size}, .block = block};
+    sa_range_insert(&table.loans, &loan->node);
+    return loan;
+}
+
+aclError sa_memory_lend(void *address, size_t size)
+{
+    pthread_mutex_lock(&table.lock);
+    bool full = table.loan_count == MAX_LOANS;
+    region *loan =
+        sa_range_find_equal(table.loans, (sa_range){(uintptr_t)address, (uintptr_t)address + size});
+    bool added = !full && (loan || (loan = new_loan(address, size)));
+    if (added)
+        loan->loans++;
+    table.loan_count += added;
+    pthread_mutex_unlock(&table.lock);
+    if (full)
+        return SA_FAIL(ACL_ERROR_RT_OVER_LIMIT, "%d loans are open, which is the limit", MAX_LOANS);
+    return added ? ACL_SUCCESS
+                 : SA_FAIL(ACL_ERROR_BAD_ALLOC, "there is no memory to record the loan");
+}
+
+bool sa_memory_end_loan(void *address, size_t size, sa_block **out_block)
+{
+    *out_block = NULL;
+    pthread_mutex_lock(&table.lock);
+    region *loan =
+        sa_range_find_equal(table.loans, (sa_range){(uintptr_t)address, (uintptr_t)address + size});
+    bool found = loan != NULL;
+    table.loan_count -= found;
+    if (found && --loan->loans == 0) {
+        *out_block = loan->block;
+        sa_range_remove(&table.loans, &loan->node);
+        sa_free(loan);
+    }
+    pthread_mutex_unlock(&table.lock);
+    return found;
 }
 
 bool sa_memory_overlaps(const void *address, size_t size)
 {
     pthread_mutex_lock(&table.lock);
-    const sa_range *next = sa_range_at_or_above(table.regions, (uintptr_t)address);
-    bool overlaps = next && next->start < (uintptr_t)address + size;
+    bool overlaps = sa_range_next(table.regions,
+                                  (sa_range){(uintptr_t)address, (uintptr_t)address + size}, NULL);
     pthread_mutex_unlock(&table.lock);
     return overlaps;
 }
@@ -291,39 +377,16 @@ bool sa_memory_overlaps(const void *address, size_t size)
 void sa_memory_note_address(const void *address)
 {
     pthread_mutex_lock(&table.lock);
-    region *found = (region *)sa_range_find(table.regions, (uintptr_t)address);
+    region *found = sa_range_find(table.regions, (uintptr_t)address);
     if (found && found->block && found->block->address != address)
         sa_block_note_shared(found->block);
     pthread_mutex_unlock(&table.lock);
 }
 
-size_t sa_memory_process_room(void)
-{
-    struct rlimit space, data;
-    getrlimit(RLIMIT_AS, &space);
-    getrlimit(RLIMIT_DATA, &data);
-    size_t mapped_pages = 0, data_pages = 0, page = (size_t)getpagesize();
-    FILE *file = process_limit() == RLIM_INFINITY ? NULL : fopen("/proc/self/statm", "re");
-    if (!file)
-        return process_limit();
-    if (fscanf(file, "%zu %*u %*u %*u %*u %zu", &mapped_pages, &data_pages) != 2)
-        mapped_pages = 0;
-    fclose(file);
-    size_t addresses = space.rlim_cur - sa_min(mapped_pages * page, space.rlim_cur);
-    // A guarded block has two ranges of addresses.
-    return sa_min(addresses / (1 + sa_check_guards_memory()),
-                  data.rlim_cur - sa_min(data_pages * page, data.rlim_cur));
-}
-
-size_t sa_memory_total(void)
-{
-    return sa_min(physical_limit(), process_limit());
-}
-
-size_t sa_memory_available(int32_t device, size_t total)
+size_t sa_memory_in_use(int32_t device)
 {
     pthread_mutex_lock(&table.lock);
     size_t in_use = table.in_use[device];
     pthread_mutex_unlock(&table.lock);
-    return total - sa_min(in_use, total);
+    return in_use;
 }

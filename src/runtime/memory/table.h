@@ -1,4 +1,4 @@
-// The table of the blocks that programs have allocated.
+// The one table of memory: the blocks that programs have allocated, and the memory that they lend.
 #pragma once
 
 #include <stdbool.h>
@@ -21,6 +21,7 @@ typedef struct sa_block {
     size_t size;      // Padding included.
     size_t requested;
     sa_call allocated_by;
+    sa_shadow *shadow; // For checked mode. NULL for a loan.
     // Whether it may hold anything but one model output: a call was given an address inside it, or
     // something else has written it.
     atomic_bool shared;
@@ -34,9 +35,10 @@ static inline void sa_block_note_shared(sa_block *block)
 
 enum { SA_BLOCK_TAIL = 32 }; // What the chip adds to a device block, after rounding it up to 32.
 
-// Allocates zeroed memory, aligned to 128 bytes, of `size` rounded up to 32, plus `tail`. Device
-// kinds need a current context. Fails with a message; exhaustion is ACL_ERROR_RT_MEMORY_ALLOCATION.
-aclError sa_memory_allocate(sa_block_kind kind, size_t size, size_t tail, void **out_address);
+// Allocates zeroed memory, aligned to 128 bytes, of `size` rounded up to 32, plus `tail`. Fails
+// with a message; exhaustion is ACL_ERROR_RT_MEMORY_ALLOCATION.
+aclError sa_memory_allocate(sa_block_kind kind, int32_t device, size_t size, size_t tail,
+                            void **out_address);
 
 // Frees the block that starts at `address`. The two device kinds take each other's blocks.
 aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument);
@@ -45,15 +47,20 @@ aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument)
 // the address is in one of the recently freed blocks, whose addresses stay reserved.
 sa_block *sa_memory_find(const void *address, bool *out_freed);
 
+// Tells checked mode that the current call was given `address` as `argument`.
+void sa_memory_misuse(sa_misuse misuse, const char *argument, const void *address);
+
+// Loans may overlap, and equal ones share a block.
+aclError sa_memory_lend(void *address, size_t size);
+// Returns false if no loan has exactly these bytes. `*out_block` is the loan's block, retained, if
+// it has now left the table, and otherwise NULL.
+bool sa_memory_end_loan(void *address, size_t size, sa_block **out_block);
+
 // Whether any of the bytes is in a block that we allocated, live or recently freed.
 SA_TOOL_API bool sa_memory_overlaps(const void *address, size_t size);
 
 // Says that a call was given this address, which need not be in a block.
 void sa_memory_note_address(const void *address);
 
-// What each device has in all: the host's physical memory, capped by the process's limits.
-size_t sa_memory_total(void);
-// What new blocks may take of the limits that setrlimit has set.
-size_t sa_memory_process_room(void);
-// What `total` leaves beside the device's live blocks.
-size_t sa_memory_available(int32_t device, size_t total);
+// The bytes of the device's live blocks.
+size_t sa_memory_in_use(int32_t device);

@@ -30,6 +30,9 @@ typedef struct sa_context {
     sa_failure stopped_by; // Set for good by a failure under ACL_STOP_ON_FAILURE.
 } sa_context;
 
+extern const sa_object_type sa_context_type;
+extern atomic_uint sa_open_contexts;
+
 // Succeeds if this thread has a current context. Otherwise gives ACL_ERROR_RT_CONTEXT_NULL, with a
 // message that says which call to make. `out_device` may be NULL.
 aclError sa_context_require(int32_t *out_device);
@@ -37,10 +40,8 @@ aclError sa_context_require(int32_t *out_device);
 // The same, giving the context retained.
 aclError sa_context_current(sa_context **out_context);
 
-aclError sa_context_open(int32_t device, bool is_default, aclrtContext *out_handle);
 void sa_context_make_current(aclrtContext handle);
-// Waits for the context's streams, and destroys them with it.
-aclError sa_context_close(aclrtContext handle);
+aclrtContext sa_context_current_handle(void);
 
 // While `provide` is set, a thread without a context calls it to get one.
 void sa_context_set_provider(aclError (*provide)(void));

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/entry.h"
 #include "base/log.h"
+#include "base/pool.h"
 #include "base/resource.h"
 #include "runtime/queue/exception.h"
 
@@ -19,6 +20,7 @@ enum { MAX_QUEUED_TASKS = 1 << 16 };
 enum { SECONDS_BEFORE_WARNING = 5 };
 
 static uint64_t failures_ever;
+static size_t unfinished_tasks;
 static bool future_records_exist; // Only then can streams wait for each other in a cycle.
 static atomic_bool exiting, paused;
 
@@ -35,7 +37,7 @@ static bool can_start(const sa_stream *stream)
 {
     const sa_task *head = stream->head;
     return head && !stream->running &&
-           (!head->after || head->after->fired || head->gave_up || drops_head(stream));
+           (!head->after || head->after->signalled || head->gave_up || drops_head(stream));
 }
 
 static void wake_worker(sa_stream *stream)
@@ -75,12 +77,12 @@ static void keep_if_first(sa_failure_ref *kept, sa_failure_ref ref)
     *kept = ref;
 }
 
-static void fire(sa_fence *signal)
+static void signal_fence(sa_fence *fence)
 {
-    signal->fired = true;
-    signal->time = sa_clock_now();
-    for (sa_stream *stream = sa_streams_first(); signal->awaited && stream; stream = stream->next)
-        if (stream->head && stream->head->after == signal)
+    fence->signalled = true;
+    fence->time = sa_clock_now();
+    for (sa_stream *stream = sa_streams_first(); fence->awaited && stream; stream = stream->next)
+        if (stream->head && stream->head->after == fence)
             wake_everyone(stream);
 }
 
@@ -103,7 +105,7 @@ static void keep_failure(sa_stream *stream, aclError code, const char *call, con
 static aclError fail_unrun(const sa_stream *stream, const sa_task *task)
 {
     if (drops_head(stream))
-        return task->type->run && !stream->context->stopped_by.code
+        return task->command && !stream->context->stopped_by.code
                    ? SA_FAIL(ACL_ERROR_RT_DEVICE_TASK_ABORT,
                              "aclrtDestroyStreamForce dropped it before it had started")
                    : ACL_SUCCESS;
@@ -130,8 +132,8 @@ static void announce_failure(sa_stream *stream, const sa_task *task, aclError st
 
 static bool uses_loan(const sa_task *task, const sa_span *bytes)
 {
-    for (size_t i = 0; i < task->span_count; i++) {
-        const sa_span *span = &task->spans[i];
+    for (size_t i = 0; task->command && i < task->command->span_count; i++) {
+        const sa_span *span = &task->command->spans[i];
         if (span->block && span->block->kind == SA_BLOCK_LENT &&
             (!bytes || sa_spans_overlap(span, bytes)))
             return true;
@@ -145,6 +147,7 @@ static void finish_head(sa_stream *stream)
     sa_task *task = stream->head;
     bool dropped = drops_head(stream);
     stream->head = task->next;
+    task->next = NULL;
     stream->running = true;
     stream->running_on_loan = uses_loan(task, NULL);
     if (task->after && stream->listed)
@@ -155,8 +158,8 @@ static void finish_head(sa_stream *stream)
     pthread_mutex_unlock(&sa_streams_lock);
 
     sa_stream *outer = sa_scheduler_hold(stream);
-    if (!dropped && status == ACL_SUCCESS)
-        status = sa_task_execute(task);
+    if (!dropped && status == ACL_SUCCESS && task->command)
+        status = sa_command_execute(task->command, task->accesses);
     sa_capture_end(&capture);
     if (!dropped && status != ACL_SUCCESS)
         announce_failure(stream, task, status, capture.message);
@@ -168,6 +171,7 @@ static void finish_head(sa_stream *stream)
     pthread_mutex_lock(&sa_streams_lock);
     stream->running = false;
     stream->completed++;
+    sa_pool_expect_work(--unfinished_tasks > 0);
     if (!stream->head)
         stream->new_cost = 0;
     if (status != ACL_SUCCESS)
@@ -175,7 +179,7 @@ static void finish_head(sa_stream *stream)
     if (done) {
         keep_if_first(&done->cause, (sa_failure_ref){stream, stream->failure.order});
         keep_if_first(&done->cause, stream->upstream);
-        fire(done);
+        signal_fence(done);
     }
     sa_release(done);
     pthread_cond_broadcast(&stream->progressed);
@@ -326,13 +330,15 @@ static void append(sa_stream *stream, sa_task *task)
     *(stream->head ? &stream->tail->next : &stream->head) = task;
     stream->tail = task;
     stream->submitted++;
-    sa_task_announce(task, (sa_position){stream->id, stream->submitted});
-    stream->new_cost += sa_min(task->cost, COST_WORTH_WAKING);
+    sa_pool_expect_work(++unfinished_tasks > 0);
+    task->queuing.position = (sa_position){stream->id, stream->submitted};
+    sa_check_queued(task->accesses, &task->queuing);
+    stream->new_cost += task->command ? sa_min(task->command->cost, COST_WORTH_WAKING) : 0;
     if (task->done) {
         task->done->stream = sa_retain(stream);
         task->done->sequence = stream->submitted;
     }
-    if (task->after && !task->after->fired) {
+    if (task->after && !task->after->signalled) {
         task->after->awaited = true;
         future_records_exist |= !task->after->stream && task->after->is_future;
         if (task->after->stream)
@@ -353,16 +359,13 @@ aclError sa_stream_enqueue(sa_stream *stream, sa_task *tasks, sa_sequence *out_s
     if (out_sequence)
         *out_sequence = stream->submitted;
     // A marker on an idle stream takes its time stamp now, not after a nap.
-    if (can_start(stream) && !stream->head->type->run)
+    if (can_start(stream) && !stream->head->command)
         finish_head(stream);
     if (stream->worker.parked || stream->new_cost >= COST_WORTH_WAKING)
         wake_worker(stream);
     pthread_mutex_unlock(&sa_streams_lock);
-
-    for (sa_task *refused; (refused = tasks);) {
-        tasks = refused->next;
-        sa_task_free(refused);
-    }
+    sa_task_free(tasks);
+    sa_check_flush();
     return status;
 }
 
@@ -420,40 +423,40 @@ bool sa_stream_set_failure_mode(sa_stream *stream, bool stop)
     return first_time;
 }
 
-static void finalize_fence(void *signal)
+static void finalize_fence(void *fence)
 {
-    sa_release(((sa_fence *)signal)->stream);
-    sa_release(((sa_fence *)signal)->mark);
-    sa_release(((sa_fence *)signal)->cause.stream);
+    sa_release(((sa_fence *)fence)->stream);
+    sa_release(((sa_fence *)fence)->point);
+    sa_release(((sa_fence *)fence)->cause.stream);
 }
 
 sa_fence *sa_fence_new(void)
 {
-    static const sa_object_type type = {"signal", finalize_fence};
+    static const sa_object_type type = {.name = "signal", .finalize = finalize_fence};
     return sa_object_new(&type, sizeof(sa_fence));
 }
 
-void sa_fence_signal(sa_fence *signal)
+void sa_fence_signal(sa_fence *fence)
 {
     pthread_mutex_lock(&sa_streams_lock);
-    fire(signal);
+    signal_fence(fence);
     pthread_mutex_unlock(&sa_streams_lock);
 }
 
-void sa_fence_abandon(sa_fence *signal, aclError error, const char *reason)
+void sa_fence_abandon(sa_fence *fence, aclError error, const char *reason)
 {
     pthread_mutex_lock(&sa_streams_lock);
-    signal->error = error;
-    signal->reason = reason;
-    fire(signal);
+    fence->error = error;
+    fence->reason = reason;
+    signal_fence(fence);
     pthread_mutex_unlock(&sa_streams_lock);
 }
 
-bool sa_fence_failure(sa_fence *signal, sa_failure *out)
+bool sa_fence_failure(sa_fence *fence, sa_failure *out)
 {
     pthread_mutex_lock(&sa_streams_lock);
-    const sa_failure *failure = is_unreported(signal->cause) ? &signal->cause.stream->failure
-                                                             : &signal->stream->context->stopped_by;
+    const sa_failure *failure = is_unreported(fence->cause) ? &fence->cause.stream->failure
+                                                            : &fence->stream->context->stopped_by;
     bool failed = failure->code != ACL_SUCCESS;
     if (failed)
         *out = *failure;
@@ -513,10 +516,10 @@ aclError sa_scheduler_check_outside(sa_scope scope)
 
 // Findings must not depend on how far the streams have got, so the tasks that have yet to say what
 // they touch get some time to run.
-static void let_checked_mode_settle(void)
+static void run_pending_tasks(void)
 {
     int64_t deadline = sa_clock_now() + 5 * SA_SECOND;
-    while (!held_stream && sa_check_unsettled() && sa_clock_now() < deadline)
+    while (!held_stream && sa_check_is_pending() && sa_clock_now() < deadline)
         sa_sleep(SA_MILLISECOND);
 }
 
@@ -525,7 +528,7 @@ void sa_scheduler_pause_for_exit(void)
     exiting = true;
     bool safe = !sa_exit_is_unsafe();
     if (safe)
-        let_checked_mode_settle();
+        run_pending_tasks();
     paused = true;
     if (!safe)
         return;

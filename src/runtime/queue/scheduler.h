@@ -10,13 +10,13 @@
 // Something that happens once: an event's record, or the end of a callback.
 struct sa_fence {
     sa_object object;
-    sa_sync_point *mark; // Retained. For checked mode, if the signal is an event's record.
-    bool is_future;      // A record that streams may wait for before it is queued.
+    sa_sync_point *point; // Retained. For checked mode, if the signal is an event's record.
+    bool is_future;       // A record that streams may wait for before it is queued.
     // Under sa_streams_lock, and constant once the signal has fired:
     sa_stream *stream; // Retained. The stream whose task fires it, if a task does.
     sa_sequence sequence;
     int64_t time;
-    bool fired;
+    bool signalled;
     bool awaited;         // Some task has it as its `after`.
     sa_failure_ref cause; // Of work that comes before it.
     aclError error;       // If set, it was abandoned, and the tasks that wait for it fail.
@@ -43,11 +43,11 @@ bool sa_stream_take_failure(sa_stream *stream, sa_failure *out);
 bool sa_stream_set_failure_mode(sa_stream *stream, bool stop);
 
 sa_fence *sa_fence_new(void);
-void sa_fence_signal(sa_fence *signal);
+void sa_fence_signal(sa_fence *fence);
 // Fires a signal whose event will never happen. `reason` is a literal.
-void sa_fence_abandon(sa_fence *signal, aclError error, const char *reason);
+void sa_fence_abandon(sa_fence *fence, aclError error, const char *reason);
 // Copies the unreported failure of work before a signal that has fired, if there is one.
-bool sa_fence_failure(sa_fence *signal, sa_failure *out);
+bool sa_fence_failure(sa_fence *fence, sa_failure *out);
 
 // If the stream is held by a record that nobody has queued, fails that wait and returns true.
 bool sa_stream_give_up_on_record(sa_stream *stream);

@@ -21,7 +21,7 @@ static void finalize_stream(void *object)
     sa_release(stream->context);
 }
 
-const sa_object_type sa_stream_type = {"aclrtStream", finalize_stream};
+const sa_object_type sa_stream_type = {.name = "aclrtStream", .finalize = finalize_stream};
 
 static aclError list_stream(sa_stream *stream)
 {

@@ -1,12 +1,12 @@
 // What a stream is, and the list of those that are open.
 #pragma once
 
-#include "runtime/queue/command.h"
 #include "runtime/queue/context.h"
+#include "runtime/queue/task.h"
 
 typedef struct sa_stream sa_stream;
 
-// A stream's tasks are numbered from 1. The number is the task's sequence.
+// A stream's tasks are numbered from 1. That is their sequence number.
 typedef uint64_t sa_sequence;
 
 // Names a stream's failure for as long as no synchronisation has reported it.
@@ -15,24 +15,13 @@ typedef struct sa_failure_ref {
     uint64_t order;
 } sa_failure_ref;
 
-// The thread that runs a stream's callbacks. It belongs to callback.c, under that file's lock.
-typedef struct sa_subscription {
-    bool active;
-    uint64_t thread;
-    uint64_t epoch; // Advancing it drops the callbacks that were launched before.
-    size_t untaken; // Callbacks that were handed over and have not started.
-    int64_t last_progress;
-    bool thread_ended;
-    const char *dropped_because; // The failure of callbacks of an earlier epoch, or NULL.
-    sa_stream *next;
-} sa_subscription;
-
 struct sa_stream {
     sa_object object;
     sa_context *context; // Retained.
     aclrtStream handle;  // NULL for a default stream.
     uint32_t id;
-    sa_subscription subscription;
+    struct sa_callback_queue
+        *callbacks; // Retained while a thread serves them; under the object's lock.
 
     // Under sa_streams_lock:
     sa_stream *previous, *next; // In the list of open streams, which is in order of `id`.

@@ -1,0 +1,23 @@
+/* out = self + alpha * other. The inputs broadcast. */
+#ifndef SOFTACL_ACLNN_ADD_H
+#define SOFTACL_ACLNN_ADD_H
+
+#include "../aclnn/aclnn_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+ACL_FUNC_VISIBILITY aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor *self,
+                                                         const aclTensor *other,
+                                                         const aclScalar *alpha, aclTensor *out,
+                                                         uint64_t *workspaceSize,
+                                                         aclOpExecutor **executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnAdd(void *workspace, uint64_t workspaceSize,
+                                         aclOpExecutor *executor, aclrtStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

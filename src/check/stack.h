@@ -1,0 +1,15 @@
+// Places in the program's code.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/call.h"
+
+// The stack from the return address `site` outwards. Equal stacks give the same pointer, which
+// lasts as long as the process. NULL if memory runs out, or if `site` is not on this thread's
+// stack.
+const struct sa_stack *sa_stack_capture(const void *site);
+
+// Appends the call's place, as "function (file:line)" if the program has debug information, and
+// otherwise as "module+0xOFFSET". With `callers`, each of those follows on a line of its own. The
+// text is safe to print. Only one thread may call this at a time.
+void sa_stack_describe(sa_buffer *out, sa_call call, bool callers);

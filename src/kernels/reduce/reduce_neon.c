@@ -1,0 +1,3 @@
+#include "kernels/reduce/loops.h"
+
+const sa_reduce_kernels sa_reduce_neon = REDUCE_KERNELS;

@@ -1,0 +1,129 @@
+// Vectors of the ISA that the including file is built for, as GCC's vector types. A kernel that is
+// written on these is compiled once for each ISA, and gives the same bytes on all.
+#pragma once
+
+#include <math.h>
+#include <stddef.h>
+
+#include "base/inline.h"
+#include "tensor/half.h"
+
+#if defined(__AVX2__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+#if defined(__AVX512F__)
+enum { LANES = 16 };
+#elif defined(__AVX2__)
+enum { LANES = 8 };
+#else
+enum { LANES = 4 };
+#endif
+
+typedef float floats __attribute__((vector_size(4 * LANES)));
+typedef int32_t ints __attribute__((vector_size(4 * LANES))); // Comparisons give 0 or -1 in these.
+typedef uint32_t words __attribute__((vector_size(4 * LANES)));
+typedef uint16_t halves __attribute__((vector_size(2 * LANES)));
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared here.
+#define SA_UNROLLED(i, count) _Pragma("GCC unroll 32") for (size_t i = 0; i < (count); i++)
+
+static inline floats splat(float value)
+{
+    return value - (floats){0}; // Unlike a sum, this keeps the sign of -0.
+}
+
+// These need no alignment. Lanes past `count` are read as 0, and are not written.
+static inline floats load_part(const void *from, size_t count)
+{
+    floats x = {0};
+    memcpy(&x, from, count * sizeof(float));
+    return x;
+}
+
+static inline floats load(const void *from)
+{
+    return load_part(from, LANES);
+}
+
+static inline void store_part(void *to, floats x, size_t count)
+{
+    memcpy(to, &x, count * sizeof(float));
+}
+
+static inline void store(void *to, floats x)
+{
+    store_part(to, x, LANES);
+}
+
+static inline floats blend(ints mask, floats yes, floats no)
+{
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    return _mm256_blendv_ps(no, yes, (floats)mask);
+#else
+    return (floats)((mask & (ints)yes) | (~mask & (ints)no));
+#endif
+}
+
+static inline ints is_nan(floats x)
+{
+    return x != x; // NOLINT(misc-redundant-expression)
+}
+
+// x86 and Arm make different NaNs, so arithmetic stores this one.
+static inline floats canonical(floats x)
+{
+    return blend(is_nan(x), splat(NAN), x);
+}
+
+static inline floats widen_f16(const void *from)
+{
+    halves bits;
+    memcpy(&bits, from, sizeof bits);
+#if defined(__AVX512F__)
+    return _mm512_cvtph_ps((__m256i)bits);
+#elif defined(__AVX2__)
+    return _mm256_cvtph_ps((__m128i)bits);
+#elif defined(__aarch64__)
+    return vcvt_f32_f16((float16x4_t)bits);
+#else
+    return (floats){sa_f16_to_f32(bits[0]), sa_f16_to_f32(bits[1]), sa_f16_to_f32(bits[2]),
+                    sa_f16_to_f32(bits[3])};
+#endif
+}
+
+static inline floats widen_bf16(const void *from)
+{
+    halves bits;
+    memcpy(&bits, from, sizeof bits);
+#if defined(__AVX512F__)
+    return (floats)((words)_mm512_cvtepu16_epi32((__m256i)bits) << 16);
+#elif defined(__AVX2__)
+    return (floats)((words)_mm256_cvtepu16_epi32((__m128i)bits) << 16);
+#else
+    return (floats)(__builtin_convertvector(bits, words) << 16);
+#endif
+}
+
+// Both round to even. A NaN must be the canonical one.
+static inline halves narrow_f16(floats x)
+{
+#if defined(__AVX512F__)
+    return (halves)_mm512_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT);
+#elif defined(__AVX2__)
+    return (halves)_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT);
+#elif defined(__aarch64__)
+    return (halves)vcvt_f16_f32(x);
+#else
+    return (halves){sa_f32_to_f16(x[0]), sa_f32_to_f16(x[1]), sa_f32_to_f16(x[2]),
+                    sa_f32_to_f16(x[3])};
+#endif
+}
+
+static inline halves narrow_bf16(floats x)
+{
+    words bits = (words)x;
+    return __builtin_convertvector((bits + 0x7FFF + (bits >> 16 & 1)) >> 16, halves);
+}

@@ -1,0 +1,336 @@
+#include "runtime/queue/callback_queue.h"
+
+#include <inttypes.h>
+
+#include "acl/acl_rt.h"
+#include "base/clock.h"
+#include "base/entry.h"
+#include "base/log.h"
+
+// A thread that has called aclrtProcessReport.
+typedef struct server {
+    uint64_t thread;
+    unsigned callbacks_running;
+    bool known;
+    struct server *next;
+} server;
+
+// Why a blocking callback did not run to its end. Its stream fails with these.
+static const char not_taken[] = "the callback was dropped, since its thread did not take it";
+static const char thread_ended[] = "the callback's thread was cancelled or has ended";
+
+// Guards the fields below and every queue. sa_streams_lock may be taken inside it.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t callbacks_changed;
+static sa_callback *oldest, **end_of_callbacks = &oldest;
+static sa_callback_queue *queues;
+static server *servers;
+static _Thread_local server this_server;
+static pthread_key_t server_end;
+static bool has_server_end;
+
+static void forget_server(void *ending);
+
+static void initialise(void)
+{
+    sa_cond_init(&callbacks_changed);
+    has_server_end = pthread_key_create(&server_end, forget_server) == 0;
+}
+
+static void take_lock(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, initialise);
+    pthread_mutex_lock(&lock);
+}
+
+// Lets the stream go on, whether the callback ran or not. `failure` may be NULL.
+static void signal_finished(sa_callback *self, const char *failure)
+{
+    if (!self->finished)
+        return;
+    sa_check_callback_released(self->point);
+    if (failure)
+        sa_fence_abandon(self->finished, ACL_ERROR_RT_THREAD_SUBSCRIBE, failure);
+    else
+        sa_fence_signal(self->finished);
+}
+
+static void finish(sa_callback *self, const char *failure)
+{
+    signal_finished(self, failure);
+    sa_release(self);
+}
+
+static void finalize_callback(void *object)
+{
+    sa_callback *self = object;
+    if (!self->pushed)
+        signal_finished(self, NULL);
+    sa_release(self->point);
+    sa_release(self->finished);
+    sa_release(self->queue);
+}
+
+sa_callback *sa_callback_new(sa_callback_queue *queue, void (*function)(void *), void *argument)
+{
+    static const sa_object_type type = {.name = "callback", .finalize = finalize_callback};
+    sa_callback *self = sa_object_new(&type, sizeof *self);
+    if (!self)
+        return NULL;
+    self->function = function;
+    self->argument = argument;
+    self->queue = sa_retain(queue);
+    take_lock();
+    self->epoch = queue->epoch;
+    pthread_mutex_unlock(&lock);
+    return self;
+}
+
+void sa_callback_push(sa_callback *callback)
+{
+    sa_callback_queue *queue = callback->queue;
+    take_lock();
+    callback->pushed = true;
+    if (callback->epoch != queue->epoch || queue->thread_ended) {
+        signal_finished(callback, queue->dropped_because);
+    } else {
+        if (queue->waiting++ == 0)
+            queue->last_progress = sa_clock_now();
+        *end_of_callbacks = sa_retain(callback);
+        end_of_callbacks = &callback->next;
+        pthread_cond_broadcast(&callbacks_changed);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static sa_callback *unlink_callback(sa_callback **link)
+{
+    sa_callback *self = *link;
+    *link = self->next;
+    if (!self->next)
+        end_of_callbacks = link;
+    self->queue->waiting--;
+    pthread_cond_broadcast(&callbacks_changed);
+    return self;
+}
+
+static void drop_callbacks(sa_callback_queue *queue, const char *failure)
+{
+    queue->dropped_because = failure;
+    queue->epoch++;
+    for (sa_callback **link = &oldest; *link && queue->waiting > 0;) {
+        if ((*link)->queue == queue)
+            finish(unlink_callback(link), failure);
+        else
+            link = &(*link)->next;
+    }
+}
+
+// Runs when a thread that served callbacks ends, so that no stream waits for it for ever.
+static void forget_server(void *ending)
+{
+    if (sa_process_unusable())
+        return;
+    take_lock();
+    server **link = &servers;
+    while (*link != ending)
+        link = &(*link)->next;
+    *link = (*link)->next;
+    for (sa_callback_queue *queue = queues; queue; queue = queue->next) {
+        if (queue->thread != this_server.thread)
+            continue;
+        if (queue->waiting > 0)
+            sa_warn("%zu callbacks are dropped, since their thread has ended", queue->waiting);
+        queue->thread_ended = true;
+        drop_callbacks(queue, thread_ended);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+// A new thread may have the number of one that has ended, and then takes its place.
+static void note_presence(void)
+{
+    if (!this_server.known && has_server_end &&
+        pthread_setspecific(server_end, &this_server) == 0) {
+        this_server.next = servers;
+        servers = &this_server;
+    }
+    this_server.known = true;
+    this_server.thread = (uint64_t)pthread_self();
+    int64_t now = sa_clock_now();
+    for (sa_callback_queue *queue = queues; queue; queue = queue->next) {
+        if (queue->thread == this_server.thread) {
+            queue->last_progress = now;
+            queue->thread_ended = false;
+        }
+    }
+}
+
+static sa_callback *take_callback(void)
+{
+    note_presence();
+    sa_callback **link = &oldest;
+    while (*link && (*link)->queue->thread != this_server.thread)
+        link = &(*link)->next;
+    this_server.callbacks_running += *link != NULL;
+    return *link ? unlink_callback(link) : NULL;
+}
+
+static void cancel_waiting(void *unused)
+{
+    (void)unused;
+    pthread_mutex_unlock(&lock);
+    sa_entry_abandon();
+}
+
+// Programs stop their callback thread with pthread_cancel, so this wait is a cancellation point.
+static bool wait_for_change(int64_t deadline)
+{
+    volatile bool in_time;
+    pthread_cleanup_push(cancel_waiting, NULL);
+    sa_entry_allow_cancel(true);
+    in_time = sa_cond_wait_until(&callbacks_changed, &lock, deadline);
+    sa_entry_allow_cancel(false);
+    pthread_cleanup_pop(false);
+    return in_time;
+}
+
+static void end_callback(sa_callback *taken, const char *failure)
+{
+    sa_check_callback_ends();
+    take_lock();
+    this_server.callbacks_running--;
+    note_presence();
+    pthread_mutex_unlock(&lock);
+    finish(taken, failure);
+}
+
+static void cancel_callback(void *taken)
+{
+    sa_scheduler_hold(NULL);
+    end_callback(taken, thread_ended);
+}
+
+static void call_program(sa_callback *taken)
+{
+    pthread_cleanup_push(cancel_callback, taken);
+    sa_entry_allow_cancel(true);
+    taken->function(taken->argument);
+    sa_entry_allow_cancel(false);
+    pthread_cleanup_pop(false);
+}
+
+aclError aclrtProcessReport(int32_t timeout)
+{
+    SA_ENTER();
+    if (timeout == 0)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "timeout is 0; it must be -1 or positive");
+    int64_t deadline;
+    SA_TRY(sa_deadline_after(timeout, &deadline));
+    sa_scheduler_resume();
+    sa_callback *taken;
+    take_lock();
+    while (!(taken = take_callback()) && wait_for_change(deadline))
+        continue;
+    pthread_mutex_unlock(&lock);
+    if (!taken)
+        return SA_FAIL_QUIETLY(ACL_ERROR_RT_REPORT_TIMEOUT,
+                               "timeout is %d ms, and no callback has come for this thread",
+                               timeout);
+    sa_stream *outer = sa_scheduler_hold(taken->finished ? taken->queue->stream : NULL);
+    sa_check_callback_begins(taken->point, taken->finished != NULL);
+    sa_suspended call = sa_entry_suspend();
+    call_program(taken);
+    sa_entry_resume(call);
+    sa_scheduler_hold(outer);
+    end_callback(taken, NULL);
+    return ACL_SUCCESS;
+}
+
+static void finalize_queue(void *queue)
+{
+    sa_release(((sa_callback_queue *)queue)->stream);
+}
+
+static aclError add_queue(sa_callback_queue *self)
+{
+    for (const sa_callback_queue *other = queues; other; other = other->next)
+        if (other->thread == self->thread && other->device != self->device)
+            return SA_FAIL(ACL_ERROR_RT_THREAD_SUBSCRIBE,
+                           "threadId %" PRIu64 " serves device %d, and this is on device "
+                           "%d; a thread may serve only one device",
+                           self->thread, other->device, self->device);
+    self->next = queues;
+    queues = self;
+    return ACL_SUCCESS;
+}
+
+aclError sa_callback_queue_open(uint64_t thread, int32_t device, sa_stream *stream,
+                                sa_callback_queue **out_queue)
+{
+    static const sa_object_type type = {.name = "callback queue", .finalize = finalize_queue};
+    sa_callback_queue *self = sa_object_new(&type, sizeof *self);
+    if (!self)
+        return ACL_ERROR_BAD_ALLOC;
+    self->thread = thread;
+    self->device = device;
+    self->stream = sa_retain(stream);
+    take_lock();
+    aclError status = add_queue(self);
+    pthread_mutex_unlock(&lock);
+    if (status == ACL_SUCCESS)
+        *out_queue = self;
+    else
+        sa_release(self);
+    return status;
+}
+
+void sa_callback_queue_close(sa_callback_queue *queue)
+{
+    take_lock();
+    drop_callbacks(queue, NULL);
+    queue->thread_ended = true; // A callback that is being launched now is dropped too.
+    sa_callback_queue **link = &queues;
+    while (*link != queue)
+        link = &(*link)->next;
+    *link = queue->next;
+    pthread_mutex_unlock(&lock);
+    sa_release(queue);
+}
+
+bool sa_callback_queue_wait(sa_callback_queue *queue, int64_t deadline)
+{
+    take_lock();
+    while (queue->waiting > 0 && sa_cond_wait_until(&callbacks_changed, &lock, deadline))
+        continue;
+    bool taken = queue->waiting == 0;
+    pthread_mutex_unlock(&lock);
+    return taken;
+}
+
+// The calling thread does not count: it takes no callback until its own call has returned.
+static bool is_in_a_callback(uint64_t thread)
+{
+    for (const server *each = servers; each; each = each->next)
+        if (each->thread == thread && each != &this_server && each->callbacks_running > 0)
+            return true;
+    return false;
+}
+
+void sa_callbacks_drop_stale(sa_scope scope)
+{
+    int64_t stale_before = sa_clock_now() - SA_SECOND;
+    take_lock();
+    for (sa_callback_queue *queue = queues; queue; queue = queue->next) {
+        if (queue->stream && sa_scope_holds(scope, queue->stream) && queue->waiting > 0 &&
+            queue->last_progress <= stale_before && !is_in_a_callback(queue->thread)) {
+            sa_warn("the callbacks of stream %p are dropped, since thread %" PRIu64
+                    " has taken none for a second; it must keep calling aclrtProcessReport until "
+                    "the stream is synchronised",
+                    queue->stream->handle, queue->thread);
+            drop_callbacks(queue, not_taken);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,50 @@
+// Callbacks that wait for one of the program's threads to run them in aclrtProcessReport. A queue
+// belongs to a stream, or to anything else that calls back.
+#pragma once
+
+#include "runtime/queue/scheduler.h"
+
+typedef struct sa_callback_queue {
+    sa_object object;
+    uint64_t thread;
+    int32_t device;
+    sa_stream *stream; // Retained, or NULL.
+
+    // Under the lock of callback_queue.c:
+    uint64_t epoch; // Advancing it drops the callbacks that were made before.
+    size_t waiting; // Callbacks that were pushed and have not started.
+    int64_t last_progress;
+    bool thread_ended;
+    const char *dropped_because; // The failure of callbacks of an earlier epoch, or NULL.
+    struct sa_callback_queue *next;
+} sa_callback_queue;
+
+typedef struct sa_callback {
+    sa_object object;
+    void (*function)(void *argument);
+    void *argument;
+    sa_callback_queue *queue; // Retained, as are the next two.
+    sa_fence
+        *finished; // If set, the queue's stream waits for it, and the callback holds the stream.
+    sa_sync_point *point;
+    uint64_t epoch;
+    bool pushed;
+    struct sa_callback *next;
+} sa_callback;
+
+// Fails, with a message, if the thread serves another device.
+aclError sa_callback_queue_open(uint64_t thread, int32_t device, sa_stream *stream,
+                                sa_callback_queue **out_queue);
+// Drops the callbacks that have not started, and releases the queue.
+void sa_callback_queue_close(sa_callback_queue *queue);
+// Returns false if `deadline` passes while a callback has yet to start.
+bool sa_callback_queue_wait(sa_callback_queue *queue, int64_t deadline);
+
+// Returns NULL with a message. Releasing a callback that was never pushed signals its fence.
+sa_callback *sa_callback_new(sa_callback_queue *queue, void (*function)(void *), void *argument);
+// Retains the callback until it has run or is dropped. Each is pushed once.
+void sa_callback_push(sa_callback *callback);
+
+// Drops, with a warning, the callbacks of the scope's streams whose thread has been neither in
+// aclrtProcessReport nor in a callback for a second.
+void sa_callbacks_drop_stale(sa_scope scope);

@@ -1,0 +1,27 @@
+// A task is one submission of a command to a stream. One without a command only waits for a fence,
+// or signals one.
+#pragma once
+
+#include "runtime/queue/command.h"
+
+typedef struct sa_fence sa_fence;
+
+// All pointers to objects are retained.
+typedef struct sa_task {
+    sa_command *command;
+    sa_call call;
+    sa_fence *after; // If set, the task cannot start until this is signalled.
+    sa_fence *done;  // If set, it is signalled when the task has run or is dropped.
+    sa_access_set *accesses;
+    sa_queuing queuing;   // For checked mode. Its sync points belong to the command or the fences.
+    struct sa_task *next; // Tasks that are linked through this are submitted together.
+
+    // The rest belongs to the scheduler.
+    uint32_t thread_id;  // Of the thread that queued it.
+    const char *gave_up; // If set, it waits no longer, and fails for this reason.
+} sa_task;
+
+// Takes over the reference to `command`, which may be NULL. Returns NULL with a message.
+sa_task *sa_task_new(sa_command *command);
+// Frees the task, and those that are linked behind it. Accepts NULL.
+void sa_task_free(sa_task *task);
