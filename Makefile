@@ -20,8 +20,8 @@ define build
 cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 endef
 
-.PHONY: all tools dev-tools demo python perplexity dev test test-torch test-checked test-threads \
-	test-clang test-neon test-avx512 fuzz check-engine test-full bench speed-page growth \
+.PHONY: all tools dev-tools demo python perplexity dev test test-torch test-checked test-sanitized \
+	test-threads test-clang test-neon test-avx512 fuzz check-engine test-full bench speed-page growth \
 	coverage lint format install package test-packages clean
 
 all: tools
@@ -58,7 +58,7 @@ test: dev
 	scripts/pytest.sh $(BUILD) -n $(JOBS)
 
 # The slow checks, which download real models. CI leaves them out.
-test-full: test test-torch
+test-full: test test-checked test-torch
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
 	SOFTACL_TEST_FULL=1 $(BUILD)/tests/test_quant_division
 	scripts/pytest.sh $(BUILD) -s tests/python/check_*.py
@@ -76,12 +76,21 @@ UNCHECKED := atc bench command command_aipp command_limits command_run environme
 	fuzz_replay growth install interface lifetime mistakes whole_files
 CHECKED_PYTEST = scripts/pytest.sh $(BUILD) -n $(JOBS) \
 	$(foreach name,$(UNCHECKED),--ignore tests/python/test_$(name).py)
+CHECKED_CTEST = SOFTACL_CHECK=warn ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure \
+	-E 'kernels|division|fuzz|faults|sequences'
 test-checked: dev
 	@$(NEED) python test demo
-	SOFTACL_CHECK=warn ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure \
-		-E 'kernels|division|fuzz|faults|sequences'
+	$(CHECKED_CTEST)
 	SOFTACL_CHECK=warn $(CHECKED_PYTEST)
 	SOFTACL_CHECK=warn SOFTACL_RUN_MODE=device $(CHECKED_PYTEST) -m 'not misuse'
+
+# For CI: one run of the Python tests serves ASan, UBSan and checked mode.
+test-sanitized: SANITIZE = address,undefined
+test-sanitized: dev
+	@$(NEED) python test demo
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+	$(CHECKED_CTEST)
+	SOFTACL_CHECK=warn scripts/pytest.sh $(BUILD) -n $(JOBS)
 
 # ThreadSanitizer on the tests that need no ONNX Runtime. It cannot cope with the wide address
 # randomisation of recent kernels, so that is turned off.
@@ -103,7 +112,7 @@ test-clang: dev-tools
 	scripts/pytest.sh build/trapping -n $(JOBS) tests/python/test_fuzz_replay.py \
 		tests/python/test_atc.py
 
-# The kernel tests at vector levels that this CPU may lack, emulated if it does. The commands are
+# The kernel tests at ISAs that this CPU may lack, emulated if it does. The commands are
 # built for AArch64 too, for the compiler's warnings.
 ifneq ($(shell uname -m),aarch64)
 CROSS := -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
@@ -149,7 +158,7 @@ growth: dev-tools
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
 	@$(VENV)/python -m bench.growth build/dev/bench/growth
 
-# Kernels for other levels than this CPU's are covered by test-neon and test-avx512 instead.
+# Kernels for other ISAs than this CPU's are covered by test-neon and test-avx512 instead.
 coverage: dev-tools
 	@$(NEED) debian zsh
 	@$(NEED) python test demo coverage

@@ -1,4 +1,4 @@
-"""Times softacl beside its limits and its peers, and prints the ratios."""
+"""Times softacl beside its bandwidth bounds and its peers, and prints the ratios."""
 
 import argparse
 import sys
@@ -22,7 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("bench/run.sh", None, __doc__, EXAMPLES, [], formatter)
     add = parser.add_argument
     add("patterns", nargs="*", default=["*"], metavar="PATTERN", help="the cases; all by default")
-    add("--no-peers", action="store_true", help="time only softacl and the limits")
+    add("--no-peers", action="store_true", help="time only softacl and the bandwidth bounds")
     add("--tiny", action="store_true", help="run everything once on tiny sizes, and judge no time")
     add("--rounds", type=int, default=15, help="rounds in each trial (%(default)s)")
     add("--times", action="store_true", help="also print the time of every variant")
@@ -82,7 +82,7 @@ def main() -> None:
 
         draw(kept, arguments.chart)
     if any(timing.wrong for timing in results.timings):
-        sys.exit("bench: a contender's output was wrong")
+        sys.exit("bench: a candidate's output was wrong")
 
 
 main()

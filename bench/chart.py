@@ -55,7 +55,7 @@ def draw(results: Results, path: Path) -> None:
     right.set_title("Image pre-processing (AIPP)")
     draw_panel(right, results, IMAGE_CASES, IMAGE_PEERS)
     setup = results.setup
-    machine = f"One thread of {setup['CPU']}, {setup.get('Vector level', '').upper()}"
+    machine = f"One thread of {setup['CPU']}, {setup.get('ISA', '').upper()}"
     figure.suptitle(f"Time taken, with softacl as 1; shorter is faster\n{machine}")
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=130, metadata={"Date": None, "Creator": None})

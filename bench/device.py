@@ -65,7 +65,7 @@ class Device:
             raise RuntimeError(f"softacl returned {status}: {self.message()}")
 
     def zeros(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-        """Device memory that every contender shares, with its pages already mapped."""
+        """Device memory that every candidate shares, with its pages already mapped."""
         size = math.prod(shape) * np.dtype(dtype).itemsize
         address = ffi.new("void **")
         self.require(self.acl.aclrtMalloc(address, size, 0))

@@ -1,4 +1,4 @@
-"""Starts measuring processes, with softacl and every peer held to the part's threads and level."""
+"""Starts measuring processes, with softacl and every peer held to the part's threads and ISA."""
 
 import json
 import os
@@ -37,10 +37,10 @@ def environment(part: Part, python: Path) -> dict[str, str]:
         "SOFTACL_THREADS": str(part.threads),
         "OMP_NUM_THREADS": str(part.threads),
         "OPENBLAS_NUM_THREADS": "1",
-        # PyTorch's threads spin between its calls, but not into the next contender's turn.
+        # PyTorch's threads spin between its calls, but not into the next candidate's turn.
         "KMP_BLOCKTIME": "1",
         "TORCHINDUCTOR_COMPILE_THREADS": "1",
-        # The cache ignores the level, and code made for wider vectors gives wrong results.
+        # The cache ignores the ISA, and code made for wider vectors gives wrong results.
         "TORCHINDUCTOR_CACHE_DIR": str(ROOT / ".deps/inductor" / (part.isa or "best")),
     }
     # Without this, conda-forge's torch.compile falls back to scalar code and does not say so.

@@ -1,4 +1,4 @@
-"""The contenders written in C: compiling the peers for this CPU, and calling a timing loop."""
+"""The candidates written in C: compiling the peers for this CPU, and calling a timing loop."""
 
 import hashlib
 import os
@@ -21,7 +21,7 @@ ffi.cdef("".join(x for x in (SOURCES / "work.h").read_text().splitlines(True) if
 
 
 class CallCounter:
-    """Numbers the calls of all contenders on one set of buffers."""
+    """Numbers the calls of all candidates on one set of buffers."""
 
     def __init__(self) -> None:
         self.next = 0
@@ -59,8 +59,8 @@ def compile_peer(options: Options, compiler: str, source: str, flags: Sequence[s
     command += [str(SOURCES / "peers" / source), "-x", "c", str(SOURCES / "repeat.c"), "-x", "none"]
     command += flags
     inputs = [*sorted(SOURCES.rglob("*.h")), SOURCES / "repeat.c", SOURCES / "peers" / source]
-    recipe = [command, cpu_name(), [path.read_text() for path in inputs]]
-    digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
+    key = [command, cpu_name(), [path.read_text() for path in inputs]]
+    digest = hashlib.sha256(repr(key).encode()).hexdigest()[:16]
     library = options.build / "bench/peers" / f"{Path(source).stem}-{digest}.so"
     if not library.exists():
         library.parent.mkdir(parents=True, exist_ok=True)

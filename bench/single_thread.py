@@ -14,7 +14,7 @@ from functools import cache
 
 from bench.launch import decode_options, encode_options
 from bench.options import Options
-from bench.trial import Contender
+from bench.trial import Candidate
 
 
 @cache
@@ -30,7 +30,7 @@ def current_cpu() -> int:
     return int(ctypes.CDLL(None).sched_getcpu())
 
 
-def on_one_thread(options: Options, trial: str, entry: str) -> list[Contender]:
+def on_one_thread(options: Options, trial: str, entry: str) -> list[Candidate]:
     worker = single_thread_process(options)
 
     def run(calls: int) -> float:
@@ -39,7 +39,7 @@ def on_one_thread(options: Options, trial: str, entry: str) -> list[Contender]:
         return float(worker.stdout.readline())
 
     run(1)
-    return [Contender(run, None)]
+    return [Candidate(run, None)]
 
 
 def serve(options: Options) -> None:
@@ -49,16 +49,16 @@ def serve(options: Options) -> None:
 
     trials = all_trials(Device(options))
     trial = next(trials)
-    contenders: dict[str, Contender] = {}
+    candidates: dict[str, Candidate] = {}
     for request in sys.stdin:
         name, entry, calls, cpu = json.loads(request)
         os.sched_setaffinity(0, [cpu])  # Virtual CPUs differ in speed, so take the asker's.
         if trial.name != name:
-            trial, contenders = next(t for t in trials if t.name == name), {}
+            trial, candidates = next(t for t in trials if t.name == name), {}
             gc.collect()
-        if entry not in contenders:
-            (contenders[entry],) = trial.entries[entry]()
-        print(contenders[entry].run(calls), flush=True)
+        if entry not in candidates:
+            (candidates[entry],) = trial.entries[entry]()
+        print(candidates[entry].run(calls), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Runs a trial's contenders in shuffled rounds, and turns their times into ratios."""
+"""Runs a trial's candidates in shuffled rounds, and turns their times into ratios."""
 
 import random
 import statistics
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from bench.options import Options
 from bench.results import Cell, Results, Timing
-from bench.trial import Comparison, Contender, Missing, Side, Trial
+from bench.trial import Candidate, Comparison, Missing, Side, Trial
 
 BATCH_SECONDS = 0.004  # Short, so that both sides of a ratio see the machine in the same state.
 CONTENDER_SECONDS = 0.3  # One that would need longer sits out the later rounds.
@@ -15,13 +15,13 @@ FEWEST_ROUNDS = 3
 CALIBRATION_CALLS = 3
 HOPELESS = 3  # So many times slower than a rival in calibration, it cannot be the one to count.
 COLD_SECONDS = 0.02  # A call this long leaves nothing in the caches, so it needs no warm-up.
-WARM_UP_SECONDS = 0.002  # For the threads of the contender before to stop spinning.
+WARM_UP_SECONDS = 0.002  # For the threads of the candidate before to stop spinning.
 
 
 @dataclass(eq=False)
 class Runner:
     entry: str
-    contender: Contender
+    candidate: Candidate
     calls: int = 1
     rounds: int = 1
     warm_up: bool = True
@@ -30,11 +30,11 @@ class Runner:
 
     def calibrate(self, rounds: int, effort: int) -> None:
         # One call alone may be the one that compiles, and would rule out the best peer.
-        once = min(self.contender.run(1) for _ in range(CALIBRATION_CALLS))
+        once = min(self.candidate.run(1) for _ in range(CALIBRATION_CALLS))
         for _ in range(2):
             if once < BATCH_SECONDS:
                 self.calls = round(BATCH_SECONDS / once)
-                once = self.contender.run(self.calls) / self.calls
+                once = self.candidate.run(self.calls) / self.calls
         self.warm_up = once < COLD_SECONDS
         affordable = int(CONTENDER_SECONDS * effort / (once * self.calls))
         self.rounds = min(rounds, max(FEWEST_ROUNDS, affordable))
@@ -42,8 +42,8 @@ class Runner:
 
     def take_turn(self) -> None:
         if self.warm_up:
-            self.contender.run(1 + self.calls // 8)
-        self.seconds.append(self.contender.run(self.calls) / self.calls)
+            self.candidate.run(1 + self.calls // 8)
+        self.seconds.append(self.candidate.run(self.calls) / self.calls)
 
     @property
     def median(self) -> float:
@@ -55,19 +55,19 @@ def enter(trial: Trial, names: list[str], results: Results) -> list[Runner]:
     runners = []
     for name in names:
         try:
-            contenders = trial.entries[name]()
+            candidates = trial.entries[name]()
         except Missing as reason:
             results.timings.append(Timing(trial.name, name, missing=str(reason)))
             continue
-        for contender in contenders:
-            if contender.is_right is None or contender.is_right():
-                runners.append(Runner(name, contender))
+        for candidate in candidates:
+            if candidate.is_right is None or candidate.is_right():
+                runners.append(Runner(name, candidate))
             else:
-                results.timings.append(Timing(trial.name, name, contender.variant, wrong=True))
+                results.timings.append(Timing(trial.name, name, candidate.variant, wrong=True))
     return runners
 
 
-def contenders_for(side: Side, runners: list[Runner]) -> list[Runner]:
+def candidates_for(side: Side, runners: list[Runner]) -> list[Runner]:
     entered = [runner for runner in runners if runner.entry in side]
     best = min((runner.estimate for runner in entered), default=0)
     return [runner for runner in entered if runner.estimate <= HOPELESS * best]
@@ -85,7 +85,7 @@ def race(runners: list[Runner], rounds: int, threads: int) -> None:
 
 
 def fastest(runners: list[Runner], side: Side) -> Runner | None:
-    return min(contenders_for(side, runners), key=lambda runner: runner.median, default=None)
+    return min(candidates_for(side, runners), key=lambda runner: runner.median, default=None)
 
 
 def ratios(over: Runner, under: Runner) -> list[float]:
@@ -105,7 +105,7 @@ def compare(comparison: Comparison, runners: list[Runner]) -> Cell:
         values = [a / b for a, b in zip(values, ratios(best[2], best[3]), strict=False)]
     quartiles = statistics.quantiles(values, method="inclusive") if values[1:] else values * 3
     cell.low, cell.ratio, cell.high = quartiles
-    cell.sides = [f"{runner.entry} {runner.contender.variant}".strip() for runner in best]
+    cell.sides = [f"{runner.entry} {runner.candidate.variant}".strip() for runner in best]
     cell.microseconds = [1e6 * runner.median for runner in best]
     return cell
 
@@ -119,11 +119,11 @@ def measure(trial: Trial, comparisons: list[Comparison], options: Options) -> Re
     if not options.tiny:
         for runner in runners:
             runner.calibrate(rounds, trial.effort)
-    racing = [r for r in runners if any(r in contenders_for(side, runners) for side in sides)]
+    racing = [r for r in runners if any(r in candidates_for(side, runners) for side in sides)]
     race(racing, rounds, options.part.threads)
     results.cells = [compare(comparison, runners) for comparison in comparisons]
     results.timings += [
-        Timing(trial.name, r.entry, r.contender.variant, 1e6 * r.median, len(r.seconds))
+        Timing(trial.name, r.entry, r.candidate.variant, 1e6 * r.median, len(r.seconds))
         for r in racing
     ]
     return results

@@ -7,7 +7,7 @@ from types import ModuleType
 
 
 class Missing(Exception):
-    """A contender cannot run on this machine. The message says why."""
+    """A candidate cannot run on this machine. The message says why."""
 
 
 def optional_module(name: str) -> ModuleType:
@@ -18,14 +18,14 @@ def optional_module(name: str) -> ModuleType:
 
 
 @dataclass(frozen=True)
-class Contender:
+class Candidate:
     run: Callable[[int], float]  # Makes that many calls, and returns the seconds that they took.
-    is_right: Callable[[], bool] | None  # Makes a call and checks its output. Limits have none.
+    is_right: Callable[[], bool] | None  # Makes a call and checks its output. Bounds have none.
     variant: str = ""
 
 
 # Builds the variants of one implementation, and is called only if a selected case needs them.
-Entry = Callable[[], list[Contender]]
+Entry = Callable[[], list[Candidate]]
 # Names of entries. Their fastest variant counts.
 Side = tuple[str, ...]
 

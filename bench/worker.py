@@ -33,7 +33,7 @@ def measure_part(options: Options) -> Results:
             gc.collect()
     results.setup = {"CPU": machine.cpu_name(), "Cores": str(machine.core_count())}
     if options.part == ONE_THREAD:
-        results.setup["Vector level"] = device.isa
+        results.setup["ISA"] = device.isa
     results.setup["Sizes"] = "tiny" if options.tiny else "full"
     results.setup |= {"softacl": device.version, **machine.versions}
     return results

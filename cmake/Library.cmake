@@ -14,6 +14,12 @@ find_library(BACKTRACE_LIBRARY libbacktrace.a HINTS ${gcc_folder} NO_CMAKE_FIND_
 find_file(BACKTRACE_HEADER backtrace.h HINTS ${gcc_folder}/include NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 # The rest of that folder is for GCC alone.
 configure_file(${BACKTRACE_HEADER} ${PROJECT_BINARY_DIR}/backtrace/backtrace.h COPYONLY)
+# The header's first comment is the licence that must go with the linked code.
+file(READ ${BACKTRACE_HEADER} notice)
+string(FIND "${notice}" "*/" length)
+string(SUBSTRING "${notice}" 0 ${length} notice)
+set(backtrace_notice ${PROJECT_BINARY_DIR}/backtrace/copyright)
+file(WRITE ${backtrace_notice} "${notice}*/\n")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "_(avx2|avx512|neon)\\.c$")

@@ -20,6 +20,7 @@ install(PROGRAMS "${engine}" DESTINATION softacl/lib64/softacl COMPONENT wheel)
 set(notices "${SKBUILD_METADATA_DIR}/licenses")
 install(FILES "${engine_package}/LICENSE" "${engine_package}/ThirdPartyNotices.txt"
         DESTINATION "${notices}/onnxruntime" COMPONENT wheel)
+install(FILES ${backtrace_notice} DESTINATION "${notices}/libbacktrace" COMPONENT wheel)
 if(SOFTACL_NOTICES)
   install(DIRECTORY "${SOFTACL_NOTICES}/" DESTINATION "${notices}" COMPONENT wheel)
 endif()

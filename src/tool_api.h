@@ -1,41 +1,34 @@
-// What our own tools and the Python binding may use of the library: the functions that these
-// headers mark SA_TOOL_API. It is not installed, and not covered by the compatibility promise.
+// All that the commands and the Python binding may use of the library, besides its public headers:
+// the functions that these headers mark SA_TOOL_API. It is not installed, and not covered by the
+// compatibility promise. tests/promises/tool_api.txt lists the functions, so that none slips in.
 #pragma once
 
 #include "acl/acl.h"
-#include "aipp/colour.h"
-#include "aipp/config.h"
-#include "aipp/config_text.h"
-#include "aipp/dynamic.h"
-#include "aipp/fields.h"
-#include "aipp/pipeline.h"
-#include "base/arith.h"
-#include "base/buffer.h"
-#include "base/clock.h"
-#include "base/encoding.h"
+
+// Messages, memory and settings
 #include "base/entry.h"
 #include "base/error.h"
-#include "base/file.h"
-#include "base/file_kind.h"
-#include "base/fpenv.h"
-#include "base/lazy_file.h"
-#include "base/log.h"
-#include "base/output_file.h"
 #include "base/resource.h"
 #include "base/settings.h"
-#include "base/text.h"
 #include "check/report.h"
-#include "compiler/convert.h"
-#include "engine/engine.h"
-#include "image/codec.h"
+
+// Files
+#include "base/utilities.h"
 #include "image/file.h"
-#include "image/vpc.h"
-#include "model/desc.h"
-#include "model/dump.h"
-#include "model/load.h"
-#include "nn/immediate.h"
-#include "om/signature.h"
-#include "runtime/memory/table.h"
 #include "tensor/dtype.h"
 #include "tensor/half.h"
 #include "tensor/npy.h"
+
+// AIPP
+#include "aipp/dynamic.h"
+#include "aipp/fields.h"
+#include "aipp/options.h"
+#include "model/dump.h"
+
+// Models and operators
+#include "compiler/convert.h"
+#include "engine/engine.h"
+#include "model/desc.h"
+#include "model/load.h"
+#include "nn/immediate.h"
+#include "runtime/memory/table.h"

@@ -7,11 +7,11 @@ import numpy as np
 
 from bench.cases.common import python_loop, whole_trial
 from bench.cases.frameworks import identity_model, ort_call
-from bench.cases.image_contenders import model_call
+from bench.cases.image_candidates import model_call
 from bench.cases.image_data import Geometry, ImageData
 from bench.device import Device
 from bench.options import AVX2, ROOT
-from bench.trial import Contender, Missing, Trial
+from bench.trial import Candidate, Missing, Trial
 
 MODEL = ROOT / ".deps/demo/resnet-50/model.onnx"
 GEOMETRY = Geometry("nv12", (256, 256), (224, 224), (224, 224))
@@ -39,15 +39,15 @@ class Classifier:
         return np.allclose(self.scores[0], self.scores[1], atol=1e-4)
 
 
-def contenders(classifier: Callable[[], Classifier], directly: bool) -> list[Contender]:
+def candidates(classifier: Callable[[], Classifier], directly: bool) -> list[Candidate]:
     both = classifier()
-    return [Contender(both.directly if directly else both.through_softacl, both.agree)]
+    return [Candidate(both.directly if directly else both.through_softacl, both.agree)]
 
 
 def trials(device: Device) -> Iterator[Trial]:
     part = device.options.part
     if part != AVX2 and not device.options.tiny:
         case, classifier = f"{part.prefix}classifier", cache(partial(Classifier, device))
-        ours = partial(contenders, classifier, directly=False)
-        peer = partial(contenders, classifier, directly=True)
+        ours = partial(candidates, classifier, directly=False)
+        peer = partial(candidates, classifier, directly=True)
         yield whole_trial(case, ours, "ONNX Runtime", peer, at_most=1.03, effort=5)

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from bench.cases.common import Row, add_row, limits, python_loop
+from bench.cases.common import Row, add_row, bounds, python_loop
 from bench.cases.formats import E4M3, E5M2, HIF8, INT8, WIDE_TYPES, Format
 from bench.cases.frameworks import torch_compile, torch_view
 from bench.cases.scatter import SHAPES, sized
 from bench.device import Device, view_of
 from bench.native import ffi
 from bench.options import TWO_THREADS
-from bench.trial import Contender, Trial
+from bench.trial import Candidate, Trial
 
-LIMIT_TARGET = 1.3
+BOUND_TARGET = 1.3
 
 
 class DequantData:
@@ -30,7 +30,7 @@ class DequantData:
         self.arrays = (self.codes, self.scales, self.offsets, self.values)
         self.work = ffi.new("dequant_work *", [*map(view_of, self.arrays), device.stream])
 
-    def contender(self, run: Callable[[int], float]) -> Contender:
+    def candidate(self, run: Callable[[int], float]) -> Candidate:
         def is_right() -> bool:
             sample = ([0, -1], [0, -1])  # The first head of all, and the last.
             self.values[sample] = 0
@@ -38,36 +38,36 @@ class DequantData:
             exact = (self.codes[sample].astype(np.float32) + self.offsets) * self.scales
             return self.values[sample].tobytes() == exact.astype(self.values.dtype).tobytes()
 
-        return Contender(run, is_right)
+        return Candidate(run, is_right)
 
 
 # Buffers are made at first use, since a filter leaves most trials out.
 Data = Callable[[], DequantData]
 
 
-def softacl(data: Data) -> list[Contender]:
+def softacl(data: Data) -> list[Candidate]:
     device = data().device
-    return [data().contender(device.loop(device.loops.time_softacl_dequant, data().work))]
+    return [data().candidate(device.loop(device.loops.time_softacl_dequant, data().work))]
 
 
-def limit(data: Data, threads: int) -> list[Contender]:
-    return limits(data().device.options, "time_dequant_limit", data().work, threads)
+def bound(data: Data, threads: int) -> list[Candidate]:
+    return bounds(data().device.options, "time_dequant_bound", data().work, threads)
 
 
-def torch_eager(data: Data) -> list[Contender]:
+def torch_eager(data: Data) -> list[Candidate]:
     codes, scales, offsets, values = map(torch_view, data().arrays)
     scratch = torch_view(data().device.zeros(codes.shape, np.float32))
     run = python_loop(lambda _: values.copy_(scratch.copy_(codes).add_(offsets).mul_(scales)))
-    return [data().contender(run)]
+    return [data().candidate(run)]
 
 
-def torch_compiled(data: Data) -> list[Contender]:
+def torch_compiled(data: Data) -> list[Candidate]:
     def dequantise(codes: Any, scales: Any, offsets: Any, values: Any) -> None:
         values.copy_((codes.float() + offsets) * scales)
 
     operands = [torch_view(array) for array in data().arrays]
     compiled = torch_compile(dequantise, *operands)
-    return [data().contender(python_loop(lambda _: compiled(*operands)))]
+    return [data().candidate(python_loop(lambda _: compiled(*operands)))]
 
 
 def trial_of(device: Device, source: Format, wide: str) -> Trial:
@@ -77,7 +77,7 @@ def trial_of(device: Device, source: Format, wide: str) -> Trial:
     torch = trial.add("PyTorch eager", partial(torch_eager, data))
     torch += trial.add("torch.compile", partial(torch_compiled, data))
     peers = {} if source == HIF8 else {"PyTorch": (torch, 1.0)}  # It has no HiFloat8.
-    row = Row("dequant", case, ours, partial(limit, data), LIMIT_TARGET, peers, must_scale=False)
+    row = Row("dequant", case, ours, partial(bound, data), BOUND_TARGET, peers, must_scale=False)
     add_row(trial, row, device.options)
     return trial
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import onnx
-from onnx import helper, numpy_helper
 
+import onnx
 from bench import machine
 from bench.device import Array
 from bench.trial import Missing, optional_module
+from onnx import helper, numpy_helper
 
 
 def load_torch() -> Any:
@@ -81,7 +81,7 @@ def ort_call(
     machine.versions["ONNX Runtime"] = ort.__version__
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
-    # Its threads would otherwise spin through the next contender's turn.
+    # Its threads would otherwise spin through the next candidate's turn.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     session = ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     binding = session.io_binding()

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from bench.cases import image_contenders as contenders
+from bench.cases import image_candidates as candidates
 from bench.cases.common import CLIFF_ALLOWANCE, Row, add_row, growth_trial
 from bench.cases.image_data import Geometry, ImageData
 from bench.device import Device
 from bench.options import ONE_THREAD
-from bench.trial import Comparison, Contender, Entry, Trial
+from bench.trial import Candidate, Comparison, Entry, Trial
 
 FULL_HD, HD = (1920, 1080), (1280, 720)
 A = Geometry("nv12", FULL_HD, FULL_HD, (640, 360), border=140)
@@ -19,7 +19,7 @@ B = Geometry("nv12", (256, 256), (224, 224), (224, 224), images=8)
 C = Geometry("nv12", FULL_HD, FULL_HD, FULL_HD)
 D = Geometry("rgb", HD, HD, (224, 224))
 
-# With the targets for the limit, libyuv and OpenCV.
+# With the targets for the bound, libyuv and OpenCV.
 CASES = {
     "a-letterbox": (A, 1.4, 1.15, 2.2),
     "a2-letterbox": (A2, 1.4, 2.3, 2.2),
@@ -54,24 +54,24 @@ def lazy_data(device: Device, geometry: Geometry) -> Data:
     return cache(partial(ImageData, device, geometry.shrunk() if device.options.tiny else geometry))
 
 
-def entry(build: Callable[[ImageData], list[Contender]], data: Data) -> Entry:
+def entry(build: Callable[[ImageData], list[Candidate]], data: Data) -> Entry:
     return lambda: build(data())
 
 
-def limit(data: Data, threads: int) -> list[Contender]:
-    return contenders.limit(data(), threads)
+def bound(data: Data, threads: int) -> list[Candidate]:
+    return candidates.bound(data(), threads)
 
 
 def main_trial(device: Device, name: str) -> Trial:
-    geometry, limit_target, libyuv_target, opencv_target = CASES[name]
+    geometry, bound_target, libyuv_target, opencv_target = CASES[name]
     case, data = f"image/{name}", lazy_data(device, geometry)
     trial = Trial(device.options.part.prefix + case, effort=2)
-    ours = trial.add("softacl", entry(contenders.softacl, data))
+    ours = trial.add("softacl", entry(candidates.softacl, data))
     peers = {
-        "libyuv": (trial.add("libyuv", entry(contenders.libyuv, data)), libyuv_target),
-        "OpenCV": (trial.add("OpenCV", entry(contenders.opencv, data)), opencv_target),
+        "libyuv": (trial.add("libyuv", entry(candidates.libyuv, data)), libyuv_target),
+        "OpenCV": (trial.add("OpenCV", entry(candidates.opencv, data)), opencv_target),
     }
-    row = Row("image", case, ours, partial(limit, data), limit_target, peers, geometry == C)
+    row = Row("image", case, ours, partial(bound, data), bound_target, peers, geometry == C)
     add_row(trial, row, device.options)
     return trial
 
@@ -79,8 +79,8 @@ def main_trial(device: Device, name: str) -> Trial:
 def cliff_trial(device: Device, cliff: str, name: str) -> Trial:
     case, geometry, usual = f"cliff/image/{cliff}", CLIFFS[cliff][name], CASES[name][0]
     trial = Trial(f"{case}/{name}")
-    ours = trial.add("softacl", entry(contenders.softacl, lazy_data(device, geometry)))
-    base = trial.add("usual", entry(contenders.softacl, lazy_data(device, usual)))
+    ours = trial.add("softacl", entry(candidates.softacl, lazy_data(device, geometry)))
+    base = trial.add("usual", entry(candidates.softacl, lazy_data(device, usual)))
     scale = math.prod(usual.output_shape) / math.prod(geometry.output_shape)
     cell = Comparison("image-cliffs", case, name, ours, base, CLIFF_ALLOWANCE, scale=scale)
     trial.comparisons.append(cell)
@@ -96,5 +96,5 @@ def trials(device: Device) -> Iterator[Trial]:
         for name in names:
             yield cliff_trial(device, cliff, name)
     sizes = [lazy_data(device, Geometry("nv12", s, s, s)) for s in ((1280, 1024), (4096, 3200))]
-    ours = [entry(contenders.softacl, data) for data in sizes]
-    yield growth_trial("growth/pixels", ours, [partial(limit, data, 1) for data in sizes])
+    ours = [entry(candidates.softacl, data) for data in sizes]
+    yield growth_trial("growth/pixels", ours, [partial(bound, data, 1) for data in sizes])

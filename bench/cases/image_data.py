@@ -1,4 +1,4 @@
-"""The buffers of an image case, and the check of a contender's output."""
+"""The buffers of an image case, and the check of a candidate's output."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ import numpy as np
 
 from bench.device import Array, Device, address_of
 from bench.native import ffi
-from bench.trial import Contender
+from bench.trial import Candidate
 
 Size = tuple[int, int]  # Width, then height.
 
@@ -140,5 +140,5 @@ class ImageData:
                 return False
         return not (self.output[:, :, :top].any() or self.output[:, :, top + height :].any())
 
-    def contender(self, run: Callable[[int], float], tolerance: float, name: str = "") -> Contender:
-        return Contender(run, lambda: self.is_right(lambda: run(1), tolerance), name)
+    def candidate(self, run: Callable[[int], float], tolerance: float, name: str = "") -> Candidate:
+        return Candidate(run, lambda: self.is_right(lambda: run(1), tolerance), name)

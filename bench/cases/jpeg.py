@@ -10,12 +10,12 @@ from PIL import Image
 from bench import machine
 from bench.cases.common import python_loop, whole_trial
 from bench.cases.frameworks import identity_model, idle_model
-from bench.cases.image_contenders import PEER_TOLERANCE, static_aipp
+from bench.cases.image_candidates import PEER_TOLERANCE, static_aipp
 from bench.cases.image_data import FACTOR, MEAN, Geometry, is_close, resample, smooth_plane
 from bench.device import Array, Device, Model, address_of
 from bench.native import ffi
 from bench.options import AVX2
-from bench.trial import Contender, Trial, optional_module
+from bench.trial import Candidate, Trial, optional_module
 
 GEOMETRY = Geometry("rgb", (1920, 1080), (1920, 1080), (224, 224))
 FULL_RANGE_YUV_TO_RGB = ((256, 0, 359), (256, -88, -183), (256, 454, 0))
@@ -58,15 +58,15 @@ def pipeline(data: JpegData, onnx: bytes, result: Array) -> Callable[[int], floa
     return run
 
 
-def softacl(data: Callable[[], JpegData]) -> list[Contender]:
+def softacl(data: Callable[[], JpegData]) -> list[Candidate]:
     output = data().output
     result = data().device.zeros((1, 1, 1, 1), np.float32)
     reveal_tensor = pipeline(data(), identity_model(output), output)
     run = pipeline(data(), idle_model(output, result), result)
-    return [Contender(run, lambda: data().is_right(partial(reveal_tensor, 1)))]
+    return [Candidate(run, lambda: data().is_right(partial(reveal_tensor, 1)))]
 
 
-def opencv(data: Callable[[], JpegData]) -> list[Contender]:
+def opencv(data: Callable[[], JpegData]) -> list[Candidate]:
     cv2 = optional_module("cv2")
     cv2.setNumThreads(data().device.options.part.threads)
     machine.versions["OpenCV for Python"] = cv2.__version__
@@ -77,7 +77,7 @@ def opencv(data: Callable[[], JpegData]) -> list[Contender]:
         picture = cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
         cv2.dnn.blobFromImageWithParams(picture, output, settings)
 
-    return [Contender(python_loop(step), lambda: data().is_right(partial(step, 0)))]
+    return [Candidate(python_loop(step), lambda: data().is_right(partial(step, 0)))]
 
 
 def trials(device: Device) -> Iterator[Trial]:

@@ -12,7 +12,7 @@ from bench.cases.formats import E4M3, INT8, Format
 from bench.cases.scatter_peers import torch_compiled
 from bench.device import Device
 from bench.options import ONE_THREAD
-from bench.trial import Comparison, Contender, Entry, Trial
+from bench.trial import Candidate, Comparison, Entry, Trial
 
 DECODE_TARGET = 2.0
 
@@ -23,7 +23,7 @@ def package(device: Device) -> ModuleType:
     return importlib.import_module("softacl")
 
 
-def quant_scatter(lazy_data: scatter.Data, to: Format) -> list[Contender]:
+def quant_scatter(lazy_data: scatter.Data, to: Format) -> list[Candidate]:
     data = lazy_data()
     function = package(data.device).quant_scatter_
     into, starts = data.cache.view(to.dtype), list(data.starts)
@@ -31,13 +31,13 @@ def quant_scatter(lazy_data: scatter.Data, to: Format) -> list[Contender]:
     def step(call: int) -> None:
         function(into, starts[call % len(starts)], data.updates, data.scales, data.zero_points)
 
-    return [data.contender(python_loop(step, data.counter), to)]
+    return [data.candidate(python_loop(step, data.counter), to)]
 
 
-def dequantize(lazy_data: dequant.Data) -> list[Contender]:
+def dequantize(lazy_data: dequant.Data) -> list[Candidate]:
     data = lazy_data()
     call = partial(package(data.device).dequantize, data.codes, data.scales, -data.offsets)
-    return [data.contender(python_loop(lambda _: call(out=data.values)))]
+    return [data.candidate(python_loop(lambda _: call(out=data.values)))]
 
 
 def trial_of(case: str, ours: Entry, from_c: Entry, peer: Entry, target: float | None) -> Trial:

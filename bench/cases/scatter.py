@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from bench.cases import scatter_peers
-from bench.cases.common import CLIFF_ALLOWANCE, Row, add_row, growth_trial, limits
+from bench.cases.common import CLIFF_ALLOWANCE, Row, add_row, bounds, growth_trial
 from bench.cases.formats import E4M3, E5M2, HIF8, HYBRID, INT8, WIDE_TYPES, Format
 from bench.cases.scatter_data import ScatterData, Shape
 from bench.device import Device
 from bench.native import ffi, loop
 from bench.options import AVX2, ONE_THREAD
-from bench.trial import Comparison, Contender, Side, Trial
+from bench.trial import Candidate, Comparison, Side, Trial
 
 SHAPES = {
     "prefill": Shape(batch=4, heads=32, length=4096, tokens=2048),
@@ -22,7 +22,7 @@ SHAPES = {
 
 @dataclass(frozen=True)
 class Targets:
-    limit: float | None = None
+    bound: float | None = None
     c_loop: float | None = None
     framework: float | None = None
     kernel: float | None = None
@@ -35,7 +35,7 @@ TARGETS = {
 }
 TARGET_OF_FORMAT = {INT8: 0, E4M3: 1, E5M2: 1, HIF8: 1, HYBRID: 2}
 
-Peer = Callable[[ScatterData, Format], list[Contender]]
+Peer = Callable[[ScatterData, Format], list[Candidate]]
 C_LOOPS: dict[str, Peer] = {name: partial(scatter_peers.c_loop, name) for name in ("clang", "gcc")}
 FRAMEWORKS: dict[str, Peer] = {
     "PyTorch eager": scatter_peers.torch_eager,
@@ -57,32 +57,32 @@ def lazy_data(device: Device, shape: Shape, wide: str = "fp16") -> Data:
     return cache(partial(ScatterData, device, sized(shape, device), wide))
 
 
-def softacl(data: Data, to: Format) -> list[Contender]:
+def softacl(data: Data, to: Format) -> list[Candidate]:
     device = data().device
     run = device.loop(device.loops.time_softacl_scatter, data().work(to), data().counter)
-    return [data().contender(run, to)]
+    return [data().candidate(run, to)]
 
 
-def kernel_alone(data: Data, to: Format) -> list[Contender]:
+def kernel_alone(data: Data, to: Format) -> list[Candidate]:
     library = ffi.dlopen(str(data().device.options.build / "bench/softacl_kernel.so"))
     stores = {"streaming": library.time_kernel_streaming, "ordinary": library.time_kernel_ordinary}
     return [
-        data().contender(loop(function, data().work(to), 1, data().counter), to, variant)
+        data().candidate(loop(function, data().work(to), 1, data().counter), to, variant)
         for variant, function in stores.items()
     ]
 
 
-def limit(data: Data, threads: int, streaming: bool = True) -> list[Contender]:
+def bound(data: Data, threads: int, streaming: bool = True) -> list[Candidate]:
     options, work, counter = data().device.options, data().work(INT8), data().counter
-    name = "time_scatter_limit"
-    return limits(options, name, work, threads, streaming=[streaming], counter=counter)
+    name = "time_scatter_bound"
+    return bounds(options, name, work, threads, streaming=[streaming], counter=counter)
 
 
 def add_peers(trial: Trial, peers: dict[str, Peer], data: Data, to: Format) -> Side:
     """Peers have no other float format, so E4M3 stands for them all."""
     to = INT8 if to == INT8 else E4M3
 
-    def build(peer: Peer) -> list[Contender]:
+    def build(peer: Peer) -> list[Candidate]:
         return peer(data(), to)
 
     return tuple(trial.add(f"{n} {to.name}", partial(build, p))[0] for n, p in peers.items())
@@ -92,7 +92,7 @@ def add_details(trial: Trial, case: str, ours: Side, data: Data, to: Format) -> 
     """Each peer by itself, and the copy with ordinary stores."""
     peers = C_LOOPS | FRAMEWORKS
     names = dict(zip(peers, add_peers(trial, peers, data, to), strict=True))
-    (names["Copy, ordinary stores"],) = trial.add("copy", partial(limit, data, 1, streaming=False))
+    (names["Copy, ordinary stores"],) = trial.add("copy", partial(bound, data, 1, streaming=False))
     for column, name in names.items():
         cell = Comparison("scatter-peers", case, column, (name,), ours, needs_peer=True)
         trial.comparisons.append(cell)
@@ -110,11 +110,11 @@ def main_trial(device: Device, name: str, wide: str) -> Trial:
             "Framework": (add_peers(trial, FRAMEWORKS, data, to), targets.framework),
         }
         must_scale = name == "prefill"
-        row = Row("scatter", case, ours, partial(limit, data), targets.limit, peers, must_scale)
+        row = Row("scatter", case, ours, partial(bound, data), targets.bound, peers, must_scale)
         add_row(trial, row, options)
         if options.part == ONE_THREAD and name == "decode":
             kernel = trial.add(f"kernel {to.name}", partial(kernel_alone, data, to))
-            cell = Comparison("scatter", case, "Kernel ÷ limit", kernel, ("limit",), targets.kernel)
+            cell = Comparison("scatter", case, "Kernel ÷ bound", kernel, ("bound",), targets.kernel)
             trial.comparisons.append(cell)
         if options.part == ONE_THREAD and to in (INT8, E4M3):
             add_details(trial, case, ours, data, to)
@@ -150,7 +150,7 @@ def cliff_trials(device: Device, name: str) -> Iterator[Trial]:
 def growth(device: Device, case: str, small: Shape, large: Shape) -> Trial:
     sizes = [lazy_data(device, small), lazy_data(device, large)]
     ours = [partial(softacl, data, INT8) for data in sizes]
-    copies = [partial(limit, data, 1) for data in sizes]
+    copies = [partial(bound, data, 1) for data in sizes]
     return growth_trial(case, ours, copies, same_work=small.elements == large.elements)
 
 

@@ -1,4 +1,4 @@
-"""The buffers of a quantise-and-scatter case, and the check of a contender's output."""
+"""The buffers of a quantise-and-scatter case, and the check of a candidate's output."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from bench.cases.formats import WIDE_TYPES, Format
 from bench.device import Array, Device, address_of, view_of
 from bench.native import CallCounter, ffi
-from bench.trial import Contender
+from bench.trial import Candidate
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class ScatterData:
             values += self.float_zero_points
         return to.encodes(written[places], values)
 
-    def contender(
+    def candidate(
         self, run: Callable[[int], float], to: Format, variant: str = "", dense: Array | None = None
-    ) -> Contender:
-        return Contender(run, lambda: self.is_right(run, to, dense), variant)
+    ) -> Candidate:
+        return Candidate(run, lambda: self.is_right(run, to, dense), variant)

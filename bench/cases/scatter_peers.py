@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto
 from onnx.helper import make_node
 
 from bench import machine, native
@@ -11,10 +10,11 @@ from bench.cases.common import python_loop
 from bench.cases.formats import INT8, Format
 from bench.cases.frameworks import load_torch, onnx_model, ort_call, torch_compile, torch_view
 from bench.cases.scatter_data import ScatterData
-from bench.trial import Contender
+from bench.trial import Candidate
+from onnx import TensorProto
 
 
-def c_loop(compiler: str, data: ScatterData, to: Format) -> list[Contender]:
+def c_loop(compiler: str, data: ScatterData, to: Format) -> list[Candidate]:
     options = data.device.options
     variants: dict[str, list[str]] = {"": []}
     if machine.cpu_has("avx512f") and not options.part.isa:
@@ -25,13 +25,13 @@ def c_loop(compiler: str, data: ScatterData, to: Format) -> list[Contender]:
             "-mllvm",
             "-force-vector-width=32",
         ]
-    contenders = []
+    candidates = []
     for variant, flags in variants.items():
         library = native.compile_peer(options, compiler, "c_loop.c", flags)
         machine.versions[compiler] = native.peer_version(library).split()[-1]
         run = native.loop(library.time_c_loop, data.work(to), options.part.threads, data.counter)
-        contenders.append(data.contender(run, to, variant))
-    return contenders
+        candidates.append(data.candidate(run, to, variant))
+    return candidates
 
 
 def torch_operands(data: ScatterData, to: Format) -> list[Any]:
@@ -39,7 +39,7 @@ def torch_operands(data: ScatterData, to: Format) -> list[Any]:
     return [torch_view(array) for array in arrays]
 
 
-def torch_eager(data: ScatterData, to: Format) -> list[Contender]:
+def torch_eager(data: ScatterData, to: Format) -> list[Candidate]:
     torch, shape = load_torch(), data.shape
     cache, updates, scales, zero_points = torch_operands(data, to)
     scratch = torch_view(data.device.zeros(data.updates.shape, np.float32))
@@ -64,10 +64,10 @@ def torch_eager(data: ScatterData, to: Format) -> list[Contender]:
 
     # Indexing wins when a call per sequence costs more than its tokens do.
     step = by_index if shape.tokens == 1 else by_slices
-    return [data.contender(python_loop(step, data.counter), to)]
+    return [data.candidate(python_loop(step, data.counter), to)]
 
 
-def torch_compiled(data: ScatterData, to: Format) -> list[Contender]:
+def torch_compiled(data: ScatterData, to: Format) -> list[Candidate]:
     torch, shape = load_torch(), data.shape
     operands, starts = torch_operands(data, to), torch.from_numpy(data.starts).unbind()
     is_int8, largest = to == INT8, to.largest
@@ -81,10 +81,10 @@ def torch_compiled(data: ScatterData, to: Format) -> list[Contender]:
 
     compiled = torch_compile(scatter, *operands, starts[0])
     run = python_loop(lambda call: compiled(*operands, starts[call % len(starts)]), data.counter)
-    return [data.contender(run, to)]
+    return [data.candidate(run, to)]
 
 
-def onnx_runtime(data: ScatterData, to: Format) -> list[Contender]:
+def onnx_runtime(data: ScatterData, to: Format) -> list[Candidate]:
     """Its ScatterND takes no FP8, so for E4M3 it is let off the scatter."""
     shape, threads = data.shape, data.device.options.part.threads
     nodes = [
@@ -116,4 +116,4 @@ def onnx_runtime(data: ScatterData, to: Format) -> list[Contender]:
         start[:, 0, 0, 0] = data.starts[call % len(data.starts)]
         infer()
 
-    return [data.contender(python_loop(step, data.counter), to, dense=dense)]
+    return [data.candidate(python_loop(step, data.counter), to, dense=dense)]

@@ -1,4 +1,4 @@
-// The timing loop that all contenders in C share.
+// The timing loop that all candidates in C share.
 #pragma once
 
 #include "work.h"
@@ -18,7 +18,7 @@ typedef bool step_function(const void *work, turn part);
 
 // Runs each call of the batch on all of its threads. They spin between calls, which is the
 // cheapest hand-off there is, and are gone afterwards, so they take no time from the next
-// contender. Returns seconds, or -1 after a failure.
+// candidate. Returns seconds, or -1 after a failure.
 double repeat(step_function *step, const void *work, batch run);
 
 // This thread's share of `count` items.

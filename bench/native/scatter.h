@@ -1,4 +1,4 @@
-// Where one call of the scatter reads and writes, for contenders that know only the usual layout.
+// Where one call of the scatter reads and writes, for candidates that know only the usual layout.
 #pragma once
 
 #include "repeat.h"

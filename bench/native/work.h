@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Calls are numbered across all contenders, so that each goes on where the last one stopped.
+// Calls are numbered across all candidates, so that each goes on where the last one stopped.
 typedef struct batch {
     int64_t first_call, calls;
     int threads;
@@ -41,7 +41,7 @@ typedef struct rectangle {
 // Images whose `crop` is scaled onto `picture`, inside a border of zeros, as planes of R, G and B.
 typedef struct image_work {
     const uint8_t *source;
-    int format; // An aclAippInputFormat. Peers and the limit know NV12 and RGB888.
+    int format; // An aclAippInputFormat. Peers and the bound know NV12 and RGB888.
     int images, source_width, source_height;
     rectangle crop, picture;
     float *output;
@@ -76,9 +76,9 @@ double time_softacl_model(const model_work *work, batch run);
 double time_softacl_jpeg(const jpeg_work *work, batch run);
 double time_kernel_streaming(const scatter_work *work, batch run);
 double time_kernel_ordinary(const scatter_work *work, batch run);
-double time_scatter_limit(const scatter_work *work, batch run);
-double time_dequant_limit(const dequant_work *work, batch run);
-double time_image_limit(const image_work *work, batch run);
+double time_scatter_bound(const scatter_work *work, batch run);
+double time_dequant_bound(const dequant_work *work, batch run);
+double time_image_bound(const image_work *work, batch run);
 double time_c_loop(const scatter_work *work, batch run);
 double time_libyuv(const image_work *work, batch run);
 double time_opencv(const image_work *work, batch run);

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* The vector level in use: "scalar", "avx2", "avx512" or "neon". */
+/* The ISA in use: "scalar", "avx2", "avx512" or "neon". */
 ACL_FUNC_VISIBILITY const char *softaclGetIsa(void);
 /* The version of softacl, such as "1.2.3". */
 ACL_FUNC_VISIBILITY const char *softaclGetVersion(void);

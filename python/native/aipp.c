@@ -3,48 +3,49 @@
 
 #define CAPSULE_NAME "softacl.aclmdlAIPP"
 
-// The setters' arguments, in their types.
-typedef struct batch_values {
-    int format, width, height, rbuv_swap, ax_swap, csc;
-    int16_t matrix[9];
-    uint8_t bias[3];
-} batch_values;
-
-typedef struct image_values {
-    int crop, crop_box[4], resize, resize_sizes[4], pad, sides[4];
-    int16_t mean[4];
-    float min[4], var_reci[4];
-} image_values;
-
 #define THREE(array) &(array)[0], &(array)[1], &(array)[2]
 #define FOUR(array) THREE(array), &(array)[3]
 #define VALUES(array) (array)[0], (array)[1], (array)[2], (array)[3]
+#define ROW(row) (row)[0], (row)[1], (row)[2]
+#define MATRIX(matrix) ROW((matrix)[0]), ROW((matrix)[1]), ROW((matrix)[2])
 
-static bool read_image(PyObject *tuple, image_values *v)
+static bool read_image(PyObject *tuple, sa_aipp_image *v)
 {
-    return tuple &&
-           PyArg_ParseTuple(tuple, "p(iiii)p(iiii)p(iiii)(hhhh)(ffff)(ffff)", &v->crop,
-                            FOUR(v->crop_box), &v->resize, FOUR(v->resize_sizes), &v->pad,
-                            FOUR(v->sides), FOUR(v->mean), FOUR(v->min), FOUR(v->var_reci));
+    int crop, resize, padding;
+    double mean[SA_AIPP_CHANNELS], min[SA_AIPP_CHANNELS];
+    if (!tuple ||
+        !PyArg_ParseTuple(tuple, "p(iiii)p(iiii)p(iiii)(dddd)(dddd)(ffff)", &crop, &v->crop_start.w,
+                          &v->crop_start.h, &v->crop_size.w, &v->crop_size.h, &resize,
+                          &v->resize_input.w, &v->resize_input.h, &v->resize_output.w,
+                          &v->resize_output.h, &padding, &v->top, &v->bottom, &v->left, &v->right,
+                          FOUR(mean), FOUR(min), FOUR(v->var_reci)))
+        return false;
+    v->crop = crop;
+    v->resize = resize;
+    v->padding = padding;
+    for (size_t i = 0; i < SA_AIPP_CHANNELS; i++)
+        sa_aipp_set_mean(v, i, mean[i], min[i]);
+    return true;
 }
 
-static void set_batch(py_call *call, aclmdlAIPP *params, const batch_values *v)
+static void set_batch(py_call *call, aclmdlAIPP *params, const sa_aipp_common *v)
 {
-    const int16_t *m = v->matrix;
-    const uint8_t *b = v->bias; // The source's format decides which of the two sets is used.
     PY_DO(call, aclmdlSetAIPPInputFormat, params, (aclAippInputFormat)v->format);
-    PY_DO(call, aclmdlSetAIPPSrcImageSize, params, v->width, v->height);
+    PY_DO(call, aclmdlSetAIPPSrcImageSize, params, v->source.w, v->source.h);
     PY_DO(call, aclmdlSetAIPPRbuvSwapSwitch, params, v->rbuv_swap);
     PY_DO(call, aclmdlSetAIPPAxSwapSwitch, params, v->ax_swap);
-    PY_DO(call, aclmdlSetAIPPCscParams, params, v->csc, VALUES(m), VALUES(m + 4), m[8], b[0], b[1],
-          b[2], b[0], b[1], b[2]);
+    PY_DO(call, aclmdlSetAIPPCscParams, params, v->csc, MATRIX(v->matrix), ROW(v->output_bias),
+          ROW(v->input_bias));
 }
 
-static void set_image(py_call *call, aclmdlAIPP *params, const image_values *v, size_t index)
+static void set_image(py_call *call, aclmdlAIPP *params, const sa_aipp_image *v, size_t index)
 {
-    PY_DO(call, aclmdlSetAIPPCropParams, params, v->crop, VALUES(v->crop_box), index);
-    PY_DO(call, aclmdlSetAIPPScfParams, params, v->resize, VALUES(v->resize_sizes), index);
-    PY_DO(call, aclmdlSetAIPPPaddingParams, params, v->pad, VALUES(v->sides), index);
+    PY_DO(call, aclmdlSetAIPPCropParams, params, v->crop, v->crop_start.w, v->crop_start.h,
+          v->crop_size.w, v->crop_size.h, index);
+    PY_DO(call, aclmdlSetAIPPScfParams, params, v->resize, v->resize_input.w, v->resize_input.h,
+          v->resize_output.w, v->resize_output.h, index);
+    PY_DO(call, aclmdlSetAIPPPaddingParams, params, v->padding, v->top, v->bottom, v->left,
+          v->right, index);
     PY_DO(call, aclmdlSetAIPPDtcPixelMean, params, VALUES(v->mean), index);
     PY_DO(call, aclmdlSetAIPPDtcPixelMin, params, VALUES(v->min), index);
     PY_DO(call, aclmdlSetAIPPPixelVarReci, params, VALUES(v->var_reci), index);
@@ -72,7 +73,8 @@ aclmdlAIPP *py_aipp_of(PyObject *capsule)
     return PyCapsule_GetPointer(capsule, CAPSULE_NAME);
 }
 
-static PyObject *make_settings(const batch_values *batch, const image_values *images, size_t count)
+static PyObject *make_settings(const sa_aipp_common *batch, const sa_aipp_image *images,
+                               size_t count)
 {
     py_call call;
     py_call_begin(&call);
@@ -92,14 +94,22 @@ static PyObject *make_settings(const batch_values *batch, const image_values *im
 
 PyObject *py_aipp_settings(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    batch_values v;
+    sa_aipp_common v = {0};
+    sa_standard standard;
+    const char *name;
+    int order;
     PyObject *list;
-    if (!PyArg_ParseTuple(arguments, "(iiippp(hhhhhhhhh)(bbb))O!", &v.format, &v.width, &v.height,
-                          &v.rbuv_swap, &v.ax_swap, &v.csc, THREE(v.matrix), THREE(v.matrix + 3),
-                          THREE(v.matrix + 6), THREE(v.bias), &PyList_Type, &list))
+    if (!PyArg_ParseTuple(arguments, "siii(iiiiiiiii)(iii)O!", &name, &v.source.w, &v.source.h,
+                          &order, THREE(standard.to_rgb[0]), THREE(standard.to_rgb[1]),
+                          THREE(standard.to_rgb[2]), THREE(standard.bias), &PyList_Type, &list))
         return NULL;
+    if (!sa_frame_format_named(name))
+        return PyErr_Format(PyExc_ValueError, "%s is no format", name);
+    // Either the static or the dynamic settings are used.
+    memcpy(standard.to_yuv, standard.to_rgb, sizeof standard.to_yuv);
+    sa_aipp_set_colours(&v, sa_frame_format_named(name), (sa_colour_order)order, 3, &standard);
     Py_ssize_t count = PyList_Size(list), done = 0;
-    image_values *images = PyMem_Calloc((size_t)count, sizeof *images);
+    sa_aipp_image *images = PyMem_Calloc((size_t)count, sizeof *images);
     if (!images)
         return PyErr_NoMemory();
     while (done < count && read_image(PyList_GetItem(list, done), &images[done]))
@@ -109,8 +119,19 @@ PyObject *py_aipp_settings(PyObject *Py_UNUSED(module), PyObject *arguments)
     return result;
 }
 
-#define ROW(row) (row)[0], (row)[1], (row)[2]
-#define MATRIX(matrix) ROW((matrix)[0]), ROW((matrix)[1]), ROW((matrix)[2])
+PyObject *py_frame_format(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *name;
+    if (!PyArg_ParseTuple(arguments, "O", &name))
+        return NULL;
+    const char *text = PyUnicode_Check(name) ? PyUnicode_AsUTF8AndSize(name, NULL) : "";
+    const sa_frame_format *format = text ? sa_frame_format_named(text) : NULL;
+    if (!format)
+        return text ? PyErr_Format(PyExc_ValueError,
+                                   "format is %R; it must be one of " SA_FRAME_FORMAT_NAMES, name)
+                    : NULL;
+    return Py_BuildValue("si", format->name, format->format);
+}
 
 PyObject *py_colour_standard(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
@@ -131,7 +152,7 @@ static bool has_shape(const py_array *array, size_t batch, const int64_t image[3
            shape[2] == image[1] && shape[3] == image[2];
 }
 
-// The pipeline trusts its caller with these, which a model's signature otherwise settles.
+// The pipeline does not check these limits, which a model's signature normally guarantees.
 static aclError run_pipeline(const sa_aipp_settings *settings, sa_aipp_xy size,
                              const py_array *images, const py_array *out)
 {

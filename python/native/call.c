@@ -45,7 +45,8 @@ bool py_call_next(py_call *call, const char *function)
     if (call->status != ACL_SUCCESS)
         return false;
     call->function = function;
-    call->capture.message[0] = '\0'; // It may hold a refusal that the binding expected.
+    // The thread's messages may include a refusal that the binding expected.
+    call->capture.message[0] = '\0';
     return true;
 }
 

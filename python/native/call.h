@@ -1,4 +1,4 @@
-// A stretch of library calls, made without the GIL, whose first failure becomes an exception.
+// A sequence of library calls, made without the GIL, whose first failure becomes an exception.
 #pragma once
 
 #include <Python.h>
@@ -28,7 +28,7 @@ void *py_call_made(py_call *call, void *handle);
 bool py_call_did(py_call *call, aclError status);
 
 // Each calls `function` unless something has failed. The first is for functions that return a
-// status, and tells whether all is still well. The second gives a handle, or NULL.
+// status, and says whether all calls have succeeded. The second gives a handle, or NULL.
 #define PY_DO(call, function, ...) \
     (py_call_next(call, #function) ? py_call_did(call, function(__VA_ARGS__)) : false)
 #define PY_MAKE(call, function, ...) \

@@ -13,7 +13,7 @@ typedef struct run {
     size_t input_count, count;
     aclmdlDataset *inputs, *outputs;
     bool allocates;
-    aclrtContext context; // If this run had to make one.
+    aclrtContext context; // The AIPP object, if this run had to create one.
 } run;
 
 static bool open_slots(run *self, PyObject *operands, PyObject *settings)
@@ -33,7 +33,7 @@ static bool open_slots(run *self, PyObject *operands, PyObject *settings)
     return true;
 }
 
-// It matters for an input with a shape range, and is ignored for others.
+// The description matters for an input with a shape range, and is ignored for others.
 static void describe_input(const run *self, size_t index, py_call *call)
 {
     const py_array *array = &self->slots[index].array;

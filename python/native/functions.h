@@ -11,6 +11,7 @@ PyObject *py_dequantize(PyObject *module, PyObject *arguments);
 PyObject *py_aipp_settings(PyObject *module, PyObject *arguments);
 PyObject *py_aipp(PyObject *module, PyObject *arguments);
 PyObject *py_colour_standard(PyObject *module, PyObject *arguments);
+PyObject *py_frame_format(PyObject *module, PyObject *arguments);
 // The settings in a capsule from py_aipp_settings, or NULL with an exception.
 aclmdlAIPP *py_aipp_of(PyObject *capsule);
 

@@ -6,9 +6,19 @@
 #name, py_##name, METH_VARARGS, NULL \
     }
 static PyMethodDef functions[] = {
-    FUNCTION(quant_scatter), FUNCTION(scatter),  FUNCTION(quantize),        FUNCTION(dequantize),
-    FUNCTION(aipp_settings), FUNCTION(aipp),     FUNCTION(colour_standard), FUNCTION(load),
-    FUNCTION(unload),        FUNCTION(describe), FUNCTION(execute),         {0},
+    FUNCTION(quant_scatter),
+    FUNCTION(scatter),
+    FUNCTION(quantize),
+    FUNCTION(dequantize),
+    FUNCTION(aipp_settings),
+    FUNCTION(aipp),
+    FUNCTION(colour_standard),
+    FUNCTION(frame_format),
+    FUNCTION(load),
+    FUNCTION(unload),
+    FUNCTION(describe),
+    FUNCTION(execute),
+    {0},
 };
 
 #define CONSTANT(name)    \

@@ -1,7 +1,6 @@
 """AIPP: from keywords to the arguments of the dynamic setters, and the pipeline without a model."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
@@ -18,6 +17,7 @@ class AippOptions(TypedDict, total=False):
     Attributes:
         format: "rgb", "bgr", "rgba", "bgra", "argb", "abgr", "gray", "nv12" or "nv21". By default
             it is "gray", "rgb" or "rgba", for 1, 3 or 4 channels. Alpha is dropped.
+            The names of the `softacl` command, such as "grey" and "xrgb", are taken too.
         order: That of the result's channels: "rgb" (the default) or "bgr".
         csc: Converts YUV to RGB, or RGB to YUV: "bt601", "bt709", "jpeg", "bt709-full", a 3x3
             matrix of integers in 256ths, or False. The default is "bt601" for YUV, and else False.
@@ -44,25 +44,8 @@ class AippOptions(TypedDict, total=False):
     padding: Any
 
 
-@dataclass(frozen=True)
-class _Format:
-    code: int
-    channels: int
-    swapped: bool = False
-    alpha_first: bool = False
-
-
-_FORMATS = {
-    "gray": _Format(_native.YUV400_U8, 1),
-    "rgb": _Format(_native.RGB888_U8, 3),
-    "bgr": _Format(_native.RGB888_U8, 3, swapped=True),
-    "rgba": _Format(_native.XRGB8888_U8, 4),
-    "bgra": _Format(_native.XRGB8888_U8, 4, swapped=True),
-    "argb": _Format(_native.XRGB8888_U8, 4, alpha_first=True),
-    "abgr": _Format(_native.XRGB8888_U8, 4, swapped=True, alpha_first=True),
-    "nv12": _Format(_native.YUV420SP_U8, 1),
-    "nv21": _Format(_native.YUV420SP_U8, 1, swapped=True),
-}
+_BYTES_PER_PIXEL = {_native.RGB888_U8: 3, _native.XRGB8888_U8: 4}
+_TO_RGB, _TO_BGR, _TO_YUV = 0, 1, 3  # As in sa_colour_order.
 _USUAL_FORMATS = {1: "gray", 3: "rgb", 4: "rgba"}
 _STANDARDS = {
     "bt601": _native.BT601,
@@ -122,42 +105,43 @@ class Batch:
         view = view.reshape(shape)
         if shape[-1] > 1 and view.strides[-1] < 0:  # As in bgr[..., ::-1], which needs no copy.
             view, name = view[..., ::-1], name[::-1]
-        self.operand, self._format = (view, code), _FORMATS[name]
+        self.operand, self._format = (view, code), name
 
     def _measure(self, given: tuple[int, ...]) -> tuple[str, tuple[int, ...]]:
         """Returns the format's name, and the shape with both a batch and channels."""
         usual = _USUAL_FORMATS.get(given[-1], "rgb") if len(given) > 2 else "gray"
-        name = self._options.get("format", usual)
-        form = _choose("format", name, _FORMATS)
-        planar, channels = form.code == _native.YUV420SP_U8, form.channels
+        asked = self._options.get("format", usual)
+        name, code = _native.frame_format(asked)
+        planar, channels = code == _native.YUV420SP_U8, _BYTES_PER_PIXEL.get(code, 1)
+        self._planar = planar
         # No image is one pixel wide, so a last dimension of 1 is always the channel.
         shape = (*given, 1) if channels == 1 and given[-1:] != (1,) else given
         if len(shape) not in (3, 4) or shape[-1] != channels or (planar and shape[-3] % 3):
             dims = "H * 3 / 2, W" if planar else "H, W" if channels == 1 else f"H, W, {channels}"
             raise ValueError(
-                f"images has the shape {given}; for format={name!r} it must be ({dims}) or "
+                f"images has the shape {given}; for format={asked!r} it must be ({dims}) or "
                 f"(N, {dims})"
             )
         self.batched = len(shape) == 4
         self.count = shape[0] if self.batched else 1
-        self.channels = 1 if name == "gray" else 3
+        self.channels = 1 if code == _native.YUV400_U8 else 3
         self._size = shape[-2], shape[-3] // 3 * 2 if planar else shape[-3]
         return name, (self.count, *shape[-3:])
 
-    def _colours(self) -> tuple[Any, ...]:
-        """The R/B-U/V swap, the AX swap, the CSC switch, its matrix and its biases."""
-        form, bias = self._format, self._options.get("csc_bias")
-        planar = form.code == _native.YUV420SP_U8
+    def _colours(self) -> tuple[int, list[int], list[int]]:
+        """The order of the result's colours, and the matrix and biases of the conversion."""
+        planar, bias = self._planar, self._options.get("csc_bias")
         to_bgr = _choose("order", self._options.get("order", "rgb"), {"rgb": False, "bgr": True})
         csc = self._options.get("csc", "bt601" if planar else False)
         if "order" in self._options and self.channels == 1:
             raise ValueError('order is given, but the format "gray" has one channel')
         if to_bgr and planar == (csc is False):
             raise ValueError('order is "bgr", but with this csc the result is not RGB')
+        order = _TO_YUV if planar == (csc is False) else _TO_BGR if to_bgr else _TO_RGB
         if csc is False:
             if bias is not None:
                 raise ValueError("csc_bias is given, but csc is off")
-            return form.swapped != to_bgr, form.alpha_first, False, [0] * 9, [0] * 3
+            return order, [0] * 9, [0] * 3
         if not isinstance(csc, str):
             matrix = _integers("csc", _numbers("csc", csc).ravel().tolist(), 9, _INT16)
             biases = [0, 0, 0]
@@ -166,9 +150,7 @@ class Batch:
             matrix = to_rgb if planar else to_yuv
         if bias is not None:
             biases = _integers("csc_bias", _numbers("csc_bias", bias).ravel().tolist(), 3, _UINT8)
-        if to_bgr:
-            matrix = matrix[6:] + matrix[3:6] + matrix[:3]
-        return form.swapped, form.alpha_first, True, matrix, biases
+        return order, matrix, biases
 
     def _rows(self, name: str, spread: int) -> list[list[Any]] | list[None]:
         """A keyword's numbers: one row for all images, or one for each."""
@@ -213,15 +195,13 @@ class Batch:
 
     def _normalisation(self, mean: Any, low: Any, std: Any, var_reci: Any) -> tuple[Any, ...]:
         means = self._channels("mean", mean, 0)
-        whole = _integers("mean", [m // 1 for m in means], 4, _INT16)
-        lows = [
-            m % 1 + extra for m, extra in zip(means, self._channels("min", low, 0), strict=True)
-        ]
+        _integers("mean", [m // 1 for m in means], 4, _INT16)
+        lows = self._channels("min", low, 0)
         if std is None:
-            return whole, lows, self._channels("var_reci", var_reci, 1)
+            return means, lows, self._channels("var_reci", var_reci, 1)
         if var_reci is not None:
             raise TypeError("std and var_reci are both given; each is the other's reciprocal")
-        return whole, lows, [1 / s if s else math.inf for s in self._channels("std", std, 1)]
+        return means, lows, [1 / s if s else math.inf for s in self._channels("std", std, 1)]
 
     def settings(self, count: int) -> tuple[object, int, int]:
         """For `count` images, the last ones spare; with the height and width that they produce."""
@@ -234,7 +214,7 @@ class Batch:
             images.append(self._geometry(*values[:3]) + self._normalisation(*values[3:]))
         size = _integers("the size of images", list(self._size), 2, _INT32)
         images += images[-1:] * (count - len(images))
-        return _native.aipp_settings((self._format.code, *size, *self._colours()), images)
+        return _native.aipp_settings(self._format, size[0], size[1], *self._colours(), images)
 
 
 def aipp(

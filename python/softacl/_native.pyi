@@ -50,11 +50,20 @@ def quantize(
 ) -> None: ...
 def dequantize(out: _Operand, x: _Operand, scale: _Operand, offset: _Operand | None, /) -> None: ...
 
-# Takes the setters' arguments, for the batch and for each image. Gives the checked settings, and
-# the height and width that they produce.
+# Gives the checked settings, and the height and width that they produce.
 def aipp_settings(
-    batch: tuple[Any, ...], images: list[tuple[Any, ...]], /
+    format: str,
+    width: int,
+    height: int,
+    order: int,
+    matrix: list[int],
+    bias: list[int],
+    images: list[tuple[Any, ...]],
+    /,
 ) -> tuple[object, int, int]: ...
+
+# The format's main name, and its aclAippInputFormat.
+def frame_format(name: object, /) -> tuple[str, int]: ...
 
 # `images` is (N, H, W, C), as its bytes lie.
 def aipp(out: _Operand, images: _Operand, settings: object, /) -> None: ...

@@ -20,6 +20,16 @@ typedef struct sa_standard {
 
 SA_TOOL_API const sa_standard *sa_aipp_standard(sa_standard_id id);
 
-// For YUV420SP: whether the settings expect V before U. The swap turns them round, and so does a
-// matrix whose largest chroma weight, that of U in blue, is in its last column.
-SA_TOOL_API bool sa_aipp_expects_nv21(const sa_aipp_common *common);
+// For YUV420SP: whether the settings expect V before U. The swap switch exchanges them, and so does
+// a matrix whose largest chroma weight, that of U in blue, is in its last column.
+bool sa_aipp_expects_nv21(const sa_aipp_common *common);
+
+// The standard that the colour conversion comes nearest to.
+typedef struct sa_standard_match {
+    sa_standard_id standard;
+    bool exact; // The matrix equals the standard's, apart from rounding.
+    bool bgr;   // On the side of the conversion that is not YUV.
+    bool grey;  // All three channels get the same value.
+} sa_standard_match;
+
+SA_TOOL_API sa_standard_match sa_aipp_match_standard(const sa_aipp_common *common);

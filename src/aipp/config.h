@@ -67,6 +67,9 @@ typedef struct sa_aipp_target {
 // Whether the op can be attached at all, in either mode.
 SA_TOOL_API aclError sa_aipp_op_check_target(const sa_aipp_op *op, const sa_aipp_target *target);
 
+// Holds the numbers of the normalisation, in an op that came from no file, against their ranges.
+SA_TOOL_API aclError sa_aipp_op_check_normalisation(const sa_aipp_op *op);
+
 // Derives and checks the static settings for a model input of this type, width and height. With
 // image-size gears, call it for each gear, with `size_gear` set.
 SA_TOOL_API aclError sa_aipp_op_resolve(const sa_aipp_op *op, aclDataType type, int64_t width,

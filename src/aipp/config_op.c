@@ -20,7 +20,7 @@ static double default_of(int field, const double *values)
 
 static aclError check_static_value(const sa_aipp_origin *origin, int field, double value)
 {
-    if (value == 0) // Within every range, or else it means "derive this size".
+    if (value == 0) // The default is within every range, or else means "derive this size".
         return ACL_SUCCESS;
     if (sa_aipp_fields[field].stage == SA_FIELD_PADDING) // The setter's limit does not apply.
         return sa_aipp_check_range(origin, field, value, 0, INT32_MAX);
@@ -40,6 +40,28 @@ static aclError complete_static(const sa_aipp_origin *origin, sa_aipp_op *op, co
         sa_aipp_field_set(&op->settings, 0, field, value);
     }
     return ACL_SUCCESS;
+}
+
+static aclError check_fields(const sa_aipp_op *op, int first, int end)
+{
+    const sa_aipp_origin origin = {.code = ACL_ERROR_INVALID_PARAM, .op = op};
+    for (int field = first; field < end; field++) {
+        int stage = sa_aipp_fields[field].stage;
+        if (!stage || sa_aipp_field_get(&op->settings, 0, stage) != 0)
+            SA_TRY(check_static_value(&origin, field, sa_aipp_field_get(&op->settings, 0, field)));
+    }
+    return ACL_SUCCESS;
+}
+
+aclError sa_aipp_op_check_normalisation(const sa_aipp_op *op)
+{
+    SA_TRY(check_fields(op, SA_FIELD_MEAN, SA_FIELD_COUNT));
+    return check_fields(op, SA_FIELD_PADDING_VALUE, SA_FIELD_FORMAT);
+}
+
+aclError sa_aipp_op_check_geometry(const sa_aipp_op *op)
+{
+    return check_fields(op, SA_FIELD_FORMAT, SA_FIELD_MEAN);
 }
 
 aclError sa_aipp_op_complete(sa_aipp_op *op, const double values[SA_FIELD_COUNT])

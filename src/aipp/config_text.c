@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -43,94 +44,38 @@ void sa_aipp_append_utf8(sa_buffer *out, uint32_t code)
     sa_buffer_append(out, bytes, more + 1);
 }
 
-// `high` is the position of the high byte in a unit: 0 for big-endian text.
-static aclError transcode_utf16(sa_aipp_text *text, int high)
-{
-    if ((text->end - text->next) % 2)
-        return sa_aipp_refuse_at(text->place, "the file starts as UTF-16 but has an odd number of "
-                                              "bytes; save it as UTF-8");
-    for (const uint8_t *unit = text->next; unit < text->end; unit += 2) {
-        uint32_t code = (uint32_t)unit[high] << 8 | unit[!high];
-        if (code >> 10 == 0x36 && unit + 2 < text->end && unit[2 + high] >> 2 == 0x37) {
-            unit += 2;
-            code = 0x10000 + ((code & 0x3FF) << 10 | (unit[high] & 3U) << 8 | unit[!high]);
-        }
-        sa_aipp_append_utf8(&text->transcoded, code);
-    }
-    if (text->transcoded.failed)
-        return SA_FAIL(ACL_ERROR_GE_MEMORY_ALLOCATION, "out of memory for the AIPP config");
-    text->next = text->transcoded.data;
-    text->end = text->next + text->transcoded.size;
-    sa_aipp_text_warn(text, text->place, SA_EXTENSION_UTF16);
-    return ACL_SUCCESS;
-}
-
-static bool starts_with(const sa_aipp_text *text, const char *bytes, size_t size)
-{
-    return (size_t)(text->end - text->next) >= size && memcmp(text->next, bytes, size) == 0;
-}
-
-static aclError settle_encoding(sa_aipp_text *text)
-{
-    if (text->end - text->next < 2)
-        return ACL_SUCCESS;
-    const uint8_t *first = text->next;
-    if (starts_with(text, "\xFF\xFE\0\0", 4) || starts_with(text, "\0\0\xFE\xFF", 4))
-        return sa_aipp_refuse_at(text->place, "the file is UTF-32; save it as UTF-8");
-    // Without a mark, UTF-16 shows by the zero byte of its first character, which is ASCII.
-    if (starts_with(text, "\xFF\xFE", 2) || (first[0] && !first[1]))
-        SA_TRY(transcode_utf16(text, 1));
-    else if (starts_with(text, "\xFE\xFF", 2) || (!first[0] && first[1]))
-        SA_TRY(transcode_utf16(text, 0));
-    if (starts_with(text, "\xEF\xBB\xBF", 3)) {
-        text->next += 3;
-        if (!text->transcoded.data)
-            sa_aipp_text_warn(text, text->place, SA_EXTENSION_BYTE_ORDER_MARK);
-    }
-    return ACL_SUCCESS;
-}
-
-// A comment may hold any byte, so a lone CR ends one only where that is the file's usual line end.
-static bool mostly_cr_lines(const sa_aipp_text *text)
-{
-    size_t lone_returns = 0, feeds = 0;
-    bool before_feed = false;
-    for (const uint8_t *at = text->end; at > text->next;) {
-        uint8_t byte = *--at;
-        feeds += byte == '\n';
-        lone_returns += byte == '\r' && !before_feed;
-        before_feed = byte == '\n' || (byte == '\r' && before_feed);
-    }
-    return lone_returns > feeds;
-}
-
 aclError sa_aipp_text_open(sa_aipp_text *text, const void *bytes, size_t size, sa_buffer *warnings)
 {
-    const uint8_t *start = size ? bytes : (const void *)"";
-    *text =
-        (sa_aipp_text){.next = start, .end = start + size, .place = {1, 1}, .warnings = warnings};
+    *text = (sa_aipp_text){.place = {1, 1}, .warnings = warnings};
     if (size > SA_AIPP_MAX_CONFIG_BYTES)
         return sa_aipp_refuse_at(text->place, "the config has %zu bytes; the limit is %d", size,
                                  SA_AIPP_MAX_CONFIG_BYTES);
-    SA_TRY(settle_encoding(text));
-    text->cr_ends_lines = mostly_cr_lines(text);
-    if (text->cr_ends_lines)
-        sa_aipp_text_warn(text, text->place, SA_EXTENSION_CR_LINES);
+    aclError status = sa_text_decode(bytes, size, &text->decoded);
+    if (status != ACL_SUCCESS)
+        return status == ACL_ERROR_BAD_ALLOC ? ACL_ERROR_GE_MEMORY_ALLOCATION : status;
+    text->next = text->decoded.data;
+    text->end = text->next + text->decoded.size;
+    sa_byte_order_mark mark = sa_text_mark(bytes, size);
+    if (mark != SA_NO_MARK)
+        sa_aipp_text_warn(text, text->place,
+                          mark == SA_UTF16_MARK ? SA_EXTENSION_UTF16
+                                                : SA_EXTENSION_BYTE_ORDER_MARK);
     return ACL_SUCCESS;
 }
 
 void sa_aipp_text_close(sa_aipp_text *text)
 {
-    sa_buffer_free(&text->transcoded);
+    sa_buffer_free(&text->decoded);
 }
 
 typedef struct look_alike {
     uint32_t first, last;
-    char meaning; // Of each; or 0 if they run in step with ASCII, from '!'.
+    // The ASCII character for the whole range; or 0 if the range maps onto ASCII from '!' on.
+    char meaning;
     sa_aipp_extension extension;
 } look_alike;
 
-static const look_alike in_unicode[] = {
+static const look_alike look_alikes[] = {
     {0xFF01, 0xFF5E, 0, SA_EXTENSION_FULL_WIDTH},
     {0x3000, 0x3000, ' ', SA_EXTENSION_FULL_WIDTH},
     {0x3001, 0x3001, ',', SA_EXTENSION_FULL_WIDTH},
@@ -150,26 +95,9 @@ static const look_alike in_unicode[] = {
     {0},
 };
 
-// The same keys, saved by a Chinese or a Western Windows. None of these starts valid UTF-8.
-static const look_alike in_gbk[] = {
-    {0xA3A1, 0xA3FE, 0, SA_EXTENSION_FULL_WIDTH},
-    {0xA1A1, 0xA1A1, ' ', SA_EXTENSION_FULL_WIDTH},
-    {0xA1A2, 0xA1A2, ',', SA_EXTENSION_FULL_WIDTH},
-    {0xA1A3, 0xA1A3, '.', SA_EXTENSION_FULL_WIDTH},
-    {0xA1AE, 0xA1AF, '\'', SA_EXTENSION_CURLY_QUOTE},
-    {0xA1B0, 0xA1B1, '"', SA_EXTENSION_CURLY_QUOTE},
-    {0},
-};
-static const look_alike in_cp1252[] = {
-    {0xA0, 0xA0, ' ', SA_EXTENSION_ODD_SPACE},
-    {0x91, 0x92, '\'', SA_EXTENSION_CURLY_QUOTE},
-    {0x93, 0x94, '"', SA_EXTENSION_CURLY_QUOTE},
-    {0},
-};
-
-static sa_aipp_char translate(const look_alike *table, uint32_t code, unsigned size)
+static sa_aipp_char translate(uint32_t code, unsigned size)
 {
-    for (; table->first; table++) {
+    for (const look_alike *table = look_alikes; table->first; table++) {
         if (code >= table->first && code <= table->last)
             return (sa_aipp_char){table->meaning ? table->meaning
                                                  : (int32_t)('!' + code - table->first),
@@ -184,27 +112,22 @@ sa_aipp_char sa_aipp_text_peek(const sa_aipp_text *text)
     if (available == 0)
         return (sa_aipp_char){.code = SA_TEXT_END};
     uint32_t code = text->next[0];
-    if (code < 0x80)
-        return (sa_aipp_char){.code = (int32_t)code, .size = 1};
-    size_t size = sa_utf8_decode((const char *)text->next, available, &code);
-    if (size)
-        return translate(in_unicode, code, (unsigned)size);
-    if (available >= 2) {
-        sa_aipp_char pair = translate(in_gbk, (uint32_t)text->next[0] << 8 | text->next[1], 2);
-        if (pair.extension)
-            return pair;
-    }
-    return translate(in_cp1252, text->next[0], 1);
+    size_t size = code < 0x80 ? 0 : sa_utf8_decode((const char *)text->next, available, &code);
+    return size ? translate(code, (unsigned)size)
+                : (sa_aipp_char){.code = text->next[0], .size = 1};
 }
 
+// LF, CR LF, CR CR LF and CR each end one line. The text is followed by a zero byte.
 static bool at_line_end(const sa_aipp_text *text)
 {
-    return *text->next == '\n' ||
-           (*text->next == '\r' && text->cr_ends_lines && !starts_with(text, "\r\n", 2));
+    const char *next = (const char *)text->next;
+    return *next == '\n' || (*next == '\r' && next[1] != '\n' && strncmp(next, "\r\r\n", 3) != 0);
 }
 
 void sa_aipp_text_take_verbatim(sa_aipp_text *text)
 {
+    if (at_line_end(text) && *text->next == '\r')
+        sa_aipp_text_warn(text, text->place, SA_EXTENSION_CR_LINES);
     if (at_line_end(text))
         text->place = (sa_aipp_place){text->place.line + 1, 0};
     text->place.column++;

@@ -19,8 +19,7 @@ typedef enum sa_aipp_extension {
 typedef struct sa_aipp_text {
     const uint8_t *next, *end;
     sa_aipp_place place; // Of `next`.
-    bool cr_ends_lines;
-    sa_buffer transcoded; // The content, if the file is UTF-16.
+    sa_buffer decoded;   // The content, as UTF-8.
     sa_buffer *warnings;
     unsigned warned; // One bit for each extension.
 } sa_aipp_text;
@@ -34,9 +33,8 @@ typedef struct sa_aipp_char {
 } sa_aipp_char;
 
 // Call sa_aipp_text_close afterwards, even if this fails.
-SA_TOOL_API aclError sa_aipp_text_open(sa_aipp_text *text, const void *bytes, size_t size,
-                                       sa_buffer *warnings);
-SA_TOOL_API void sa_aipp_text_close(sa_aipp_text *text);
+aclError sa_aipp_text_open(sa_aipp_text *text, const void *bytes, size_t size, sa_buffer *warnings);
+void sa_aipp_text_close(sa_aipp_text *text);
 
 sa_aipp_char sa_aipp_text_peek(const sa_aipp_text *text);
 // Moves past the next character, and warns if it stands for another.

@@ -25,6 +25,11 @@ static int32_t lower(int32_t code)
 aclError sa_aipp_refuse_next(const sa_aipp_text *text, const char *expected, const char *name)
 {
     sa_aipp_char next = sa_aipp_text_peek(text);
+    if (next.code == 0 || (next.code >= 0x80 && next.size == 1))
+        return sa_aipp_refuse_at(text->place,
+                                 "the byte 0x%02X is not UTF-8 text; save the file as UTF-8, or as "
+                                 "UTF-16 with a byte-order mark",
+                                 (unsigned)next.code);
     char found[64] = "the end of the file";
     if (next.code >= ' ' && next.code < 0x7F)
         snprintf(found, sizeof found, "\"%c\"%s", next.code,

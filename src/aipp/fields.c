@@ -1,7 +1,6 @@
 #include "aipp/fields.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/text.h"

@@ -58,7 +58,7 @@ aclError aclmdlGetAippDataSize(uint64_t batchSize, size_t *size)
 
 aclError sa_aipp_params_get(const aclmdlAIPP *params, sa_aipp_settings *out_settings)
 {
-    aipp_params *self = sa_handle_get(params, &params_type, "aippParmsSet");
+    SA_SCOPED aipp_params *self = sa_handle_get(params, &params_type, "aippParmsSet");
     if (!self)
         return ACL_ERROR_INVALID_PARAM;
     size_t count = self->settings.count;
@@ -69,7 +69,6 @@ aclError sa_aipp_params_get(const aclmdlAIPP *params, sa_aipp_settings *out_sett
         memcpy(out_settings->images, self->settings.images, count * sizeof(sa_aipp_image));
         sa_unlock(self);
     }
-    sa_release(self);
     return made ? ACL_SUCCESS : ACL_ERROR_GE_MEMORY_ALLOCATION;
 }
 
@@ -96,12 +95,10 @@ static aclError check_and_store(aipp_params *self, uint64_t image, int first, co
 static aclError set_fields(aclmdlAIPP *params, uint64_t image, int first, const double *values,
                            int count)
 {
-    aipp_params *self = sa_handle_get(params, &params_type, "aippParmsSet");
+    SA_SCOPED aipp_params *self = sa_handle_get(params, &params_type, "aippParmsSet");
     if (!self)
         return ACL_ERROR_INVALID_PARAM;
-    aclError status = check_and_store(self, image, first, values, count);
-    sa_release(self);
-    return status;
+    return check_and_store(self, image, first, values, count);
 }
 
 // Integers convert exactly, whatever the control word.

@@ -1,5 +1,5 @@
-// The work is cut into bands of output rows. A band's border, pixels and missing channels are all
-// written by one thread, in one visit.
+// The work is split into bands of output rows. One thread writes a band's border, pixels and
+// missing channels, in one pass.
 #include "aipp/pipeline.h"
 
 #include <string.h>

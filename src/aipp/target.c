@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "aipp/config_op.h"
 #include "aipp/validate.h"
 #include "base/error.h"
 #include "base/fpenv.h"
@@ -75,7 +76,7 @@ static bool is_pixel_type(aclDataType type)
     return type == ACL_UINT8 || type == ACL_INT8 || type == ACL_FLOAT16 || type == ACL_FLOAT;
 }
 
-// An op that came from no file has no field to blame.
+// An op that came from no file has no field for a message to point at.
 #define REFUSE_TARGET(format, ...)                                                        \
     (op->start.line                                                                       \
          ? sa_aipp_refuse(&origin, target_field(op), "selects input \"%.200s\", " format, \
@@ -234,6 +235,7 @@ static aclError resolve(const sa_aipp_op *op, aclDataType type, int64_t width, i
                         bool size_gear, sa_aipp_settings *settings)
 {
     const sa_aipp_origin origin = origin_of(op);
+    SA_TRY(sa_aipp_op_check_geometry(op));
     if (size_gear)
         SA_TRY(check_size_gear(&origin, settings));
     SA_TRY(resolve_axis(&origin, settings, 0, width));

@@ -1,4 +1,4 @@
-// softacl's version and vector level.
+// softacl's version and ISA.
 #include "base/settings.h"
 #include "softacl/softacl.h"
 

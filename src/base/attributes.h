@@ -7,7 +7,7 @@
 #define SA_PRINTF(format_index, first_argument) \
     __attribute__((format(printf, format_index, first_argument)))
 
-// For the few words that every call touches: this model needs no call to find them.
+// For thread-local variables that every call reads: this TLS model needs no function call.
 #define SA_HOT_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 #define SA_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -17,9 +17,9 @@ typedef struct sa_buffer {
 
 // Adds `size` bytes for the caller to fill, and returns them, or NULL on failure.
 uint8_t *sa_buffer_extend(sa_buffer *buffer, size_t size);
-SA_TOOL_API void sa_buffer_append(sa_buffer *buffer, const void *bytes, size_t size);
+void sa_buffer_append(sa_buffer *buffer, const void *bytes, size_t size);
 // Formats in the C locale, and escapes nothing.
-SA_TOOL_API void sa_buffer_printf(sa_buffer *buffer, const char *format, ...) SA_PRINTF(2, 3);
+void sa_buffer_printf(sa_buffer *buffer, const char *format, ...) SA_PRINTF(2, 3);
 // The content as a string; "" if there is none.
-SA_TOOL_API const char *sa_buffer_text(const sa_buffer *buffer);
-SA_TOOL_API void sa_buffer_free(sa_buffer *buffer);
+const char *sa_buffer_text(const sa_buffer *buffer);
+void sa_buffer_free(sa_buffer *buffer);

@@ -14,7 +14,7 @@ typedef enum sa_isa {
 } sa_isa;
 
 const char *sa_isa_name(sa_isa isa);
-// A CPU that has AVX-512 also has AVX2, so a level's table may keep entries of the one below.
+// A CPU that has AVX-512 also has AVX2, so the AVX-512 table may reuse AVX2 kernels.
 bool sa_isa_supported(sa_isa isa);
 
 // The CPUs that this process may use: its affinity, capped by its cgroup's quota.

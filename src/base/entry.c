@@ -165,7 +165,8 @@ bool sa_process_unusable(void)
     return state == UNUSABLE;
 }
 
-// A signal is blocked while its handler runs. Programs that block one for good install no handler.
+// A signal is blocked while its handler runs, so a blocked signal that has a handler suggests that
+// this code runs inside it.
 static bool in_signal_handler(void)
 {
     sigset_t blocked;

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
-#include "base/resource.h"
 
 const char *sa_file_problem(int error)
 {
@@ -63,7 +62,7 @@ static int read_regular(int descriptor, size_t size, sa_buffer *content)
     return data ? sa_file_read_at(descriptor, 0, data, size) : ENOMEM;
 }
 
-// A named pipe reads as empty until its writer comes, so the writer is given some time.
+// A named pipe reads as empty until a writer opens it, so this waits a short time for one.
 static int read_stream(int descriptor, size_t limit, sa_buffer *content)
 {
     struct pollfd readable = {descriptor, POLLIN, 0};

@@ -14,11 +14,11 @@ enum { SA_PIPE_PATIENCE_MILLISECONDS = 3000 };
 
 // Reads a file or a pipe of at most `limit` bytes (EFBIG otherwise). The caller frees `*out_data`
 // with sa_free; a zero byte follows its `*out_size` bytes.
-SA_TOOL_API int sa_file_read(const char *path, size_t limit, uint8_t **out_data, size_t *out_size);
+int sa_file_read(const char *path, size_t limit, uint8_t **out_data, size_t *out_size);
 
 // For reading parts of a regular file. After a success, the caller closes the descriptor.
 int sa_file_open(const char *path, int *out_descriptor, size_t *out_size);
 int sa_file_read_at(int descriptor, size_t offset, uint8_t *out, size_t size);
 
 // Describes a result, such as "No such file or directory".
-SA_TOOL_API const char *sa_file_problem(int error);
+const char *sa_file_problem(int error);

@@ -15,7 +15,7 @@ enum { MOST_EXAMINED = 64 << 10 };
         offset, magic, sizeof(magic) - 1, kind \
     }
 
-// Short marks are left out, since raw data can start in any way.
+// Short magic numbers are left out, since raw data can start with any bytes.
 static const struct {
     size_t offset;
     const char *magic;
@@ -76,7 +76,7 @@ static bool is_web_page(const char *text, size_t size)
     return false;
 }
 
-// Its two letters would prove nothing, but the file's size follows them.
+// A BMP's two-letter signature is too common alone, so the file size after it is checked too.
 static bool is_bmp(const uint8_t *file, size_t size)
 {
     return size > 26 && memcmp(file, "BM", 2) == 0 &&
@@ -108,7 +108,7 @@ static bool is_printable(uint32_t code)
     return (code >= ' ' && code != 0x7F) || code == '\t' || code == '\n' || code == '\r';
 }
 
-// Raw pixels may start as a mark does, so the first characters must be ASCII too.
+// Raw pixels may start like a byte-order mark, so the first characters must be ASCII too.
 static bool is_utf16_text(const uint8_t *bytes, size_t size)
 {
     size_t high = bytes[0] == 0xFF;

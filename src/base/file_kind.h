@@ -7,7 +7,7 @@
 #include "base/attributes.h"
 
 // Such as "a Git LFS pointer", with advice after a semicolon where there is any; or NULL.
-SA_TOOL_API const char *sa_file_kind(const void *bytes, size_t size);
+const char *sa_file_kind(const void *bytes, size_t size);
 
 // Whether the bytes are printable UTF-8, or UTF-16 with its mark. It reads at most 64 KiB.
-SA_TOOL_API bool sa_file_is_text(const void *bytes, size_t size);
+bool sa_file_is_text(const void *bytes, size_t size);

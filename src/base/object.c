@@ -199,8 +199,6 @@ void *sa_handle_take(const void *handle, const sa_object_type *type, const char 
 
 bool sa_handle_close(const void *handle, const sa_object_type *type, const char *argument)
 {
-    void *object = sa_handle_take(handle, type, argument);
-    bool closed = object != NULL;
-    sa_release(object);
-    return closed;
+    SA_SCOPED void *object = sa_handle_take(handle, type, argument);
+    return object != NULL;
 }

@@ -30,6 +30,16 @@ void *sa_object_new(const sa_object_type *type, size_t size);
 // Both accept NULL. sa_retain returns its argument.
 void *sa_retain(void *object);
 SA_TOOL_API void sa_release(void *object);
+
+// Declares a pointer whose reference is released at the end of its scope.
+#define SA_SCOPED __attribute__((cleanup(sa_release_at)))
+static inline void sa_release_at(const void *pointer)
+{
+    void *object;
+    __builtin_memcpy(&object, pointer, sizeof object);
+    sa_release(object);
+}
+
 void sa_lock(void *object);
 void sa_unlock(void *object);
 

@@ -204,7 +204,8 @@ static int create_temporary(output *self)
     return self->descriptor >= 0 ? 0 : name_temporary(self);
 }
 
-// Only the superuser may keep another's ownership. A group that is lost must lose its rights too.
+// Only the superuser may keep another user's ownership. If the group cannot be kept, its
+// permissions are dropped.
 static int keep_permissions(const output *self)
 {
     static const char acl_name[] = "system.posix_acl_access";
@@ -216,7 +217,7 @@ static int keep_permissions(const output *self)
     ssize_t size = getxattr(self->path, acl_name, acl, sizeof acl);
     if (size > 0 && fsetxattr(self->descriptor, acl_name, acl, (size_t)size, 0) != 0)
         return errno;
-    // File systems without modes refuse, and there nothing is lost.
+    // File systems without permissions refuse this, which does no harm.
     return fchmod(self->descriptor, mode) == 0 || errno == EPERM ? 0 : errno;
 }
 

@@ -15,12 +15,12 @@ int sa_file_write(const char *path, const void *data, size_t size);
 // The same for up to SA_MAX_COPIES names, none of which changes until all the copies are on disk.
 // `*out_failed` says which name a failure is about.
 enum { SA_MAX_COPIES = 2 };
-SA_TOOL_API int sa_files_write(const char *const *paths, size_t count, const void *data,
-                               size_t size, size_t *out_failed);
+int sa_files_write(const char *const *paths, size_t count, const void *data, size_t size,
+                   size_t *out_failed);
 
 // sa_file_write for a buffer, which it frees. This one reports: it fails with a message and
 // ACL_ERROR_WRITE_FILE, also if the buffer has run out of memory.
-SA_TOOL_API aclError sa_file_save(const char *path, sa_buffer *content);
+aclError sa_file_save(const char *path, sa_buffer *content);
 
 typedef struct sa_file_id {
     uint64_t device, inode;
@@ -28,8 +28,8 @@ typedef struct sa_file_id {
 
 // Both return false if there is no such regular file: the one that `path` names, or the one that
 // writing to it would replace.
-SA_TOOL_API bool sa_file_identify(const char *path, sa_file_id *out_id);
-SA_TOOL_API bool sa_output_identify(const char *path, sa_file_id *out_id);
+bool sa_file_identify(const char *path, sa_file_id *out_id);
+bool sa_output_identify(const char *path, sa_file_id *out_id);
 
 // Whether writing `output` would replace the file `input`, under whatever names.
-SA_TOOL_API bool sa_file_would_replace(const char *output, const char *input);
+bool sa_file_would_replace(const char *output, const char *input);

@@ -15,7 +15,7 @@ enum { HUGE_PAGE = 2 << 20, OWN_MAPPING = 32 << 20 };
 
 // Faulting in a model's copy by small pages takes longer than filling it. From this size on the C
 // library gives a block a mapping of its own, which the advice covers whole.
-void *sa_expect_filling(void *memory, size_t size)
+static void *prefer_huge_pages(void *memory, size_t size)
 {
     if (memory && size >= OWN_MAPPING) {
         size_t lead = (uintptr_t)memory % (size_t)getpagesize();
@@ -27,7 +27,7 @@ void *sa_expect_filling(void *memory, size_t size)
 
 void *sa_malloc(size_t size)
 {
-    return size <= PTRDIFF_MAX ? sa_expect_filling(malloc(sa_max(size, 1)), size) : NULL;
+    return size <= PTRDIFF_MAX ? prefer_huge_pages(malloc(sa_max(size, 1)), size) : NULL;
 }
 
 void *sa_calloc(size_t count, size_t size)
@@ -43,7 +43,7 @@ void *sa_realloc(void *memory, size_t count, size_t size)
     size_t bytes;
     if (!sa_size_mul(count, size, &bytes) || bytes > PTRDIFF_MAX)
         return NULL;
-    return sa_expect_filling(realloc(memory, sa_max(bytes, 1)), bytes);
+    return prefer_huge_pages(realloc(memory, sa_max(bytes, 1)), bytes);
 }
 
 void *sa_aligned_alloc(size_t alignment, size_t size)
@@ -141,7 +141,8 @@ bool sa_threads_were_started(void)
 bool sa_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
 {
     threads_started = true;
-    // Faults stay open: a blocked one would kill the process past the program's handler.
+    // Fault signals stay unblocked: a blocked one would kill the process without calling the
+    // program's handler.
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
     sigset_t blocked, before;
     sigfillset(&blocked);

@@ -15,9 +15,6 @@ void *sa_realloc(void *memory, size_t count, size_t size);
 // Not zeroed. `alignment` is a power of two, at least that of a pointer.
 void *sa_aligned_alloc(size_t alignment, size_t size);
 char *sa_strdup(const char *text);
-// Says that a block from sa_calloc is about to be written whole, as others are taken to be.
-// Returns `memory`.
-void *sa_expect_filling(void *memory, size_t size);
 // Frees the result of any function above.
 SA_TOOL_API void sa_free(void *memory);
 

@@ -13,14 +13,14 @@ locale_t sa_locale_push(void);
 void sa_locale_pop(locale_t before);
 
 // Decodes the well-formed UTF-8 sequence at `text`, and returns its length, or 0 if there is none.
-SA_TOOL_API size_t sa_utf8_decode(const char *text, size_t available, uint32_t *out_code);
+size_t sa_utf8_decode(const char *text, size_t available, uint32_t *out_code);
 
 // Copies `text`, writing control characters and bad UTF-8 as \xNN. Text that does not fit is cut
 // and ends in "...". `size` is at least 8. Returns `out`.
-SA_TOOL_API const char *sa_printable(char *out, size_t size, const char *text);
+const char *sa_printable(char *out, size_t size, const char *text);
 
 // vsnprintf in the C locale, followed by sa_printable. Results hold at most 4095 bytes.
-SA_TOOL_API void sa_format_printable(char *out, size_t size, const char *format, va_list arguments)
+void sa_format_printable(char *out, size_t size, const char *format, va_list arguments)
     SA_PRINTF(3, 0);
 
 // The same for the arguments of the enclosing variadic function, into an array.
@@ -37,4 +37,4 @@ typedef struct sa_dims_text {
 } sa_dims_text;
 
 // A shape as "[1, 3, 224]", for messages: pass sa_format_dims(dims, rank).text to a %s.
-SA_TOOL_API sa_dims_text sa_format_dims(const int64_t *dims, size_t rank);
+sa_dims_text sa_format_dims(const int64_t *dims, size_t rank);

@@ -124,10 +124,9 @@ void sa_check_done(sa_access_set *set)
 
 void sa_check_object(const char *name, sa_use use, const void *handle)
 {
-    sa_access_set *set = sa_accesses_new(sa_check_current_call());
+    SA_SCOPED sa_access_set *set = sa_accesses_new(sa_check_current_call());
     sa_accesses_add_range(set, name, use, handle, 1);
     sa_check_done(set);
-    sa_release(set);
 }
 
 void sa_check_queued(sa_access_set *set, const sa_queuing *queuing)

@@ -1,7 +1,6 @@
 // The hooks for findings that need no history, and the verdict at exit.
 #include "check/check.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -45,7 +44,8 @@ static void apply_plain(sa_check_event *event, bool complete)
     sa_finding_report(&plain->finding, "%s", plain->what);
 }
 
-// One call may break several limits. Their words tell them apart, while their numbers vary.
+// One call may break several limits. The messages' words identify a limit, while their numbers
+// vary.
 static uint64_t hash_words(const char *text)
 {
     uint64_t hash = 0;

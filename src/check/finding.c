@@ -1,6 +1,5 @@
 #include "check/finding.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "base/resource.h"

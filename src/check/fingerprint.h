@@ -16,5 +16,6 @@ typedef struct sa_fingerprint {
 } sa_fingerprint;
 
 void sa_fingerprint_take(const uint8_t *data, size_t size, sa_fingerprint *out_fingerprint);
-// False in doubt: pictures of two sizes that share nothing but one repeated byte may be different.
+// False when unsure: pictures of two sizes that share nothing but one repeated byte may be
+// different.
 bool sa_fingerprints_match(const sa_fingerprint *a, const sa_fingerprint *b);

@@ -184,7 +184,7 @@ void sa_order_check(const sa_access_set *set)
             sa_history_add(&own->writes, &write->bytes, position.sequence, set->event.call);
         if (write->use != SA_USE_DESTROY)
             continue;
-        SA_EACH_TIMELINE (other) { // The addresses may come back as something else.
+        SA_EACH_TIMELINE (other) { // The freed addresses may be reused for another block.
             sa_history_erase(&other->reads, write->bytes.extent);
             sa_history_erase(&other->writes, write->bytes.extent);
         }

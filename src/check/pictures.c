@@ -9,7 +9,8 @@ typedef struct known_picture {
     sa_range_node node;
     sa_picture_note note;
     sa_call written_by;
-    bool exposed; // It has been in memory that the program can write unseen.
+    // The picture has been in memory that the program can write without checked mode seeing it.
+    bool exposed;
 } known_picture;
 
 void sa_pictures_forget(sa_shadow *block, const sa_region *bytes)
@@ -23,7 +24,7 @@ void sa_pictures_forget(sa_shadow *block, const sa_region *bytes)
     }
 }
 
-// Memory outside our blocks is never seen to go, so its pictures are not kept.
+// Checked mode cannot see memory outside its blocks being freed, so it tracks no pictures there.
 static void remember(const sa_access_set *set, const known_picture *picture, uintptr_t start)
 {
     sa_shadow *block = sa_accesses_block(set, start);

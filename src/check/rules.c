@@ -52,7 +52,7 @@ static void postpone(sa_access_set *set, held_stream *queue)
     queue->end = &set->event.next;
 }
 
-// One stream's set may be the record that another waits for, so each step starts over.
+// Applying one stream's set may unblock another stream, so each step starts from the first stream.
 static void resume(void)
 {
     for (held_stream **link = &held, *queue; (queue = *link);) {

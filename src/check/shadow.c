@@ -10,7 +10,7 @@ enum { WORD = 64 };
 
 bool sa_shadow_tracks_writes(const sa_shadow *block)
 {
-    // On a board the program's own stores are not seen.
+    // In device run mode the program's own stores are not seen.
     return block && block->kind != SA_BLOCK_PINNED && !block->freed_by.name &&
            sa_check_guards_memory();
 }

@@ -1,4 +1,4 @@
-// What the hooks of check/check.h and the rules below them both speak of.
+// The types that the hooks of check/check.h share with the rules.
 #pragma once
 
 #include <stdbool.h>

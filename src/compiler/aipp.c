@@ -1,7 +1,6 @@
 // --insert_op_conf. The rules themselves are in aipp/config.h.
 
 #include <errno.h>
-#include <string.h>
 
 #include "base/file.h"
 #include "base/log.h"

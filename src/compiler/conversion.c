@@ -6,7 +6,7 @@
 
 char *sa_convert_new_name(sa_conversion *self, const char *base, const char *role, size_t index)
 {
-    // Indexes that are taken are passed over in steps that no other tensor's index can land on.
+    // The step between candidate indexes is chosen so that two tensors never try the same one.
     for (;; index += SA_MAX_TENSORS) {
         char *name = sa_signature_printf(self->signature, "%.200s/%s_%zu", base, role, index);
         if (!name || sa_graph_find(&self->graph, sa_bytes_of(name)) == SA_NONE)

@@ -6,7 +6,7 @@
 #include "om/om.h"
 #include "onnx/onnx.h"
 
-// All that needs no weights, so that mistakes are found before those are read.
+// All that needs no external weights, so that mistakes are found before those are read.
 static aclError plan(sa_conversion *self, const sa_model_source *source)
 {
     SA_TRY(sa_onnx_check(source->bytes, source->path));
@@ -18,11 +18,10 @@ static aclError plan(sa_conversion *self, const sa_model_source *source)
     return sa_convert_outputs(self);
 }
 
-static aclError carry_out(sa_conversion *self, sa_model_source *source, sa_buffer *copy,
+static aclError carry_out(sa_conversion *self, const sa_model_source *source, sa_buffer *copy,
                           sa_converted *result)
 {
     sa_buffer *image = &result->image;
-    SA_TRY(sa_model_source_complete(source));
     SA_TRY(sa_onnx_gather(
         source->bytes, &(sa_gathering){source->path, self->reshaped, &result->weight_files}, copy));
     // The copy has the same nodes and values in the same order, so the plan holds for it.
@@ -35,7 +34,7 @@ static aclError carry_out(sa_conversion *self, sa_model_source *source, sa_buffe
     return sa_om_seal(image);
 }
 
-aclError sa_convert(sa_model_source *source, const sa_convert_options *options,
+aclError sa_convert(const sa_model_source *source, const sa_convert_options *options,
                     sa_converted *out_result)
 {
     *out_result = (sa_converted){0};
@@ -60,6 +59,18 @@ aclError sa_convert(sa_model_source *source, const sa_convert_options *options,
     sa_aipp_config_free(&self.aipp);
     sa_graph_free(&self.graph);
     sa_buffer_free(&copy);
+    return status;
+}
+
+aclError sa_convert_file(const char *path, const sa_convert_options *options,
+                         sa_converted *out_result)
+{
+    *out_result = (sa_converted){0};
+    sa_model_source source;
+    aclError status = sa_model_source_read(path, "--model", &source);
+    if (status == ACL_SUCCESS)
+        status = sa_convert(&source, options, out_result);
+    sa_free((void *)source.bytes.data);
     return status;
 }
 

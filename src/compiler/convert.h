@@ -14,6 +14,8 @@ typedef struct sa_converted {
 
 // A wrong option, or a model that softacl cannot describe, is ACL_ERROR_INVALID_PARAM; the other
 // codes are those of loading. Free the result even after a failure.
-SA_TOOL_API aclError sa_convert(sa_model_source *source, const sa_convert_options *options,
-                                sa_converted *out_result);
+SA_TOOL_API aclError sa_convert_file(const char *path, const sa_convert_options *options,
+                                     sa_converted *out_result);
+aclError sa_convert(const sa_model_source *source, const sa_convert_options *options,
+                    sa_converted *out_result);
 SA_TOOL_API void sa_converted_free(sa_converted *result);

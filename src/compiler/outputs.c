@@ -1,9 +1,7 @@
 // The model's outputs, as the graph states them and as --out_nodes and --output_type change them.
 
 #include <stdio.h>
-#include <string.h>
 
-#include "base/resource.h"
 #include "compiler/conversion.h"
 #include "onnx/onnx.h"
 

@@ -22,7 +22,7 @@ static bool is_bulk(sa_bytes tensor)
 
 bool sa_probe_choose_withheld(const sa_graph *graph, const bool *data_shaped, bool *out_withheld)
 {
-    // Going over them twice keeps back a name that has two tensors, of which one is no bulk.
+    // Two passes keep a name that has two tensors, of which only one is large.
     for (int pass = 0; pass < 2; pass++) {
         for (sa_wire wire = {.rest = graph->main}; sa_wire_next(&wire);) {
             sa_bytes name = sa_graph_weights_name(&wire);

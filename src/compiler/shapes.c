@@ -13,7 +13,7 @@ typedef struct inference {
     bool *data_shaped;
     const bool *withheld; // NULL if there are no such weights.
     bool *in_trial;       // What is needed and has no shape that depends on data.
-    // The outputs that a trial could settle: their positions, their values, and their shapes.
+    // The outputs whose shapes a trial run could determine: their positions, values and shapes.
     size_t *open;
     uint32_t *open_values;
     sa_engine_tensor *open_shapes;

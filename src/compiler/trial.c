@@ -1,6 +1,5 @@
 #include "compiler/trial.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/arith.h"
@@ -163,7 +162,8 @@ static bool merge_results(runner *self, bool first)
     return true;
 }
 
-// A zero divisor and a lack of memory read the same on every content, but are no fault of a shape.
+// Division by zero and lack of memory give the same message for every input, but are not caused by
+// a shape.
 static bool blames_the_model(const char *message)
 {
     return !strstr(message, "by zero") && !strcasestr(message, "alloc");

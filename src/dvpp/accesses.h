@@ -1,4 +1,4 @@
-// Tells checked mode what a DVPP task has touched.
+// Tells checked mode what a DVPP task has accessed.
 #pragma once
 
 #include "check/check.h"

@@ -22,13 +22,12 @@ aclError acldvppFree(void *devPtr)
 {
     SA_ENTER();
     bool freed;
-    sa_block *block = sa_memory_find(devPtr, &freed);
+    SA_SCOPED sa_block *block = sa_memory_find(devPtr, &freed);
     if (block && block->kind == SA_BLOCK_DEVICE && block->address == devPtr && !sa_check_on())
         sa_log(ACL_WARNING,
                "wrong-allocator: devPtr is a block of %zu bytes from %s, called at %p. Free it "
                "with aclrtFree",
                block->requested, block->allocated_by.name, block->allocated_by.site);
-    sa_release(block);
     return sa_memory_free(SA_BLOCK_DVPP, devPtr, "devPtr");
 }
 

@@ -121,7 +121,8 @@ aclError acldvppSetBorderConfigValue(acldvppBorderConfig *config, uint32_t index
     size_t offset;
     SA_TRY(locate_value(index, &offset));
     sa_fpenv before = sa_fpenv_push();
-    volatile bool is_number = !isnan(value); // Volatile keeps the test inside the pair.
+    // `volatile` keeps the comparison between the push and the pop of the control word.
+    volatile bool is_number = !isnan(value);
     sa_fpenv_pop(before);
     if (!is_number)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "value is NaN; it must be a level from 0 to 255");

@@ -103,25 +103,23 @@ acldvppBatchPicDesc *acldvppCreateBatchPicDesc(uint32_t batchSize)
 acldvppPicDesc *acldvppGetPicDesc(acldvppBatchPicDesc *batchPicDesc, uint32_t index)
 {
     SA_ENTER_OR(NULL);
-    sa_pic_batch *self = sa_handle_get(batchPicDesc, &sa_pic_batch_type, "batchPicDesc");
+    SA_SCOPED sa_pic_batch *self = sa_handle_get(batchPicDesc, &sa_pic_batch_type, "batchPicDesc");
     if (!self)
         return NULL;
     acldvppPicDesc *member =
         index < self->count
             ? self->members[index]
             : SA_FAIL(NULL, "index is %u; it must be below the batch size, %u", index, self->count);
-    sa_release(self);
     return member;
 }
 
 aclError acldvppDestroyBatchPicDesc(acldvppBatchPicDesc *batchPicDesc)
 {
     SA_ENTER();
-    sa_pic_batch *self = sa_handle_take(batchPicDesc, &sa_pic_batch_type, "batchPicDesc");
+    SA_SCOPED sa_pic_batch *self = sa_handle_take(batchPicDesc, &sa_pic_batch_type, "batchPicDesc");
     if (!self)
         return ACL_ERROR_INVALID_PARAM;
     for (uint32_t i = 0; i < self->count; i++)
         sa_check_object("batchPicDesc", SA_USE_DESTROY, self->members[i]);
-    sa_release(self);
     return ACL_SUCCESS;
 }

@@ -2,7 +2,6 @@
 // in order to link. Each fails, and says so.
 #include "acl/ops/acl_dvpp.h"
 #include "base/entry.h"
-#include "base/error.h"
 #include "check/check.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"

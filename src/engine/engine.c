@@ -1,6 +1,5 @@
 #include "engine/engine.h"
 
-#include "base/entry.h"
 #include "base/fpenv.h"
 #include "base/resource.h"
 #include "base/tsan.h"
@@ -55,8 +54,8 @@ static aclError create_session(sa_bytes model, const OrtSessionOptions *options,
     return ACL_SUCCESS;
 }
 
-// Our AVX-512 level includes VNNI. Lower ones count as lacking it, so tests can reach this
-// anywhere.
+// Our AVX-512 requires VNNI. Lower ISAs count as lacking it, so that tests reach this code on any
+// CPU.
 static bool saturates_products(void)
 {
 #if defined(__x86_64__)

@@ -1,6 +1,5 @@
 #include "engine/exit_gate.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 

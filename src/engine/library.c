@@ -28,7 +28,7 @@ aclError sa_engine_status(OrtStatus *status, aclError code, const char *what)
     if (!status)
         return ACL_SUCCESS;
     const char *message = sa_ort.api.GetErrorMessage(status);
-    // These start with a C++ signature, which would push the reason out of the message.
+    // These messages start with a C++ signature, which would push the reason out of ours.
     const char *opset = strstr(message, "Opset "), *ir = strstr(message, "Unsupported model IR");
     bool new_opset = opset && strstr(opset, "is under development");
     const char *limit = new_opset ? strstr(opset, "Current official support") : NULL;

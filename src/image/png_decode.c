@@ -39,8 +39,8 @@ static bool is_reading(png_structp png, const char name[4])
     return png_get_io_chunk_type(png) == png_get_uint_32((png_const_bytep)name);
 }
 
-// Most damage is an error. But libpng only warns when zlib's checksum fails after the last row,
-// and when it drops the transparency for its CRC. Its warnings have no codes, so words must do.
+// Most damage is an error. But libpng only warns when zlib's checksum fails after the last row, and
+// when it drops the transparency for its CRC. Its warnings have no codes, so their text is matched.
 static void check_warning(png_structp png, png_const_charp text)
 {
     if ((is_reading(png, "IDAT") && (strstr(text, "data check") || strstr(text, "ADLER32"))) ||

@@ -179,7 +179,9 @@ static aclError report_aipp(const sa_signature *signature, size_t index, aclAipp
 {
     SA_TRY(check_index(signature, index));
     const sa_input *input = index < signature->input_count ? &signature->inputs[index] : NULL;
-    if (!input || !input->aipp) // Programs ask this to learn whether there is any.
+    // Programs call this to learn whether the input has AIPP, so the failure is logged at debug
+    // level.
+    if (!input || !input->aipp)
         return SA_FAIL_QUIETLY(ACL_ERROR_GE_AIPP_NOT_EXIST, "%s is not an image with AIPP",
                                signature->input_descs[index].label);
     memset(info, 0, sizeof *info);

@@ -43,7 +43,8 @@ aclError sa_dataset_describe(sa_dataset *self, size_t index, aclDataType type, c
                              size_t rank)
 {
     sa_lock(self);
-    sa_tensor_desc *old = sa_handle_get(self->slots[index].desc, &sa_tensor_desc_type, NULL);
+    SA_SCOPED sa_tensor_desc *old =
+        sa_handle_get(self->slots[index].desc, &sa_tensor_desc_type, NULL);
     bool same = old && old->type == type && old->format == ACL_FORMAT_ND && old->rank == rank &&
                 memcmp(old->dims, dims, rank * sizeof *dims) == 0;
     aclTensorDesc *desc =
@@ -51,7 +52,6 @@ aclError sa_dataset_describe(sa_dataset *self, size_t index, aclDataType type, c
     if (desc)
         replace_desc(self, index, desc);
     sa_unlock(self);
-    sa_release(old);
     return same || desc ? ACL_SUCCESS : SA_NO_MEMORY;
 }
 
@@ -65,14 +65,13 @@ static aclError check_index(const sa_dataset *self, size_t index)
 
 aclError sa_dataset_slot_at(const aclmdlDataset *dataset, size_t index, sa_dataset_slot *out_slot)
 {
-    sa_dataset *self;
+    SA_SCOPED sa_dataset *self = NULL;
     SA_TRY(sa_dataset_get(dataset, "dataset", &self));
     sa_lock(self);
     aclError status = check_index(self, index);
     if (status == ACL_SUCCESS)
         *out_slot = self->slots[index];
     sa_unlock(self);
-    sa_release(self);
     return status;
 }
 
@@ -121,25 +120,23 @@ aclError aclmdlAddDatasetBuffer(aclmdlDataset *dataset, aclDataBuffer *dataBuffe
     size_t size;
     if (!sa_data_buffer_get(dataBuffer, "dataBuffer", &address, &size))
         return sa_handle_error(dataBuffer);
-    sa_dataset *self;
+    SA_SCOPED sa_dataset *self = NULL;
     SA_TRY(sa_dataset_get(dataset, "dataset", &self));
     sa_lock(self);
     aclError status = append(self, dataBuffer);
     sa_unlock(self);
-    sa_release(self);
     return status;
 }
 
 size_t aclmdlGetDatasetNumBuffers(const aclmdlDataset *dataset)
 {
     SA_ENTER_OR(0);
-    sa_dataset *self;
+    SA_SCOPED sa_dataset *self = NULL;
     if (sa_dataset_get(dataset, "dataset", &self) != ACL_SUCCESS)
         return 0;
     sa_lock(self);
     size_t count = self->count;
     sa_unlock(self);
-    sa_release(self);
     return count;
 }
 
@@ -179,11 +176,10 @@ static aclError store_copy(sa_dataset *self, size_t index, const aclTensorDesc *
 aclError aclmdlSetDatasetTensorDesc(aclmdlDataset *dataset, aclTensorDesc *tensorDesc, size_t index)
 {
     SA_ENTER();
-    sa_dataset *self;
+    SA_SCOPED sa_dataset *self = NULL;
     SA_TRY(sa_dataset_get(dataset, "dataset", &self));
     sa_lock(self);
     aclError status = store_copy(self, index, tensorDesc);
     sa_unlock(self);
-    sa_release(self);
     return status;
 }

@@ -8,7 +8,6 @@
 #include "check/check.h"
 #include "model/load.h"
 #include "model/model.h"
-#include "onnx/status.h"
 
 typedef struct desc {
     sa_object object;
@@ -24,14 +23,13 @@ static const sa_object_type desc_type = {.name = "aclmdlDesc", .finalize = final
 
 aclError sa_desc_read(const aclmdlDesc *handle, sa_described *out_described)
 {
-    desc *self = sa_handle_get(handle, &desc_type, "modelDesc");
+    SA_SCOPED desc *self = sa_handle_get(handle, &desc_type, "modelDesc");
     if (!self)
         return sa_handle_error(handle);
     sa_lock(self);
     *out_described = self->content;
     sa_retain(self->content.signature);
     sa_unlock(self);
-    sa_release(self);
     return ACL_SUCCESS;
 }
 
@@ -46,7 +44,7 @@ void sa_fill_dims(aclmdlIODims *out_dims, const char *name, const int64_t *dims,
 // Takes over the reference to the signature, even on failure.
 static aclError refill(aclmdlDesc *handle, sa_described content)
 {
-    desc *self = sa_handle_get(handle, &desc_type, "modelDesc");
+    SA_SCOPED desc *self = sa_handle_get(handle, &desc_type, "modelDesc");
     sa_signature *unwanted = content.signature;
     if (self) {
         sa_lock(self);
@@ -56,7 +54,6 @@ static aclError refill(aclmdlDesc *handle, sa_described content)
     }
     aclError status = self ? ACL_SUCCESS : sa_handle_error(handle);
     sa_release(unwanted);
-    sa_release(self);
     return status;
 }
 

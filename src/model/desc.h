@@ -9,7 +9,7 @@ typedef struct sa_described {
     uint32_t model_id;
 } sa_described;
 
-// After success, release the signature.
+// The caller releases the signature. It comes first in the struct, so SA_SCOPED does that.
 SA_TOOL_API aclError sa_desc_read(const aclmdlDesc *handle, sa_described *out_described);
 
 // Fills all of `out_dims`. A name that is too long is cut.

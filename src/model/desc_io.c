@@ -33,44 +33,39 @@ static bool find_name(const sa_signature *signature, side which, const char *nam
     return false;
 }
 
-// As sa_desc_read, for a description that has this port.
+// As sa_desc_read, and checks the index.
 static aclError read_io(const aclmdlDesc *desc, side which, size_t index, sa_described *out)
 {
     SA_TRY(sa_desc_read(desc, out));
     size_t count = count_of(out->signature, which);
     if (index < count)
         return ACL_SUCCESS;
-    sa_release(out->signature);
     return SA_INVALID("index is %zu; it must be below the number of %ss, %zu", index,
                       side_names[which], count);
 }
 
 // The description keeps what the result points to.
-static sa_io_desc input_or_none(const aclmdlDesc *desc, side which, size_t index)
+static sa_io_desc io_or_none(const aclmdlDesc *desc, side which, size_t index)
 {
-    sa_described described;
+    SA_SCOPED sa_described described = {0};
     if (read_io(desc, which, index, &described) != ACL_SUCCESS)
         return (sa_io_desc){.name = "", .type = ACL_DT_UNDEFINED, .format = ACL_FORMAT_UNDEFINED};
-    sa_io_desc io = descs_of(described.signature, which)[index];
-    sa_release(described.signature);
-    return io;
+    return descs_of(described.signature, which)[index];
 }
 
 static size_t count_or_zero(const aclmdlDesc *desc, side which)
 {
-    sa_described described;
+    SA_SCOPED sa_described described = {0};
     if (sa_desc_read(desc, &described) != ACL_SUCCESS)
         return 0;
-    size_t count = count_of(described.signature, which);
-    sa_release(described.signature);
-    return count;
+    return count_of(described.signature, which);
 }
 
 typedef struct short_name {
     char text[ACL_MAX_TENSOR_NAME_LEN];
 } short_name;
 
-// The port's name if it fits. Otherwise an alias, followed if need be by _a to _z, _aa and so on.
+// The tensor's name if it fits. Otherwise an alias, followed if need be by _a to _z, _aa and so on.
 static short_name name_for_dims(const sa_described *described, side which, size_t index)
 {
     const sa_signature *signature = described->signature;
@@ -94,12 +89,11 @@ static aclError get_dims(const aclmdlDesc *desc, side which, size_t index, bool 
                          aclmdlIODims *dims)
 {
     SA_REQUIRE(dims);
-    sa_described described;
+    SA_SCOPED sa_described described = {0};
     SA_TRY(read_io(desc, which, index, &described));
     const sa_io_desc *io = &descs_of(described.signature, which)[index];
     sa_fill_dims(dims, name_for_dims(&described, which, index).text,
                  as_stored ? io->stored_dims : io->shape.dims, io->shape.rank);
-    sa_release(described.signature);
     return ACL_SUCCESS;
 }
 
@@ -122,16 +116,14 @@ static aclError get_index(const aclmdlDesc *desc, side which, const char *name, 
 {
     SA_REQUIRE(name);
     SA_REQUIRE(index);
-    sa_described described;
+    SA_SCOPED sa_described described = {0};
     SA_TRY(sa_desc_read(desc, &described));
     const sa_signature *signature = described.signature;
     bool found = find_name(signature, which, name, index);
     for (size_t i = 0; i < signature->output_count && which == OUTPUT && !found; i++)
         if ((found = strcmp(signature->outputs[i].tensor_name, name) == 0))
             *index = i;
-    aclError status = found ? ACL_SUCCESS : refuse_name(signature, which, name);
-    sa_release(described.signature);
-    return status;
+    return found ? ACL_SUCCESS : refuse_name(signature, which, name);
 }
 
 size_t aclmdlGetNumInputs(aclmdlDesc *modelDesc)
@@ -143,25 +135,25 @@ size_t aclmdlGetNumInputs(aclmdlDesc *modelDesc)
 size_t aclmdlGetInputSizeByIndex(aclmdlDesc *modelDesc, size_t index)
 {
     SA_ENTER_OR(0);
-    return input_or_none(modelDesc, INPUT, index).size;
+    return io_or_none(modelDesc, INPUT, index).size;
 }
 
 const char *aclmdlGetInputNameByIndex(const aclmdlDesc *modelDesc, size_t index)
 {
     SA_ENTER_OR("");
-    return input_or_none(modelDesc, INPUT, index).name;
+    return io_or_none(modelDesc, INPUT, index).name;
 }
 
 aclFormat aclmdlGetInputFormat(const aclmdlDesc *modelDesc, size_t index)
 {
     SA_ENTER_OR(ACL_FORMAT_UNDEFINED);
-    return input_or_none(modelDesc, INPUT, index).format;
+    return io_or_none(modelDesc, INPUT, index).format;
 }
 
 aclDataType aclmdlGetInputDataType(const aclmdlDesc *modelDesc, size_t index)
 {
     SA_ENTER_OR(ACL_DT_UNDEFINED);
-    return input_or_none(modelDesc, INPUT, index).type;
+    return io_or_none(modelDesc, INPUT, index).type;
 }
 
 aclError aclmdlGetInputIndexByName(const aclmdlDesc *modelDesc, const char *name, size_t *index)
@@ -185,25 +177,25 @@ size_t aclmdlGetNumOutputs(aclmdlDesc *modelDesc)
 size_t aclmdlGetOutputSizeByIndex(aclmdlDesc *modelDesc, size_t index)
 {
     SA_ENTER_OR(0);
-    return input_or_none(modelDesc, OUTPUT, index).size;
+    return io_or_none(modelDesc, OUTPUT, index).size;
 }
 
 const char *aclmdlGetOutputNameByIndex(const aclmdlDesc *modelDesc, size_t index)
 {
     SA_ENTER_OR("");
-    return input_or_none(modelDesc, OUTPUT, index).name;
+    return io_or_none(modelDesc, OUTPUT, index).name;
 }
 
 aclFormat aclmdlGetOutputFormat(const aclmdlDesc *modelDesc, size_t index)
 {
     SA_ENTER_OR(ACL_FORMAT_UNDEFINED);
-    return input_or_none(modelDesc, OUTPUT, index).format;
+    return io_or_none(modelDesc, OUTPUT, index).format;
 }
 
 aclDataType aclmdlGetOutputDataType(const aclmdlDesc *modelDesc, size_t index)
 {
     SA_ENTER_OR(ACL_DT_UNDEFINED);
-    return input_or_none(modelDesc, OUTPUT, index).type;
+    return io_or_none(modelDesc, OUTPUT, index).type;
 }
 
 aclError aclmdlGetOutputIndexByName(const aclmdlDesc *modelDesc, const char *name, size_t *index)
@@ -229,7 +221,7 @@ aclError aclmdlGetInputDimsRange(const aclmdlDesc *modelDesc, size_t index,
 {
     SA_ENTER();
     SA_REQUIRE(dimsRange);
-    sa_described described;
+    SA_SCOPED sa_described described = {0};
     SA_TRY(read_io(modelDesc, INPUT, index, &described));
     const sa_io_desc *io = &described.signature->input_descs[index];
     *dimsRange =
@@ -238,7 +230,6 @@ aclError aclmdlGetInputDimsRange(const aclmdlDesc *modelDesc, size_t index,
         dimsRange->range[i][0] = io->ranges[i].low;
         dimsRange->range[i][1] = io->ranges[i].high;
     }
-    sa_release(described.signature);
     return ACL_SUCCESS;
 }
 
@@ -266,11 +257,9 @@ aclError aclmdlGetCurOutputDims(const aclmdlDesc *modelDesc, size_t index, aclmd
 {
     SA_ENTER();
     SA_REQUIRE(dims);
-    sa_described described;
+    SA_SCOPED sa_described described = {0};
     SA_TRY(read_io(modelDesc, OUTPUT, index, &described));
-    aclError status = get_current_dims(&described, index, dims);
-    sa_release(described.signature);
-    return status;
+    return get_current_dims(&described, index, dims);
 }
 
 static const char *real_name(const sa_described *described, side which, const char *name)
@@ -287,12 +276,11 @@ const char *aclmdlGetTensorRealName(const aclmdlDesc *modelDesc, const char *nam
 {
     SA_ENTER_OR(NULL);
     SA_REQUIRE_OR(name, NULL);
-    sa_described described;
+    SA_SCOPED sa_described described = {0};
     if (sa_desc_read(modelDesc, &described) != ACL_SUCCESS)
         return NULL;
     const char *real = real_name(&described, INPUT, name);
     if (!real && !(real = real_name(&described, OUTPUT, name)))
         sa_error_report("name is \"%s\"; it must be the name or alias of an input or output", name);
-    sa_release(described.signature);
     return real;
 }

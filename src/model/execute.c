@@ -118,8 +118,8 @@ static aclError check_null(const sa_run *self, size_t index, const sa_io_desc *i
     return SA_BAD_RUN("the address in the buffer of %s must not be NULL", io->label);
 }
 
-// How many bytes the run uses may depend on what earlier tasks write. So this only takes hold of
-// the block, and gives the span the most that it could come to.
+// How many bytes the run uses may depend on what earlier tasks write. So this only retains the
+// block, and gives the span its largest possible size.
 static aclError open_buffer(sa_run *self, size_t index, const sa_io_desc *io, sa_access access)
 {
     sa_run_slot *slot = &self->slots[index];

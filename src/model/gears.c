@@ -140,12 +140,11 @@ aclError aclmdlGetDynamicBatch(const aclmdlDesc *modelDesc, aclmdlBatch *batch)
 {
     SA_ENTER();
     SA_REQUIRE(batch);
-    sa_described described;
+    SA_SCOPED sa_described described = {0};
     SA_TRY(sa_desc_read(modelDesc, &described));
     *batch = (aclmdlBatch){.batchCount = count_of_kind(described.signature, SA_GEARS_BATCH)};
     for (size_t i = 0; i < batch->batchCount; i++)
         batch->batch[i] = (uint64_t)described.signature->gears[i];
-    sa_release(described.signature);
     return ACL_SUCCESS;
 }
 
@@ -154,12 +153,11 @@ aclError aclmdlGetDynamicHW(const aclmdlDesc *modelDesc, size_t index, aclmdlHW 
     SA_ENTER();
     (void)index;
     SA_REQUIRE(hw);
-    sa_described described;
+    SA_SCOPED sa_described described = {0};
     SA_TRY(sa_desc_read(modelDesc, &described));
     *hw = (aclmdlHW){.hwCount = count_of_kind(described.signature, SA_GEARS_SIZE)};
     for (size_t i = 0; i < 2 * hw->hwCount; i++)
         hw->hw[i / 2][i % 2] = (uint64_t)described.signature->gears[i];
-    sa_release(described.signature);
     return ACL_SUCCESS;
 }
 
@@ -177,10 +175,9 @@ aclError aclmdlGetInputDynamicGearCount(const aclmdlDesc *modelDesc, size_t inde
     SA_ENTER();
     SA_REQUIRE(gearCount);
     SA_TRY(check_all_inputs(index));
-    sa_described described;
+    SA_SCOPED sa_described described = {0};
     SA_TRY(sa_desc_read(modelDesc, &described));
     *gearCount = count_of_kind(described.signature, SA_GEARS_DIMS);
-    sa_release(described.signature);
     return ACL_SUCCESS;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/entry.h"
 #include "base/fpenv.h"
+#include "base/resource.h"
 #include "compiler/convert.h"
 #include "model/model.h"
 #include "om/om.h"
@@ -27,22 +28,19 @@ static aclError deliver(const request *self, sa_bytes image, sa_signature *signa
     return self->out_id ? sa_model_add(image, signature, self->out_id) : ACL_SUCCESS;
 }
 
-static aclError serve_om(const request *self, sa_model_source *source)
+static aclError serve_om(const request *self, const sa_model_source *source)
 {
     sa_bytes image = source->bytes;
-    SA_TRY(sa_om_check_header(image));
-    SA_TRY(sa_model_source_complete(source));
-    sa_signature *signature;
+    SA_SCOPED sa_signature *signature = NULL;
     SA_TRY(sa_om_read(image, &signature));
     // A right CRC does not prove that atc wrote it, and the engine would open any file it names.
     aclError status = sa_onnx_check(image, NULL);
     if (status == ACL_SUCCESS)
         status = deliver(self, image, signature);
-    sa_release(signature);
     return status;
 }
 
-static aclError serve_onnx(const request *self, sa_model_source *source)
+static aclError serve_onnx(const request *self, const sa_model_source *source)
 {
     if (!self->out_id && !self->out_signature)
         return sa_onnx_check(source->bytes, source->path);
@@ -55,7 +53,7 @@ static aclError serve_onnx(const request *self, sa_model_source *source)
     return status == ACL_ERROR_INVALID_PARAM ? ACL_ERROR_GE_LOAD_MODEL : status;
 }
 
-static aclError serve(const request *self, sa_model_source *source)
+static aclError serve(const request *self, const sa_model_source *source)
 {
     sa_model_kind kind = sa_om_recognise(source->bytes);
     if (kind == SA_VENDOR_OM)
@@ -66,12 +64,12 @@ static aclError serve(const request *self, sa_model_source *source)
 static aclError from_file(request self, const char *argument)
 {
     sa_model_source source;
-    aclError status = sa_model_source_open(self.path, argument, &source);
+    aclError status = sa_model_source_read(self.path, argument, &source);
     sa_fpenv before = sa_fpenv_push(); // AIPP settings are parsed from decimals.
     if (status == ACL_SUCCESS)
         status = serve(&self, &source);
     sa_fpenv_pop(before);
-    sa_model_source_close(&source);
+    sa_free((void *)source.bytes.data);
     return status;
 }
 

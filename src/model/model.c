@@ -100,7 +100,7 @@ void sa_model_end_use(sa_model *model)
     pthread_mutex_unlock(&table_lock);
 }
 
-// A blocking callback holds up its stream, and with it perhaps the runs that it would wait for.
+// A blocking callback holds up its stream, so waiting here for that stream's runs could deadlock.
 static aclError check_can_wait(uint32_t id)
 {
     sa_model *model;

@@ -34,7 +34,7 @@ typedef struct sa_run {
     sa_access_set *accesses;
 } sa_run;
 
-// Checks that the buffer of a port holds `size` bytes, and narrows its span to them.
+// Checks that the buffer of an input or output holds `size` bytes, and narrows its span to them.
 aclError sa_run_claim(sa_run *run, size_t index, const sa_io_desc *io, size_t size);
 
 // In this order. The first two point the workspace's tensors at their data.

@@ -1,4 +1,4 @@
-// Tells checked mode what a run touches.
+// Tells checked mode what a run accesses.
 
 #include "aipp/colour.h"
 #include "model/run.h"

@@ -9,7 +9,7 @@
 #include "runtime/allocation.h"
 #include "runtime/data_buffer.h"
 
-// One output, in each of the arrays that speak of it.
+// One output's entries in the run's arrays.
 typedef struct output {
     const sa_io_desc *io;
     size_t slot_index, tensor_index;
@@ -58,7 +58,8 @@ aclError sa_run_prepare_outputs(sa_run *run)
     return ACL_SUCCESS;
 }
 
-// The program's own stores are not seen, but they would show in a block that starts as zeros.
+// The program's own stores are not tracked, but a block starts as zeros, so other bytes reveal
+// them.
 static bool block_holds_nothing_else(const output *self)
 {
     const sa_block *block = self->span->block;
@@ -79,7 +80,7 @@ static bool block_is_in_another_buffer(const sa_run *run, const sa_span *span)
     return false;
 }
 
-// Real programs state less than they allocated, and the chip does not look.
+// Real programs state a smaller size than they allocated, and the chip does not check it.
 static aclError outgrow(sa_run *run, const output *self)
 {
     size_t size = self->tensor->size;

@@ -3,7 +3,7 @@
 #include "base/resource.h"
 #include "onnx/status.h"
 
-enum { ALIGNMENT = 64, PAGED_FROM = 2 << 20 }; // From there on, huge pages pay.
+enum { ALIGNMENT = 64, PAGED_FROM = 2 << 20 }; // From this size on, huge pages are faster.
 
 static size_t tensor_count(const sa_signature *signature)
 {

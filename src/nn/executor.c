@@ -24,11 +24,10 @@ aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor)
 {
     SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
     SA_REQUIRE_OR(executor, ACLNN_ERR_INNER_NULLPTR);
-    sa_executor *self = sa_handle_get(executor, &sa_executor_type, "executor");
+    SA_SCOPED sa_executor *self = sa_handle_get(executor, &sa_executor_type, "executor");
     if (!self)
         return sa_executor_refuse();
     atomic_store(&self->repeatable, true);
-    sa_release(self);
     return ACLNN_SUCCESS;
 }
 
@@ -84,12 +83,10 @@ static aclnnStatus set_address(aclOpExecutor *executor, numbering among, size_t 
 {
     SA_REQUIRE_OR(executor, ACLNN_ERR_INNER_NULLPTR);
     SA_REQUIRE_OR(tensor, ACLNN_ERR_INNER_NULLPTR);
-    sa_executor *self = sa_handle_get(executor, &sa_executor_type, "executor");
+    SA_SCOPED sa_executor *self = sa_handle_get(executor, &sa_executor_type, "executor");
     if (!self)
         return sa_executor_refuse();
-    aclnnStatus status = rebind(self, among, index, tensor, address);
-    sa_release(self);
-    return status;
+    return rebind(self, among, index, tensor, address);
 }
 
 #define DEFINE_SETTER(function, among)                                                   \

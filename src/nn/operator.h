@@ -87,6 +87,8 @@ typedef struct sa_op {
     aclnnStatus (*prepare)(sa_plan *plan);
     int variant;       // For a `prepare` that several operators share.
     unsigned families; // The sa_family bits of the chips that have it; 0 for all.
+    // Optional: checks that must come after those of the types, and before those of the layouts.
+    aclnnStatus (*check_first)(const sa_plan *plan);
 } sa_op;
 
 #define SA_PARAMS(...) ((const sa_param[]){__VA_ARGS__, {0}})

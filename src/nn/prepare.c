@@ -103,20 +103,26 @@ static aclnnStatus make_plan(sa_executor *self, const sa_argument *arguments)
     sa_plan *plan = &self->plan;
     for (size_t i = 0; plan->op->params[i].name; i++)
         SA_TRY(copy_argument(self, &plan->op->params[i], arguments[i], &plan->args[i]));
+    for (size_t i = 0; i < plan->view_count; i++)
+        if (self->params[i]->types)
+            SA_TRY(sa_validate_type(&plan->views[i], self->params[i]->types, ""));
+    if (plan->op->check_first)
+        SA_TRY(plan->op->check_first(plan));
     plan->is_empty = true;
     for (size_t i = 0; i < plan->view_count; i++) {
         const sa_param *param = self->params[i];
         const sa_view *view = &plan->views[i];
-        if (param->types)
-            SA_TRY(sa_validate_type(view, param->types, ""));
-        SA_TRY(sa_validate_layout(view, param->least_rank,
-                                  param->most_rank ? param->most_rank : SA_MAX_VIEW_RANK));
-        if (sa_param_is_written(param)) {
-            SA_TRY(sa_validate_writable(view));
-            plan->is_empty &= view->count == 0;
-        }
+        SA_TRY(sa_validate_rank(view, param->least_rank,
+                                param->most_rank ? param->most_rank : SA_MAX_VIEW_RANK));
+        plan->is_empty &= !sa_param_is_written(param) || view->count == 0;
     }
-    return plan->op->prepare(plan);
+    for (size_t i = 0; i < plan->view_count; i++)
+        SA_TRY(sa_validate_format(&plan->views[i]));
+    SA_TRY(plan->op->prepare(plan));
+    for (size_t i = 0; i < plan->view_count; i++)
+        if (sa_param_is_written(self->params[i]))
+            SA_TRY(sa_validate_writable(&plan->views[i]));
+    return ACLNN_SUCCESS;
 }
 
 aclnnStatus sa_op_prepare(sa_call call, const sa_op *op, const sa_argument *arguments,

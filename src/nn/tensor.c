@@ -130,24 +130,22 @@ aclnnStatus aclDestroyTensor(const aclTensor *tensor)
 
 bool sa_tensor_view(const aclTensor *tensor, const char *argument, sa_view *out_view)
 {
-    tensor_object *self = sa_handle_get(tensor, &sa_tensor_type, argument);
+    SA_SCOPED tensor_object *self = sa_handle_get(tensor, &sa_tensor_type, argument);
     if (!self)
         return false;
     *out_view = self->view;
     out_view->name = argument;
     out_view->base = atomic_load(&self->base);
-    sa_release(self);
     return true;
 }
 
 bool sa_tensor_set_base(aclTensor *tensor, const char *argument, void *base)
 {
-    tensor_object *self = sa_handle_get(tensor, &sa_tensor_type, argument);
+    SA_SCOPED tensor_object *self = sa_handle_get(tensor, &sa_tensor_type, argument);
     if (!self)
         return false;
     sa_memory_note_address(base);
     atomic_store(&self->base, base);
-    sa_release(self);
     return true;
 }
 
@@ -160,7 +158,7 @@ static aclnnStatus copy_list(const aclTensor *tensor, list which, int64_t **out_
 {
     *out_values = NULL;
     *out_count = 0;
-    tensor_object *self = sa_handle_get(tensor, &sa_tensor_type, "tensor");
+    SA_SCOPED tensor_object *self = sa_handle_get(tensor, &sa_tensor_type, "tensor");
     if (!self)
         return sa_nn_handle_error(tensor);
     size_t count = which == STORAGE_DIMS ? self->storage_rank : self->view.rank;
@@ -171,7 +169,6 @@ static aclnnStatus copy_list(const aclTensor *tensor, list which, int64_t **out_
         *out_values = memcpy(values, list_of(self, which), size);
         *out_count = count;
     }
-    sa_release(self);
     return values ? ACLNN_SUCCESS
                   : SA_FAIL(ACLNN_ERR_INNER, "there is no memory for the result (%zu bytes)", size);
 }

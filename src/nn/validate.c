@@ -98,7 +98,7 @@ static bool is_plain(aclFormat format)
            format == ACL_FORMAT_NC || format == ACL_FORMAT_NCL;
 }
 
-aclnnStatus sa_validate_layout(const sa_view *view, size_t least, size_t most)
+aclnnStatus sa_validate_rank(const sa_view *view, size_t least, size_t most)
 {
     if (!view->name)
         return ACLNN_SUCCESS;
@@ -107,7 +107,12 @@ aclnnStatus sa_validate_layout(const sa_view *view, size_t least, size_t most)
     if (view->rank < least || view->rank > most)
         return SA_NN_INVALID("%s has rank %zu; it must be from %zu to %zu", view->name, view->rank,
                              least, most);
-    if (!is_plain(view->format))
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus sa_validate_format(const sa_view *view)
+{
+    if (view->name && !is_plain(view->format))
         return SA_NN_INVALID(
             "%s has format %d; it must be ND, or one that counts as ND: NCHW, NHWC, "
             "HWCN, NDHWC, NCDHW, NC or NCL",
@@ -155,7 +160,7 @@ aclnnStatus sa_validate_shape(const sa_view *view, const sa_view *plain, bool pa
 {
     SA_TRY(sa_validate_same_rank(view, plain));
     if (packed || view->type == ACL_INT4)
-        SA_TRY(sa_validate_layout(view, 1, SA_MAX_VIEW_RANK));
+        SA_TRY(sa_validate_rank(view, 1, SA_MAX_VIEW_RANK));
     for (size_t i = 0; i < view->rank; i++) {
         int64_t values = packed && i + 1 == view->rank ? 8 : 1;
         if (plain->dims[i] % values != 0 || plain->dims[i] / values != view->dims[i])

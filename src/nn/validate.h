@@ -26,8 +26,9 @@ aclnnStatus sa_validate_scalar_type(const char *name, aclDataType type, uint64_t
 aclnnStatus sa_validate_output_type(const char *attribute, int64_t type, uint64_t types,
                                     const sa_view *output);
 
-// The rank is from `least` to `most`, and the format is a plain one.
-aclnnStatus sa_validate_layout(const sa_view *view, size_t least, size_t most);
+aclnnStatus sa_validate_rank(const sa_view *view, size_t least, size_t most);
+// The format is ND, or one that counts as ND.
+aclnnStatus sa_validate_format(const sa_view *view);
 
 aclnnStatus sa_validate_same_rank(const sa_view *view, const sa_view *model);
 

@@ -73,12 +73,11 @@ static aclnnStatus destroy_list(const void *handle, const sa_object_type *type,
 {
     if (!handle)
         return ACLNN_SUCCESS;
-    values *list = sa_handle_take(handle, type, "list");
+    SA_SCOPED values *list = sa_handle_take(handle, type, "list");
     if (!list)
         return ACLNN_ERR_PARAM_INVALID;
     for (size_t i = 0; i < list->count; i++)
         sa_handle_close(list->items[i], member_type, NULL);
-    sa_release(list);
     return ACLNN_SUCCESS;
 }
 
@@ -86,23 +85,21 @@ static aclnnStatus get_size(const void *handle, const sa_object_type *type, cons
                             uint64_t *size)
 {
     SA_REQUIRE_OR(size, ACLNN_ERR_PARAM_NULLPTR);
-    values *self = sa_handle_get(handle, type, argument);
+    SA_SCOPED values *self = sa_handle_get(handle, type, argument);
     if (!self)
         return sa_nn_handle_error(handle);
     *size = self->count;
-    sa_release(self);
     return ACLNN_SUCCESS;
 }
 
 bool sa_scalar_get(const aclScalar *scalar, const char *argument, sa_scalar *out_scalar)
 {
-    values *self = sa_handle_get(scalar, &scalar_type, argument);
+    SA_SCOPED values *self = sa_handle_get(scalar, &scalar_type, argument);
     if (!self)
         return false;
     *out_scalar = (sa_scalar){.given = true, .type = self->type};
     memcpy(&out_scalar->bits, self->items,
            sa_min(sa_dtype_size(self->type), sizeof out_scalar->bits));
-    sa_release(self);
     return true;
 }
 

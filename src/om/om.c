@@ -28,7 +28,7 @@ enum {
     SIGNATURE_AT = CRC_AT + CRC_DIGITS,
 };
 
-// This mark is seen even if a damaged length hides all the fields.
+// The producer's name is found even if a damaged length hides all the fields.
 static bool starts_with_key(sa_bytes image)
 {
     return image.size >= KEY_AT &&
@@ -66,7 +66,7 @@ static void format_crc(sa_bytes image, char out_digits[CRC_DIGITS + 1])
     snprintf(out_digits, CRC_DIGITS + 1, "%08x", (uint32_t)crc);
 }
 
-aclError sa_om_check_header(sa_bytes image)
+static aclError check_header(sa_bytes image)
 {
     int64_t version, length;
     if (image.size < SIGNATURE_AT || !starts_with_key(image) ||
@@ -87,7 +87,7 @@ aclError sa_om_check_header(sa_bytes image)
 
 aclError sa_om_read(sa_bytes image, sa_signature **out_signature)
 {
-    SA_TRY(sa_om_check_header(image));
+    SA_TRY(check_header(image));
     char crc[CRC_DIGITS + 1];
     format_crc(image, crc);
     sa_wire first = {.rest = image};

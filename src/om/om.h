@@ -16,8 +16,6 @@ sa_model_kind sa_om_recognise(sa_bytes image);
 // Explains why a vendor's file cannot be used, and returns ACL_ERROR_PARSE_MODEL.
 aclError sa_om_refuse_vendor(void);
 
-// Checks the version and the length, which the first hundred bytes give.
-aclError sa_om_check_header(sa_bytes image);
 // Checks every byte of one of our files, and gives its signature.
 aclError sa_om_read(sa_bytes image, sa_signature **out_signature);
 

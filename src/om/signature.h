@@ -59,7 +59,7 @@ typedef enum sa_io_role {
     SA_ROLE_PARAMETERS,
 } sa_io_role;
 
-// An input or output as programs see it. Ports are derived.
+// An input or output as programs see it. These descriptors are derived.
 typedef struct sa_io_desc {
     sa_io_role role;
     const char *name;
@@ -97,7 +97,8 @@ typedef struct sa_signature {
     size_t *listed; // The inputs that --input_shape names, in its order.
     size_t listed_count;
 
-    // Derived. Input ports are the graph's inputs, the gear input, and the parameter inputs.
+    // Derived. The input descriptors are the graph's inputs, the gear input, and the parameter
+    // inputs.
     sa_io_desc *input_descs, *output_descs;
     size_t input_desc_count;
     bool ranged;            // Some input is.

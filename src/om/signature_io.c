@@ -1,7 +1,5 @@
 // Derives the inputs and outputs that programs see, and checks that a signature is consistent.
 
-#include <string.h>
-
 #include "aipp/dynamic.h"
 #include "base/arith.h"
 #include "base/text.h"
@@ -199,7 +197,8 @@ aclError sa_signature_complete_inputs(sa_signature *self)
     return ACL_SUCCESS;
 }
 
-// Describes the gear in which the output is largest. An open dim counts as 1, and beats no dim.
+// Describes the gear in which the output is largest. An open dim counts as 1, and a shape of
+// unknown rank as smallest.
 static aclError describe_output(const sa_signature *self, sa_output *output, sa_io_desc *io)
 {
     *io = (sa_io_desc){.name = output->name, .type = output->type, .format = ACL_FORMAT_ND};

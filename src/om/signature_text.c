@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "base/resource.h"
 #include "om/signature.h"
 #include "onnx/onnx.h"
 #include "onnx/status.h"

@@ -1,22 +1,14 @@
-// A model of any kind, in a file or in memory. A file's weights are read last, so that a large
-// model is refused as quickly as a small one.
+// A model of any kind, in a file or in memory.
 #pragma once
 
 #include "acl/acl_base.h"
-#include "base/lazy_file.h"
 #include "onnx/wire.h"
 
-// For a model in memory, set `bytes` alone, or `path` too.
 typedef struct sa_model_source {
-    sa_bytes bytes;   // Untrusted. Until the source is complete, its bulk may read as zeros.
-    const char *path; // Beside which external weights lie.
-    const char *argument;
-    sa_lazy_file file;
+    sa_bytes bytes;   // Untrusted.
+    const char *path; // Beside which external weights lie. NULL for a model in memory.
 } sa_model_source;
 
-// Both fail as loading does, and `argument` names the path in messages. Close the source even
-// after a failure.
-SA_TOOL_API aclError sa_model_source_open(const char *path, const char *argument,
-                                          sa_model_source *out_source);
-aclError sa_model_source_complete(sa_model_source *source);
-SA_TOOL_API void sa_model_source_close(sa_model_source *source);
+// Fails as loading does; `argument` names the path in messages. The size is checked before anything
+// is read. Free the bytes with sa_free.
+aclError sa_model_source_read(const char *path, const char *argument, sa_model_source *out_source);

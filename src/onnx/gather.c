@@ -118,7 +118,7 @@ static aclError copy_message(copier *self, sa_bytes message, sa_part parent, uns
     while (sa_wire_next(&wire)) {
         sa_part child = sa_part_of_field(parent, wire.tag);
         SA_TRY(count_field(self, parent, wire.tag, child));
-        if (child == SA_PART_PLAIN || child == SA_PART_BULK) {
+        if (child == SA_PART_PLAIN) {
             sa_wire_put_field(self->out, &wire);
         } else if (child == SA_PART_SHAPE) {
             copy_shape(self, &wire);

@@ -1,5 +1,5 @@
-// Questions about a graph, each answered by flooding a network of edges. That takes linear time,
-// and does not rely on the order of the nodes.
+// Data-flow questions about a graph, each answered by a reachability search. That takes linear
+// time, and does not rely on the order of the nodes.
 
 #include "base/resource.h"
 #include "onnx/graph.h"

@@ -2,7 +2,7 @@
 
 #include "onnx/onnx.h"
 
-enum { MOST_FIELDS = 8 };
+enum { MOST_FIELDS = 6 };
 
 // By parent. Any other field is plain.
 static const struct {
@@ -13,35 +13,23 @@ static const struct {
                        {ONNX_MODEL_FUNCTION, SA_PART_FUNCTION},
                        {ONNX_MODEL_TRAINING, SA_PART_DROPPED},
                        {ONNX_MODEL_PRODUCER_NAME, SA_PART_DROPPED},
-                       {ONNX_MODEL_PRODUCER_VERSION, SA_PART_DROPPED},
-                       {ONNX_MODEL_DOC, SA_PART_BULK}},
+                       {ONNX_MODEL_PRODUCER_VERSION, SA_PART_DROPPED}},
     [SA_PART_FUNCTION] = {{ONNX_FUNCTION_NODE, SA_PART_NODE},
                           {ONNX_FUNCTION_ATTRIBUTE, SA_PART_ATTRIBUTE},
-                          {ONNX_FUNCTION_VALUE_INFO, SA_PART_DROPPED},
-                          {ONNX_FUNCTION_DOC, SA_PART_BULK}},
+                          {ONNX_FUNCTION_VALUE_INFO, SA_PART_DROPPED}},
     [SA_PART_GRAPH] = {{ONNX_GRAPH_NODE, SA_PART_NODE},
                        {ONNX_GRAPH_INITIALIZER, SA_PART_TENSOR},
                        {ONNX_GRAPH_SPARSE_INITIALIZER, SA_PART_SPARSE},
-                       {ONNX_GRAPH_VALUE_INFO, SA_PART_DROPPED},
-                       {ONNX_GRAPH_DOC, SA_PART_BULK}},
-    [SA_PART_NODE] = {{ONNX_NODE_ATTRIBUTE, SA_PART_ATTRIBUTE}, {ONNX_NODE_DOC, SA_PART_BULK}},
+                       {ONNX_GRAPH_VALUE_INFO, SA_PART_DROPPED}},
+    [SA_PART_NODE] = {{ONNX_NODE_ATTRIBUTE, SA_PART_ATTRIBUTE}},
     [SA_PART_ATTRIBUTE] = {{ONNX_ATTRIBUTE_TENSOR, SA_PART_TENSOR},
                            {ONNX_ATTRIBUTE_TENSORS, SA_PART_TENSOR},
                            {ONNX_ATTRIBUTE_SPARSE, SA_PART_SPARSE},
                            {ONNX_ATTRIBUTE_SPARSES, SA_PART_SPARSE},
                            {ONNX_ATTRIBUTE_GRAPH, SA_PART_SUBGRAPH},
-                           {ONNX_ATTRIBUTE_GRAPHS, SA_PART_SUBGRAPH},
-                           {ONNX_ATTRIBUTE_DOC, SA_PART_BULK}},
+                           {ONNX_ATTRIBUTE_GRAPHS, SA_PART_SUBGRAPH}},
     [SA_PART_SPARSE] = {{ONNX_SPARSE_VALUES, SA_PART_TENSOR},
                         {ONNX_SPARSE_INDICES, SA_PART_TENSOR}},
-    [SA_PART_TENSOR] = {{ONNX_TENSOR_RAW_DATA, SA_PART_BULK},
-                        {ONNX_TENSOR_FLOAT_DATA, SA_PART_BULK},
-                        {ONNX_TENSOR_DOUBLE_DATA, SA_PART_BULK},
-                        {ONNX_TENSOR_INT32_DATA, SA_PART_BULK},
-                        {ONNX_TENSOR_INT64_DATA, SA_PART_BULK},
-                        {ONNX_TENSOR_UINT64_DATA, SA_PART_BULK},
-                        {ONNX_TENSOR_STRING_DATA, SA_PART_BULK},
-                        {ONNX_TENSOR_DOC, SA_PART_BULK}},
     [SA_PART_SUBGRAPH] = {{ONNX_GRAPH_INPUT, SA_PART_VALUE}, {ONNX_GRAPH_OUTPUT, SA_PART_VALUE}},
     [SA_PART_VALUE] = {{ONNX_VALUE_TYPE, SA_PART_TYPE}},
     [SA_PART_TYPE] = {{ONNX_TYPE_TENSOR, SA_PART_TENSOR_TYPE},

@@ -1,4 +1,4 @@
-// What each field of an ONNX model is to those who walk it: the file's reader, and the copier.
+// What each field of an ONNX model is, for code that copies one.
 #pragma once
 
 #include <stdbool.h>
@@ -7,9 +7,8 @@
 enum { SA_MAX_MESSAGE_DEPTH = 100 }; // Protobuf's own limit.
 
 typedef enum sa_part {
-    // These three are not entered.
+    // These two are not entered.
     SA_PART_PLAIN,
-    SA_PART_BULK,    // Tensors' data and doc strings, which no limit and no plan depends on.
     SA_PART_DROPPED, // What conversion leaves out.
 
     SA_PART_MODEL,

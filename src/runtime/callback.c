@@ -57,24 +57,22 @@ aclError aclrtLaunchCallback(aclrtCallback fn, void *userData, aclrtCallbackBloc
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "blockType is %d; it must be ACL_CALLBACK_NO_BLOCK or ACL_CALLBACK_BLOCK",
                        (int)blockType);
-    sa_stream *self;
+    SA_SCOPED sa_stream *self = NULL;
     SA_TRY(sa_stream_find_own(stream, &self));
-    sa_callback_queue *queue = sa_stream_callbacks(self);
+    SA_SCOPED sa_callback_queue *queue = sa_stream_callbacks(self);
     aclError status =
         queue ? launch(self, sa_callback_new(queue, fn, userData), blockType == ACL_CALLBACK_BLOCK)
               : SA_FAIL(ACL_ERROR_RT_STREAM_NO_CB_REG,
                         "stream (%p) has no thread to run callbacks; aclrtSubscribeReport must "
                         "come first",
                         stream);
-    sa_release(queue);
-    sa_release(self);
     return status;
 }
 
 aclError aclrtSubscribeReport(uint64_t threadId, aclrtStream stream)
 {
     SA_ENTER();
-    sa_stream *self;
+    SA_SCOPED sa_stream *self = NULL;
     SA_TRY(sa_stream_find(stream, &self));
     sa_lock(self);
     aclError status =
@@ -84,7 +82,6 @@ aclError aclrtSubscribeReport(uint64_t threadId, aclrtStream stream)
                       self->callbacks->thread)
             : sa_callback_queue_open(threadId, self->context->device, self, &self->callbacks);
     sa_unlock(self);
-    sa_release(self);
     return status;
 }
 

@@ -4,7 +4,7 @@
 #include "base/entry.h"
 #include "runtime/stream.h"
 
-// Streams retain their context, so it can go only once it has let go of them.
+// Streams retain their context, so the context must release them before it can be freed.
 static void close_streams(sa_context *context)
 {
     sa_streams_close((sa_scope){.context = context}, false);

@@ -75,10 +75,8 @@ static aclError run_fill(const sa_command *command, sa_access_set *accesses)
 static bool is_device_memory(const void *address)
 {
     bool freed;
-    sa_block *block = sa_memory_find(address, &freed);
-    bool on_device = freed || (block && block->kind != SA_BLOCK_PINNED);
-    sa_release(block);
-    return on_device;
+    SA_SCOPED sa_block *block = sa_memory_find(address, &freed);
+    return freed || (block && block->kind != SA_BLOCK_PINNED);
 }
 
 static aclError read_kind(aclrtMemcpyKind kind, const void *dst, const void *src, direction *out)
@@ -117,7 +115,7 @@ static aclError check_count(size_t count, size_t limit, const char *limit_name)
 
 static sa_place place_of(int side, direction sides)
 {
-    // On a board, all memory is the device's.
+    // In device run mode, all memory is the device's.
     if (!sides.stated || sa_settings_get()->device_mode)
         return SA_ANYWHERE;
     return sides.on_device[side] ? SA_DEVICE_REQUIRED : SA_HOST_EXPECTED;

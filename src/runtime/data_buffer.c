@@ -1,7 +1,6 @@
 #include "runtime/data_buffer.h"
 
 #include "base/entry.h"
-#include "base/error.h"
 #include "base/object.h"
 #include "runtime/memory/table.h"
 
@@ -16,20 +15,19 @@ static const sa_object_type buffer_type = {.name = "aclDataBuffer"};
 bool sa_data_buffer_get(const aclDataBuffer *buffer, const char *argument, void **out_data,
                         size_t *out_size)
 {
-    data_buffer *self = sa_handle_get(buffer, &buffer_type, argument);
+    SA_SCOPED data_buffer *self = sa_handle_get(buffer, &buffer_type, argument);
     if (!self)
         return false;
     sa_lock(self);
     *out_data = self->data;
     *out_size = self->size;
     sa_unlock(self);
-    sa_release(self);
     return true;
 }
 
 bool sa_data_buffer_set(aclDataBuffer *buffer, const char *argument, void *data, size_t size)
 {
-    data_buffer *self = sa_handle_get(buffer, &buffer_type, argument);
+    SA_SCOPED data_buffer *self = sa_handle_get(buffer, &buffer_type, argument);
     if (!self)
         return false;
     sa_memory_note_address(data);
@@ -37,7 +35,6 @@ bool sa_data_buffer_set(aclDataBuffer *buffer, const char *argument, void *data,
     self->data = data;
     self->size = size;
     sa_unlock(self);
-    sa_release(self);
     return true;
 }
 

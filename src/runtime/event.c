@@ -29,13 +29,12 @@ static const sa_object_type event_type = {.name = "aclrtEvent", .finalize = fina
 // Gives the event's latest record, retained, or NULL if it has none.
 static aclError get_record(aclrtEvent event, const char *argument, sa_fence **out_record)
 {
-    event_object *self = sa_handle_get(event, &event_type, argument);
+    SA_SCOPED event_object *self = sa_handle_get(event, &event_type, argument);
     if (!self)
         return sa_handle_error(event);
     sa_lock(self);
     *out_record = sa_retain(self->record);
     sa_unlock(self);
-    sa_release(self);
     return ACL_SUCCESS;
 }
 
@@ -136,7 +135,7 @@ static aclError queue_record(sa_fence *record, aclrtStream stream)
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
 {
     SA_ENTER();
-    event_object *self = sa_handle_get(event, &event_type, "event");
+    SA_SCOPED event_object *self = sa_handle_get(event, &event_type, "event");
     if (!self)
         return sa_handle_error(event);
     sa_lock(self);
@@ -154,7 +153,6 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
         sa_unlock(self);
     }
     sa_release(record);
-    sa_release(self);
     return status;
 }
 
@@ -174,28 +172,26 @@ static aclError queue_wait(sa_fence *record, aclrtStream stream)
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
 {
     SA_ENTER();
-    event_object *self = sa_handle_get(event, &event_type, "event");
+    SA_SCOPED event_object *self = sa_handle_get(event, &event_type, "event");
     if (!self)
         return sa_handle_error(event);
     sa_lock(self);
     bool is_future = self->holds_until_recorded && !self->record;
     sa_fence *record = is_future ? future_record(self) : sa_retain(self->record);
     sa_unlock(self);
-    sa_release(self);
     return is_future && !record ? ACL_ERROR_BAD_ALLOC : queue_wait(record, stream);
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream)
 {
     SA_ENTER();
-    event_object *self = sa_handle_get(event, &event_type, "event");
+    SA_SCOPED event_object *self = sa_handle_get(event, &event_type, "event");
     if (!self)
         return sa_handle_error(event);
     // On a chip this is queued work, so the stream is held to the same rules.
     aclError status = queue_wait(NULL, stream);
     if (status == ACL_SUCCESS)
         set_record(self, NULL);
-    sa_release(self);
     return status;
 }
 

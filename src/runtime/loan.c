@@ -41,13 +41,12 @@ aclError softaclReturnMemory(void *ptr, size_t size)
     SA_ENTER();
     SA_REQUIRE(ptr);
     SA_TRY(sa_scheduler_check_outside(SA_ALL_STREAMS));
-    sa_block *loan;
+    SA_SCOPED sa_block *loan = NULL;
     if (!sa_memory_end_loan(ptr, size, &loan))
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "ptr (%p) and size (%zu) match no loan; they must be those that "
                        "softaclLendMemory was given",
                        ptr, size);
     wait_for_users(&(sa_span){.address = ptr, .size = size}, loan);
-    sa_release(loan);
     return ACL_SUCCESS;
 }

@@ -25,17 +25,17 @@ static aclError find_in(sa_context *context, aclrtStream handle, sa_stream **out
 
 aclError sa_stream_find_own(aclrtStream handle, sa_stream **out_stream)
 {
-    sa_context *context;
+    SA_SCOPED sa_context *context = NULL;
     SA_TRY(sa_context_current(&context));
     aclError status = find_in(context, handle, out_stream);
     if (status == ACL_SUCCESS && (*out_stream)->context != context) {
         sa_release(*out_stream);
+        *out_stream = NULL;
         status = SA_FAIL(ACL_ERROR_RT_STREAM_CONTEXT,
                          "stream (%p) belongs to another context; it must belong to the current "
                          "one, so call aclrtSetCurrentContext with the context that created it",
                          handle);
     }
-    sa_release(context);
     return status;
 }
 
@@ -94,10 +94,8 @@ sa_callback_queue *sa_stream_callbacks(sa_stream *stream)
 
 static bool wait_until_callbacks_are_taken(sa_stream *stream, int64_t deadline)
 {
-    sa_callback_queue *queue = sa_stream_callbacks(stream);
-    bool taken = !queue || sa_callback_queue_wait(queue, deadline);
-    sa_release(queue);
-    return taken;
+    SA_SCOPED sa_callback_queue *queue = sa_stream_callbacks(stream);
+    return !queue || sa_callback_queue_wait(queue, deadline);
 }
 
 bool sa_stream_unsubscribe(sa_stream *stream, const uint64_t *thread)
@@ -157,14 +155,13 @@ void sa_streams_close(sa_scope scope, bool force)
 static aclError create_stream(aclrtStream *stream)
 {
     SA_REQUIRE(stream);
-    sa_context *context;
+    SA_SCOPED sa_context *context = NULL;
     SA_TRY(sa_context_current(&context));
     sa_stream *self = NULL;
     aclError status = sa_stream_open(context, true, &self);
     if (status == ACL_SUCCESS)
         *stream = self->handle;
     sa_release(self);
-    sa_release(context);
     return status;
 }
 
@@ -221,11 +218,10 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status)
 {
     SA_ENTER();
     SA_REQUIRE(status);
-    sa_stream *self;
+    SA_SCOPED sa_stream *self = NULL;
     SA_TRY(sa_stream_find(stream, &self));
     bool idle = sa_stream_await(self, sa_stream_last_sequence(self), 0);
     *status = idle ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
-    sa_release(self);
     return ACL_SUCCESS;
 }
 

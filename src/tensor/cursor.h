@@ -15,17 +15,17 @@ sa_byte_strides sa_byte_strides_of(const sa_view *view, bool nibbles);
 
 typedef struct sa_loop {
     size_t count;
-    size_t steps[2]; // In bytes, for each of two spacings.
+    size_t steps[2]; // In bytes, for each of two tensors.
 } sa_loop;
 
-// The fewest nested loops that visit a box of items, the innermost first. There are at least two,
-// if need be of one turn.
+// The fewest nested loops that visit a tile of items, the innermost first. There are at least two,
+// if need be of one iteration.
 typedef struct sa_nest {
     size_t depth;
     sa_loop loops[SA_MAX_VIEW_RANK];
 } sa_nest;
 
-// `dims` counts values. Both spacings have the same values to an item.
+// `dims` counts values. Both tensors have the same values to an item.
 void sa_nest_init(sa_nest *nest, const size_t *dims, size_t rank, const sa_byte_strides *first,
                   const sa_byte_strides *second);
 void sa_nest_of_view(sa_nest *nest, const sa_view *view);
@@ -36,13 +36,14 @@ typedef struct sa_nd_index {
     size_t offsets[2];
 } sa_nd_index;
 
-// Takes one turn of loop `level`, and of those outside it as needed. Returns false at the end.
+// Advances loop `level` by one iteration, and those outside it as needed. Returns false at the end.
 static inline bool sa_nest_advance(const sa_nest *nest, size_t level, sa_nd_index *position)
 {
     for (; level < nest->depth; level++) {
         const sa_loop *loop = &nest->loops[level];
         bool more = ++position->turns[level] < loop->count;
-        size_t moves = more ? 1 : 1 - loop->count; // It wraps, and so steps back.
+        // The product wraps around, and so steps back to the loop's start.
+        size_t moves = more ? 1 : 1 - loop->count;
         position->offsets[0] += moves * loop->steps[0];
         position->offsets[1] += moves * loop->steps[1];
         if (more)
@@ -52,7 +53,7 @@ static inline bool sa_nest_advance(const sa_nest *nest, size_t level, sa_nd_inde
     return false;
 }
 
-// Reads or writes the items of one spacing, as if they were contiguous.
+// Reads or writes the items of one tensor, as if they were contiguous.
 typedef struct sa_cursor {
     const sa_nest *nest;
     size_t item_size;

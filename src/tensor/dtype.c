@@ -32,8 +32,3 @@ const char *sa_dtype_name(aclDataType type)
 {
     return facts_of(type).name;
 }
-
-size_t aclDataTypeSize(aclDataType dataType)
-{
-    return sa_dtype_size(dataType);
-}

@@ -7,9 +7,9 @@
 #include "base/attributes.h"
 
 // As aclDataTypeSize.
-SA_TOOL_API size_t sa_dtype_size(aclDataType type);
+size_t sa_dtype_size(aclDataType type);
 // The enumerator without "ACL_", such as "FLOAT16"; "an unknown type" for other values.
-SA_TOOL_API const char *sa_dtype_name(aclDataType type);
+const char *sa_dtype_name(aclDataType type);
 
 // Sets of types.
 #define SA_TYPE(name) (UINT64_C(1) << ACL_##name)

@@ -29,8 +29,8 @@ static inline uint8_t sa_f32_to_float8(float value, sa_float8 format)
     return (uint8_t)(sign | (code < format.largest ? code : format.largest));
 }
 
-// The vector levels let an FP32 addition do the rounding. If `binade` is the power of two below
-// a magnitude, or the least normal number, then binade * this + magnitude has the magnitude's steps
+// The vector kernels let an FP32 addition do the rounding. If `binade` is the power of two below a
+// magnitude, or the least normal number, then binade * this + magnitude has the magnitude's steps
 // in its low half and the binade in its high half. The low half also holds a negative constant,
 // such that low + (high >> (7 - mantissa_bits)) is the code.
 static inline float sa_float8_rounder(sa_float8 format)

@@ -16,16 +16,16 @@ typedef struct sa_npy {
 } sa_npy;
 
 // Whether the bytes start as a .npy file does.
-SA_TOOL_API bool sa_npy_recognise(const void *bytes, size_t size);
+bool sa_npy_recognise(const void *bytes, size_t size);
 
 // Checks untrusted bytes, and allocates nothing. Fails with ACL_ERROR_INVALID_PARAM and a message.
-SA_TOOL_API aclError sa_npy_parse(const void *bytes, size_t size, sa_npy *out_array);
+aclError sa_npy_parse(const void *bytes, size_t size, sa_npy *out_array);
 // Writes the array's `size` bytes, row-major and little-endian.
-SA_TOOL_API void sa_npy_copy(const sa_npy *array, void *out);
+void sa_npy_copy(const sa_npy *array, void *out);
 
 // Writes a dense row-major tensor as a file, whole or not at all. Failures leave a message.
-SA_TOOL_API aclError sa_npy_save(const char *path, aclDataType type, const int64_t *dims,
-                                 size_t rank, const void *data);
+aclError sa_npy_save(const char *path, aclDataType type, const int64_t *dims, size_t rank,
+                     const void *data);
 
 // NumPy's name for the type, such as "float32", or NULL if no file can hold it.
-SA_TOOL_API const char *sa_npy_type_name(aclDataType type);
+const char *sa_npy_type_name(aclDataType type);

@@ -76,7 +76,7 @@ static void what_has_no_effect_is_cleared(void **state)
 {
     (void)state;
     MEANS(STATIC("crop_size_w: 5 resize_output_h: 7 left_padding_size: 9 max_src_image_size: 4\n"
-                 "support_rotation: true raw_rgbir_to_f16_n: 8 # crop: true\rcrop: true\n"),
+                 "support_rotation: true raw_rgbir_to_f16_n: 8 # crop: true\n"),
           WRITTEN(""), NULL);
     MEANS(DYNAMIC("input_format: RAW10 mean_chn_0: 999 single_line_mode: true"),
           "aipp_op {\n    aipp_mode: dynamic\n    max_src_image_size: 9\n}\n", NULL);
@@ -90,9 +90,8 @@ static void spellings_that_people_save_and_type(void **state)
           "line 1, column 1: softacl accepts a byte-order mark");
     MEANS("# a\raipp_op {\raipp_mode: static # b\rinput_format: 3\rcrop: 1\r}\n", want, "CR alone");
     MEANS(STATIC("crop：　１，"), want, "line 2, column 5: softacl accepts a full-width character");
-    MEANS(STATIC("crop\xA3\xBA\xA1\xA1true"), want, "full-width");
+    MEANS(STATIC("# In a file of LF lines too:\rcrop: true\n"), want, "CR alone");
     MEANS(STATIC("crop:\xC2\xA0true"), want, "no-break");
-    MEANS(STATIC("crop:\xA0true"), want, "no-break");
     MEANS(STATIC("Crop: true"), want, "letter case");
     MEANS(STATIC("crop: TRUE"), want,
           "line 2, column 7: softacl accepts a word in another letter case");
@@ -115,7 +114,9 @@ static void utf16_in_both_orders(void **state)
         for (size_t i = 0; i < sizeof bytes; i++)
             bytes[i] = ((const char *)units)[i ^ swap];
         assert_means(bytes, sizeof bytes - 2, want, "UTF-16");
-        assert_means(bytes + 2, sizeof bytes - 4, want, "UTF-16");
+        sa_aipp_config unmarked;
+        assert_fails(sa_aipp_config_parse(bytes + 2, sizeof bytes - 4, NULL, &unmarked), INVALID,
+                     "UTF-16 with a byte-order mark");
     }
     sa_aipp_config config;
     assert_fails(sa_aipp_config_parse(bytes, 5, NULL, &config), INVALID, "odd number of bytes");

@@ -1,4 +1,4 @@
-// Each vector level against the scalar image kernels, which tests/python holds against NumPy.
+// Each ISA against the scalar image kernels, which tests/python holds against NumPy.
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-// Each vector level against the scalar quantising kernel, which tests/python holds against NumPy.
+// Each ISA against the scalar quantising kernel, which tests/python holds against NumPy.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,7 +85,8 @@ static void fill_channels(channel_kind kind, sa_formula formula)
         channels.offset[i] = random % 2 ? -0.0F : (float)(random >> 60) - 8;
         if (kind == FAR_OUT && random % 4 == 0)
             channels.offset[i] = sa_bf16_to_f32(sa_f32_to_bf16(random_float(-25, 0)));
-        if (kind == FAR_OUT && formula != SA_DIVIDE_ADD) // A tame factor may be huge, or negative.
+        if (kind == FAR_OUT &&
+            formula != SA_DIVIDE_ADD) // A fast-path factor may be huge, or negative.
             channels.scale[i] = random % 8 ? -random_float(-32, 127) : 0;
         if (kind == TINY) // Dequantised values are then subnormal, or nearly so.
             channels.scale[i] = random_float(-126, -33) * (random % 2 ? 0x1p-10F : -1);
@@ -172,7 +173,7 @@ static void every_8_bit_input(void **state)
     }
 }
 
-// In the test above, one NaN would have every row mended, and so hide a code that goes unnoticed.
+// In the test above, one NaN would have every row fixed up, and so hide a code that goes unnoticed.
 static void every_8_bit_input_among_ordinary_ones(void **state)
 {
     (void)state;

@@ -1,4 +1,4 @@
-// Every level of the DVPP kernels equals scalar at every tail length, and stays inside its rows.
+// Every ISA of the DVPP kernels equals scalar at every tail length, and stays inside its rows.
 // The Python tests hold the results against OpenCV.
 #include "kernels/kernels.h"
 #include "support.h"

@@ -36,7 +36,7 @@ static void queueing_returns_before_the_work_runs(void **state)
     assert_int_equal(status_of(stream), ACL_STREAM_STATUS_COMPLETE);
 }
 
-// The second task finds the worker napping, and the third finds it parked.
+// The second task finds the worker polling, and the third finds it parked.
 static void work_proceeds_when_nobody_waits(void **state)
 {
     (void)state;
@@ -65,7 +65,7 @@ static void idle_workers_stop_waking(void **state)
     assert_ok(aclrtSynchronizeStream(NULL));
     long before = context_switches();
     sleep_milliseconds(200);
-    // A worker that never parked would nap 400 times.
+    // A worker that never parked would poll 400 times.
     assert_in_range(context_switches() - before, 0, 30);
 }
 
@@ -298,9 +298,37 @@ static void tasks_ignore_the_callers_rounding_mode(void **state)
     assert_true(third == 0x1.555556p-2F);
 }
 
+typedef struct counting_command {
+    sa_command command;
+    atomic_int *runs;
+} counting_command;
+
+static aclError count_run(const sa_command *command, sa_access_set *accesses)
+{
+    (void)accesses;
+    atomic_fetch_add(((const counting_command *)command)->runs, 1);
+    return ACL_SUCCESS;
+}
+
+static void a_command_runs_once_for_each_submission(void **state)
+{
+    (void)state;
+    static const sa_command_type type = {.run = count_run};
+    atomic_int runs = 0;
+    aclrtStream streams[] = {new_stream(), new_stream()};
+    counting_command *self = sa_command_new(&type, sizeof *self, 0);
+    self->runs = &runs;
+    for (int i = 0; i < 100; i++)
+        assert_ok(sa_command_submit(sa_retain(self), streams[i % 2]));
+    sa_release(self);
+    assert_ok(aclrtSynchronizeDevice());
+    assert_int_equal(runs, 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        device_test(a_command_runs_once_for_each_submission),
         device_test(queueing_returns_before_the_work_runs),
         device_test(work_proceeds_when_nobody_waits),
         device_test(idle_workers_stop_waking),

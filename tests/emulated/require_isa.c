@@ -1,5 +1,5 @@
-// require_isa NAME: succeeds only if this CPU runs that vector level. Kernel tests skip the
-// levels that a CPU lacks, so without this a wrongly set up emulator would pass them all.
+// require_isa NAME: succeeds only if this CPU runs that ISA. Kernel tests skip the
+// ISAs that a CPU lacks, so without this a wrongly set up emulator would pass them all.
 #include <stdio.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-// Stands in for ONNX Runtime, which is slow to fuzz through and not ours to mend. It reads and
+// Stands in for ONNX Runtime, which is slow to fuzz through and not ours to fix. It reads and
 // writes every byte that it is handed. The bits of a model's `model_version` choose its answers.
 #include <stdlib.h>
 #include <string.h>

@@ -51,11 +51,11 @@ static bool is_small(const sa_signature *signature)
 }
 
 // Its buffers are on the heap, where the sanitizer knows their exact sizes.
-static aclmdlDataset *make_dataset(const sa_io_desc *ports, size_t count)
+static aclmdlDataset *make_dataset(const sa_io_desc *descs, size_t count)
 {
     aclmdlDataset *dataset = aclmdlCreateDataset();
     for (size_t i = 0; i < count; i++) {
-        size_t size = ports[i].size ? ports[i].size : UNSIZED_BYTES;
+        size_t size = descs[i].size ? descs[i].size : UNSIZED_BYTES;
         aclmdlAddDatasetBuffer(dataset, aclCreateDataBuffer(calloc(size, 1), size));
     }
     return dataset;

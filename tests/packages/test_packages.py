@@ -10,14 +10,20 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-import onnx
 import pytest
+
+import onnx
 
 ROOT = Path(__file__).resolve().parents[2]
 VERSION = (ROOT / "VERSION").read_text().strip()
 # 1 / 0.5, and 1000 / 2 saturated; then 10 and 200, less a mean of 100.
 EXPECTED = f"{VERSION}\n9 9 2 127\n-90 100\n"
-ENGINE_NOTICES = {"LICENSE", "onnxruntime/LICENSE", "onnxruntime/ThirdPartyNotices.txt"}
+ENGINE_NOTICES = {
+    "LICENSE",
+    "libbacktrace/copyright",
+    "onnxruntime/LICENSE",
+    "onnxruntime/ThirdPartyNotices.txt",
+}
 LIBRARY_NOTICES = {
     "libjpeg/copyright",
     "libjpeg/NOTICE",

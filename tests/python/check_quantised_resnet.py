@@ -5,7 +5,7 @@ import onnxruntime
 import pytest
 import softacl
 from acl import ROOT
-from command import MEAN, PHOTO, STD
+from command import MEAN, PICTURE, STD
 from onnxruntime import quantization
 from PIL import Image
 
@@ -13,10 +13,10 @@ MODEL = ROOT / ".deps/demo/resnet-50/model.onnx"
 
 
 def pictures():
-    with Image.open(PHOTO) as photo:
-        width, height = photo.size
+    with Image.open(PICTURE) as picture:
+        width, height = picture.size
         boxes = [(0, 0, width, height), (0, 0, width // 2, height), (width // 2, 0, width, height)]
-        crops = [np.asarray(photo.resize((224, 224), box=box)) for box in boxes]
+        crops = [np.asarray(picture.resize((224, 224), box=box)) for box in boxes]
     for crop in crops + [crop[::-1] for crop in crops]:
         yield ((crop / 255 - MEAN) / STD).transpose(2, 0, 1)[None].astype(np.float32)
 

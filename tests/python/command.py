@@ -10,7 +10,7 @@ from acl import BUILD, ROOT
 from PIL import Image
 
 SOFTACL = BUILD / "bin/softacl"
-PHOTO = ROOT / "examples/coffee.jpg"
+PICTURE = ROOT / "examples/coffee.jpg"
 MEAN, STD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 # It holds a line end, a terminal escape, a C1 control and a mark that reverses text.
 HOSTILE = "a%n%s\"'`$(x)\\ \n\x1b[2J\x9b\u202e猫"

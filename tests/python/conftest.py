@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-HELPERS = "acl aclnn aipp_support command dvpp_support models programs twins"
+HELPERS = "acl aclnn aipp_support command dvpp_support models programs control_cases"
 pytest.register_assert_rewrite(*HELPERS.split())
 
 import acl  # noqa: E402

@@ -71,7 +71,7 @@ def values_of(rng, shape, dtype, any_bits=True):
         return np.asarray(rng.integers(2, size=shape), BOOL)
     if any_bits and rng.integers(4) == 0:
         return random_bits(rng, shape, dtype)
-    return stored(rng.standard_normal(shape) * pick(rng, 1, 3, 40), dtype)
+    return np.asarray(stored(rng.standard_normal(shape) * pick(rng, 1, 3, 40), dtype))
 
 
 def narrowed(rng, shape):
@@ -118,7 +118,7 @@ def elementwise(signature, expression, types=NUMBERS):
 def cast(rng, size):
     x, dtype = values_of(rng, shape_for(rng, size), pick(rng, *NUMBERS)), pick(rng, *NUMBERS)
     if x.dtype == dtype and dtype in REALS:  # That copies bits, NaNs included.
-        x = stored(x, dtype)
+        x = np.asarray(stored(x, dtype))
     return [x, dtype, Want(x, dtype)]
 
 

@@ -110,13 +110,12 @@ SAVED_AS = {
     "tabs": (CLEAN.replace(" ", "\t"), None),
     "utf-8-mark": (CLEAN.encode("utf-8-sig"), "byte-order mark"),
     "utf-16": (CLEAN.replace("\n", "\r\n").encode("utf-16"), "UTF-16"),
-    "utf-16-be": (CLEAN.encode("utf-16-be"), "UTF-16"),
+    "utf-16-be": (("\ufeff" + CLEAN).encode("utf-16-be"), "UTF-16"),
     "cr": (CLEAN.replace("\n", "\r"), "CR alone"),
     "full-width": (
         CLEAN.replace('"x0"', "NAME").translate(FULL_WIDTH).replace("NAME", '"x0"'),
         "full-width",
     ),
-    "full-width-gbk": (CLEAN.replace(":", "\uff1a").encode("gbk"), "full-width"),
     "no-break": (CLEAN.replace(" ", "\xa0"), "no-break"),
     "curly": (CLEAN.replace('"x0"', "\u201cx0\u201d"), "curly quote"),
     "upper": (CLEAN.upper().replace("X0", "x0"), "letter case"),
@@ -150,3 +149,18 @@ def test_the_same_config_saved_another_way_gives_the_same_file(tmp_path, clean_f
 )
 def test_atc_says_where_a_config_is_wrong(tmp_path, right, wrong, message):
     assert f"aipp.cfg: {message}" in refusal(tmp_path, MODEL, CLEAN.replace(right, wrong))
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        CLEAN.encode("utf-16-be"),
+        CLEAN.encode("utf-16-le"),
+        CLEAN.replace(":", "\uff1a").encode("gbk"),
+    ],
+    ids=["utf-16-be", "utf-16-le", "full-width-gbk"],
+)
+def test_a_config_whose_encoding_is_ambiguous_is_refused_with_the_cause(tmp_path, config):
+    assert "save the file as UTF-8, or as UTF-16 with a byte-order mark" in refusal(
+        tmp_path, MODEL, config
+    )

@@ -13,13 +13,13 @@ from bench.options import ONE_THREAD, Options
 from bench.results import Cell, Results
 from bench.tables import as_text
 from bench.timing import measure
-from bench.trial import Comparison, Contender, Missing, Trial
+from bench.trial import Candidate, Comparison, Missing, Trial
 
 OPTIONS = Options(ONE_THREAD, Path(), ("*",), rounds=5, tiny=False, peers=True)
 
 
 def taking(*seconds, right=True):
-    return lambda: [Contender(lambda n, s=s: n * s, lambda: right, f"{s}s") for s in seconds]
+    return lambda: [Candidate(lambda n, s=s: n * s, lambda: right, f"{s}s") for s in seconds]
 
 
 def absent():
@@ -28,7 +28,7 @@ def absent():
 
 ENTRIES = {
     "softacl": taking(0.002),
-    "limit": taking(0.004, 0.001),
+    "bound": taking(0.004, 0.001),
     "peer": taking(0.006),
     "cheat": taking(0.001, right=False),
     "torch": absent,
@@ -43,12 +43,12 @@ def compared(over, under, **more):
 @pytest.mark.parametrize(
     ("over", "under", "more", "ratio", "met"),
     [
-        ("softacl", "limit", {"at_most": 2.1}, 2, True),
-        ("softacl", "limit", {"at_most": 1.9}, 2, False),
+        ("softacl", "bound", {"at_most": 2.1}, 2, True),
+        ("softacl", "bound", {"at_most": 1.9}, 2, False),
         ("peer", "softacl", {"at_least": 2.9}, 3, True),
         ("peer", "softacl", {"at_least": 3.1}, 3, False),
         ("peer", "softacl", {"scale": 0.5}, 1.5, None),
-        ("peer", "softacl", {"divided_by": (("peer",), ("limit",))}, 0.5, None),
+        ("peer", "softacl", {"divided_by": (("peer",), ("bound",))}, 0.5, None),
         ("peer torch", "softacl", {"at_least": 2.9}, 3, None),
         ("peer torch", "softacl", {"at_least": 3.1}, 3, False),
         ("peer cheat", "softacl", {"at_least": 2.9}, 3, None),
@@ -64,7 +64,7 @@ def test_ratio_and_verdict(over, under, more, ratio, met):
 @pytest.mark.parametrize("first_calls", [[9], [0.005, 9], [9, 1]])
 def test_a_peer_counts_even_if_its_first_calls_are_slow(first_calls):
     seconds = iter(first_calls)
-    entries = ENTRIES | {"jit": lambda: [Contender(lambda n: n * next(seconds, 0.005), None)]}
+    entries = ENTRIES | {"jit": lambda: [Candidate(lambda n: n * next(seconds, 0.005), None)]}
     comparison = Comparison("scatter", "case", "column", ("peer", "jit"), ("softacl",))
     (cell,) = measure(Trial("trial", entries), [comparison], OPTIONS).cells
     assert cell.ratio == pytest.approx(2.5)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from command import (
     MEAN,
-    PHOTO,
+    PICTURE,
     STD,
     as_tensor,
     assert_within_fp16,
@@ -105,7 +105,7 @@ def test_colour_standards(tmp_path, standard, red, blue, narrow, layout, order):
     assert f"converts YUV to {order.upper()} by BT" in (tmp_path / "aipp.cfg").read_text()
 
 
-@pytest.mark.parametrize("layout", ["grey", "bgr", "nv12", "nv21 --standard bt709"])
+@pytest.mark.parametrize("layout", ["grey", "bgr", "nv12 --standard jpeg", "nv21 --standard bt709"])
 def test_grey_models(tmp_path, layout):
     pixels = noise(8, 8)
     picture = save_picture(tmp_path / "a.png", pixels)
@@ -177,7 +177,8 @@ def test_config_finds_the_image_input_and_says_what_a_user_must_know(tmp_path):
         ("--size 8 --order bgr --channels 1", "one channel"),
         ("--size 8 --standard bt709", "--format nv12"),
         ("--size 8 --stride 4", "must hold the source"),
-        ("--size 7 --format nv12", "must be even"),
+        ("--size 7 --format nv12 --standard jpeg", "must be even"),
+        ("--size 8 --format nv12", "add --standard jpeg for frames from the JPEG decoder"),
         ("--size 64 --source 6000x4000", "from 2 to 4096. Bring"),
         ("--size 32 --source 1920x1080", "16 times"),
         ("--size 64 --source 64x32 --fit letterbox --imagenet --pad 0", "one value"),
@@ -232,7 +233,7 @@ def test_photographs_are_turned_upright(tmp_path, orientation):
     [("a.jpg", (9000, 8), (90, 4)), ("a.png", (8, 9000), (20, 30)), ("a.png", (9, 7), (30, 20))],
 )
 def test_pictures_of_any_size_are_scaled_as_by_pillow(tmp_path, name, source, size):
-    picture = save_picture(tmp_path / name, cv2.resize(pixels_of(PHOTO), source))
+    picture = save_picture(tmp_path / name, cv2.resize(pixels_of(PICTURE), source))
     expected = Image.fromarray(pixels_of(picture)).resize(size, Image.Resampling.BILINEAR)
     ours = decoded(tmp_path, picture, "--size", "{}x{}".format(*size), "--fit", "stretch")
     assert np.abs(ours - np.asarray(expected)).max() <= 1
@@ -275,28 +276,28 @@ def test_aipp_refusals_leave_the_output_as_it_was(tmp_path):
         (PLAIN, [frame], 1, "--size WxH"),
         (PLAIN, [frame, "--size", "4"], 1, "24 bytes; a frame of 4x4 RGB888_U8 has 48"),
         (PLAIN, [frame, "--size", "2"], 1, "2 frames"),
-        (PLAIN, [PHOTO, "--format", "nv12"], 2, "input_format is RGB888_U8"),
+        (PLAIN, [PICTURE, "--format", "nv12"], 2, "input_format is RGB888_U8"),
         (PLAIN, [out], 2, "would replace"),
         (PLAIN, [tmp_path / "none.jpg"], 1, "No such file"),
-        (PLAIN * 2, [PHOTO], 2, "--block, from 0 to 1"),
-        (PLAIN * 2, [PHOTO, "--block", "2"], 2, "from 0 to 1"),
-        (PLAIN[:-1] + "padding: true top_padding_size: 2147483647 }", [PHOTO], 1, "the limit"),
-        ("", [PHOTO], 1, "no aipp_op block"),
-        ("aipp_op {\n  crpo: true }", [PHOTO], 1, "given.cfg: line 2, column 3"),
-        ("aipp_op { aipp_mode: dynamic max_src_image_size: 9 }", [PHOTO], 1, "SOFTACL_DUMP"),
+        (PLAIN * 2, [PICTURE], 2, "--block, from 0 to 1"),
+        (PLAIN * 2, [PICTURE, "--block", "2"], 2, "from 0 to 1"),
+        (PLAIN[:-1] + "padding: true top_padding_size: 2147483647 }", [PICTURE], 1, "the limit"),
+        ("", [PICTURE], 1, "no aipp_op block"),
+        ("aipp_op {\n  crpo: true }", [PICTURE], 1, "given.cfg: line 2, column 3"),
+        ("aipp_op { aipp_mode: dynamic max_src_image_size: 9 }", [PICTURE], 1, "SOFTACL_DUMP"),
     ]:
         given = save_text(tmp_path / "given.cfg", config)
         assert fragment in refusal("aipp", given, *words, "-o", out, status=status)
-    assert "where the config belongs" in refusal("aipp", PHOTO, plain)
-    assert ".png or .npy" in refusal("aipp", plain, PHOTO, "-o", tmp_path / "out.jpg")
-    assert "cannot write" in refusal("aipp", plain, PHOTO, "-o", out / "a.png", status=1)
+    assert "where the config belongs" in refusal("aipp", PICTURE, plain)
+    assert ".png or .npy" in refusal("aipp", plain, PICTURE, "-o", tmp_path / "out.jpg")
+    assert "cannot write" in refusal("aipp", plain, PICTURE, "-o", out / "a.png", status=1)
     assert out.read_text() == "old"
 
 
 def test_a_small_config_cannot_ask_for_a_huge_result(tmp_path):
     fields = "input_format: RGB888_U8 padding: true top_padding_size: 8000 left_padding_size: 8000"
     config = save_text(tmp_path / "a.cfg", f"aipp_op {{ aipp_mode: static {fields} }}")
-    printed = refusal("aipp", config, PHOTO, status=1)
+    printed = refusal("aipp", config, PICTURE, status=1)
     assert "would be 8600x8400; the limit is 33554432 pixels" in printed
 
 

@@ -118,7 +118,7 @@ def test_arrays_select_gears_and_shapes(tmp_path):
     assert "gears 1,4;2,3" in refusal("run", model, save_array("t.npy", array.T), status=1)
     np.testing.assert_array_equal(output(copier(tmp_path, ["n", 3]), "a.bin"), array)
     np.testing.assert_array_equal(output(copier(tmp_path, [1, 2, 3]), "a.npy"), array[None])
-    assert "settle no shape" in refusal("run", copier(tmp_path, ["a", "b"]), "a.bin", status=1)
+    assert "determine no shape" in refusal("run", copier(tmp_path, ["a", "b"]), "a.bin", status=1)
     assert output("net.onnx", save_array("empty.npy", array[:0])).shape == (0, 3)
 
 

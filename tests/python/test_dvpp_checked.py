@@ -1,4 +1,4 @@
-"""What checked mode is told about DVPP. Each mistake has a twin that gets no finding."""
+"""What checked mode is told about DVPP. Each mistake has a control case that gets no finding."""
 
 from functools import partial
 
@@ -6,8 +6,8 @@ import dvpp_support as d
 import numpy as np
 import pytest
 from acl import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device, out
-from dvpp_support import nv12
 from control_cases import assert_only_mistakes_are_found, run_with_control
+from dvpp_support import nv12
 
 FILE = d.jpeg(100, 67)
 

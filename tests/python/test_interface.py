@@ -34,6 +34,12 @@ def test_nothing_else_is_exported():
     assert "libsoftacl.so.1" in succeed("readelf", "--dynamic", LIBRARY).stdout
 
 
+def test_the_tools_reach_only_the_listed_internals():
+    symbols = succeed("nm", "--dynamic", "--defined-only", LIBRARY).stdout
+    listed = (ROOT / "tests/promises/tool_api.txt").read_text().split()
+    assert sorted(name for name in symbol_names(symbols) if name.startswith("sa_")) == listed
+
+
 def test_neither_library_can_open_a_connection():
     """From 1.29 on, Microsoft's builds of ONNX Runtime send telemetry."""
     for library in LIBRARY, LIBRARY.parent / "softacl/libonnxruntime.so.1":
@@ -45,7 +51,8 @@ def test_neither_library_can_open_a_connection():
 
 def test_the_page_of_functions_lists_exactly_the_exports():
     page = (ROOT / "docs/functions.md").read_text()
-    assert set(re.findall(r"`((?:acl|Acl|softacl)[A-Za-z0-9]+)`", page)) == exported()
+    listed = set(re.findall(r"`((?:acl|Acl|softacl)[A-Za-z0-9]+)`", page))
+    assert listed == {name.removesuffix("GetWorkspaceSize") for name in exported()}
 
 
 def test_cpp_can_take_the_address_of_every_function(tmp_path):

@@ -1,4 +1,4 @@
-"""Mistakes that Ascend users make, what they are told, and their corrected twins.
+"""Mistakes that Ascend users make, what they are told, and their control cases.
 
 SOFTACL_TEST_RUNS=100 repeats each mistake that often, on an idle and on a busy machine.
 """
@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from models import make_model, node, tensor
 from PIL import Image
-from programs import PROGRAMS, build, run
+from programs import PROGRAMS, build, run, succeed
 
 RUNS = int(os.environ.get("SOFTACL_TEST_RUNS", "2"))
 
@@ -115,11 +115,11 @@ def folder(tmp_path_factory):
     return folder
 
 
-def attempt(folder, name, twin="wrong", **variables):
+def attempt(folder, name, version="wrong", **variables):
     environment = {"SOFTACL_CHECK": "1", **variables}
     if name in MISTAKES:
         environment.update(MISTAKES[name].environment)
-    return run(folder / "mistakes", name, twin, cwd=folder, **environment)
+    return run(folder / "mistakes", name, version, cwd=folder, **environment)
 
 
 @pytest.mark.parametrize("name", MISTAKES)
@@ -158,9 +158,10 @@ def test_a_place_is_reported_once_with_its_line(folder):
     assert "aclrtMemcpy(&byte" in (PROGRAMS / path).read_text().splitlines()[int(line) - 1]
 
 
-def test_without_a_symboliser_a_place_is_a_module_and_an_offset(folder):
-    log = attempt(folder, "two_streams", PATH="").stderr
-    assert re.search(rf"at: {re.escape(str(folder))}/mistakes\+0x[0-9a-f]+\n", log)
+def test_without_debug_information_a_place_is_a_module_and_an_offset(folder, tmp_path):
+    succeed("strip", folder / "mistakes", "-o", tmp_path / "mistakes")
+    log = attempt(tmp_path, "two_streams").stderr
+    assert re.search(rf"at: {re.escape(str(tmp_path))}/mistakes\+0x[0-9a-f]+\n", log)
 
 
 def test_warn_only_prints_and_off_is_silent(folder):

@@ -1,4 +1,4 @@
-"""What checked mode is told about models. Each mistake has a twin that gets no finding."""
+"""What checked mode is told about models. Each mistake has a control case that gets no finding."""
 
 from functools import partial
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from acl import NULL, ffi, lib, ok, out
-from models import Dataset, Model, convert, identity, load, new_stream
 from control_cases import assert_only_mistakes_are_found, run_with_control
+from models import Dataset, Model, convert, identity, load, new_stream
 
 
 def enqueue(model, inputs, outputs, stream=NULL):

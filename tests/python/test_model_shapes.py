@@ -21,6 +21,7 @@ from models import (
     ranges_of,
     tensor,
 )
+
 from onnx import helper
 
 NONZERO = make_model([node("NonZero", "x", "y")], [tensor("x", [8])], ["y"])

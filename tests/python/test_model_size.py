@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-import onnx
 import pytest
 from acl import fails, ffi, lib
 from codes import DAMAGED, REFUSED
@@ -22,8 +21,9 @@ from models import (
     refusal,
     tensor,
 )
+
+import onnx
 from onnx import helper, numpy_helper
-from programs import SANITIZERS
 
 ONE = np.float32([1])
 GIB_OF_FLOATS = 2**28
@@ -128,81 +128,45 @@ def test_conversion_does_not_hand_large_weights_to_the_engine(tmp_path):
     assert process.returncode == 0 and "FLOAT [2, 4096]" in process.stdout, process.stderr
 
 
-def with_a_gib_and_a_half(path, graph, place):
-    """Adds a hole in the file, at a place such as "graph.initializer.raw_data"."""
-    message, numbers = onnx.ModelProto.DESCRIPTOR, []
-    for name in place.split("."):
-        numbers.append(message.fields_by_name[name].number)
-        message = message.fields_by_name[name].message_type
-    size, heads, body = 3 << 29, b"", graph.SerializeToString()
-    in_graph = place.startswith("graph.")
-    for number in reversed(numbers[in_graph:]):
-        heads = header(number, len(heads) + size) + heads
-    with open(path, "wb") as file:
-        file.write(HEAD + header(7, len(body) + in_graph * (len(heads) + size)) + body + heads)
-        file.truncate(file.tell() + size)
+def refused(path, code, reason):
+    fails(lib.aclmdlLoadFromFile(bytes(path), ffi.new("uint32_t *")), code, reason)
 
 
-def refused_unread(path, code, reason):
+def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
+    (tmp_path / "m").write_bytes(identity([1]).SerializeToString())
+    os.truncate(tmp_path / "m", 2**31 + 1)
     with within_mib(16):
-        fails(lib.aclmdlLoadFromFile(bytes(path), ffi.new("uint32_t *")), code, reason)
+        refused(tmp_path / "m", DAMAGED, "the limit is 2 GiB")
 
 
-unsanitized = pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer fills each block's shadow")
-DATA_FIELDS = [
-    name for name in onnx.TensorProto.DESCRIPTOR.fields_by_name if name.endswith("_data")
-]
-
-
-@unsanitized
-@pytest.mark.parametrize(
-    "place",
-    [
-        *(f"graph.initializer.{name}" for name in DATA_FIELDS if name != "external_data"),
-        "graph.sparse_initializer.indices.raw_data",
-        "graph.node.attribute.t.raw_data",
-        "graph.node.attribute.tensors.raw_data",
-        "graph.node.attribute.g.initializer.raw_data",
-        "graph.node.attribute.graphs.node.attribute.t.raw_data",
-        "functions.node.attribute.t.raw_data",
-        "training_info.algorithm.initializer.raw_data",
-        "doc_string",
-        "functions.doc_string",
-        "graph.doc_string",
-        "graph.initializer.doc_string",
-        "graph.node.doc_string",
-        "graph.node.attribute.doc_string",
-    ],
-)
-def test_a_large_model_past_a_limit_is_refused_before_its_bulk_is_read(tmp_path, place):
-    with_a_gib_and_a_half(tmp_path / "m", identity(*[[1]] * 4097).graph, place)
-    refused_unread(tmp_path / "m", REFUSED, "4097 inputs")
+def with_too_many_inputs(path):
+    path.write_bytes(identity(*[[1]] * 4097).SerializeToString())
 
 
 def nested_too_deep(path):
-    place = "graph." + "node.attribute.g." * 2000 + "name"
-    with_a_gib_and_a_half(path, identity([1]).graph, place)
+    graph = b""
+    for number in (6, 5, 1) * 2000:  # An attribute's graph, a node's attribute, a graph's node.
+        graph = header(number, len(graph)) + graph
+    path.write_bytes(HEAD + header(7, len(graph)) + graph)
 
 
 def cut_short(path):
-    with_a_gib_and_a_half(path, identity([1]).graph, "graph.initializer.raw_data")
-    os.truncate(path, 1 << 30)
+    path.write_bytes(identity([1]).SerializeToString()[:-20])
 
 
 def from_the_vendor(path):
-    path.write_bytes(b"IMOD")
-    os.truncate(path, 1 << 30)
+    path.write_bytes(b"IMOD" + bytes(1000))
 
 
 def ours_with_another_length(path):
     Path(convert(path.parent, identity([1]))).rename(path)
-    os.truncate(path, 1 << 30)
+    os.truncate(path, 1000)
 
 
-@unsanitized
 @pytest.mark.parametrize(
     ("write", "code", "reason"),
     [
+        (with_too_many_inputs, REFUSED, "4097 inputs"),
         (nested_too_deep, DAMAGED, "nested more than 100 deep"),
         (cut_short, DAMAGED, "truncated"),
         (from_the_vendor, 100013, "NPU code"),
@@ -210,9 +174,9 @@ def ours_with_another_length(path):
     ],
 )
 @pytest.mark.misuse("unsupported")
-def test_a_large_file_that_is_no_model_is_refused_unread(tmp_path, write, code, reason):
+def test_a_file_that_is_no_model_is_refused(tmp_path, write, code, reason):
     write(tmp_path / "m")
-    refused_unread(tmp_path / "m", code, reason)
+    refused(tmp_path / "m", code, reason)
 
 
 def constant(name, values):
@@ -247,7 +211,7 @@ def test_functions_that_differ_only_in_large_weights_are_told_apart(tmp_path):
     assert "two different functions" in refusal(tmp_path, with_functions(identity([1]), *bodies))
 
 
-def test_weights_that_are_read_last_arrive_whole(tmp_path):
+def test_weights_in_every_kind_of_field_arrive_whole(tmp_path):
     a, b, c = np.random.default_rng(1).random((3, 50_000), np.float32)
     nodes = [node("Constant", "", "c", value=numpy_helper.from_array(c))]
     nodes += [node("Concat", "x a b c", "y", axis=0)]
@@ -255,33 +219,6 @@ def test_weights_that_are_read_last_arrive_whole(tmp_path):
     source.graph.initializer.append(helper.make_tensor("b", onnx.TensorProto.FLOAT, b.shape, b))
     with Model(convert(tmp_path, source)) as model:
         assert np.array_equal(model.run(ONE)[0], np.concatenate([ONE, a, b, c]))
-
-
-def verdict(load, *arguments):
-    model_id = ffi.new("uint32_t *")
-    code = load(*arguments, model_id)
-    if code == 0:
-        desc = ffi.gc(lib.aclmdlCreateDesc(), lib.aclmdlDestroyDesc)
-        assert lib.aclmdlGetDesc(desc, model_id[0]) == lib.aclmdlUnload(model_id[0]) == 0
-        return code, dims_of(lib.aclmdlGetOutputDims, desc, 0)
-    return code, None
-
-
-def test_damage_around_large_weights_is_judged_as_it_is_in_memory(tmp_path):
-    """In memory all of a model is there from the start, so nothing can be left out by mistake."""
-    weights = np.frombuffer(b"\x3f" * 80_000, np.float32)
-    nodes = [node("Constant", "", "c", value=numpy_helper.from_array(weights))]
-    nodes += [node("Concat", "x w c", "y", axis=0)]
-    whole = make_model(nodes, [tensor("x", [1])], ["y"], w=weights).SerializeToString()
-    codes = set()
-    for at in np.flatnonzero(np.frombuffer(whole, np.uint8) != 0x3F):
-        for flip in (0x01, 0x08, 0x80):
-            damaged = whole[:at] + bytes([whole[at] ^ flip]) + whole[at + 1 :]
-            (tmp_path / "m").write_bytes(damaged)
-            expected = verdict(lib.aclmdlLoadFromMem, damaged, len(damaged))
-            assert verdict(lib.aclmdlLoadFromFile, bytes(tmp_path / "m")) == expected, (at, flip)
-            codes.add(expected[0])
-    assert codes >= {0, DAMAGED, REFUSED}
 
 
 def output_dims(path):

@@ -291,3 +291,11 @@ def test_aipp_reads_its_images_before_it_overwrites_them():
     image = pixels(64, 64, 3)
     want = image.transpose(2, 0, 1).copy()
     same(softacl.aipp(image, out=image.reshape(3, 64, 64)), want)
+
+
+@pytest.mark.parametrize(
+    ("name", "same_as"), [("xrgb", "argb"), ("bgrx", "bgra"), ("grey", "gray")]
+)
+def test_the_commands_names_of_formats_are_taken_too(name, same_as):
+    image = pixels(4, 6, 1 if name == "grey" else 4)
+    same(softacl.aipp(image, format=name), softacl.aipp(image, format=same_as))

@@ -23,7 +23,7 @@ PIXELS = d.noise(40, 48, 3)
 PROGRESSIVE = d.saved(PIXELS, progressive=True)
 
 
-def photo(file):
+def picture(file):
     image = inner.new("sa_image *")
     ok(private.sa_image_file_decode(file, len(file), image))
     pixels = np.frombuffer(inner.buffer(image.data, 3 * image.width * image.height)[:], np.uint8)
@@ -37,7 +37,7 @@ def refused_by_the_command(file, words):
 
 def test_a_jpeg_that_ends_before_the_scan_of_a_component():
     complete, cut = (flat_jpeg(32, 32, whole(*c), blocks=16) for c in [(1, 2, 3), (1, 2)])
-    assert (d.decode(complete).planes()[0] == 128).all() and (photo(complete) == 128).all()
+    assert (d.decode(complete).planes()[0] == 128).all() and (picture(complete) == 128).all()
     fails(d.decode_into(cut, d.Picture(d.NV12, 32, 32)), d.TASK_FAILED, "truncated")
     refused_by_the_command(cut, "truncated")
 
@@ -46,7 +46,7 @@ def test_an_orientation_after_the_first_scan_is_ignored():
     exif = Image.Exif()
     exif[0x0112] = 6
     file = PROGRESSIVE.removesuffix(EOI) + segment(0xE1, exif.tobytes()) + EOI
-    assert np.abs(photo(file) - np.asarray(Image.open(io.BytesIO(file)), int)).max() <= 2
+    assert np.abs(picture(file) - np.asarray(Image.open(io.BytesIO(file)), int)).max() <= 2
 
 
 def test_the_memory_limit_in_libjpegs_variable_is_ignored(tmp_path):
@@ -57,7 +57,7 @@ def test_the_memory_limit_in_libjpegs_variable_is_ignored(tmp_path):
 
 def test_jpegs_at_and_past_the_limits():
     assert d.decode(flat_jpeg(8192, 32, whole(1, 2, 3), blocks=4096)).get("Width") == (8192,)
-    assert photo(flat_jpeg(8, 8, FIRST_SCANS + [(1, 0, 0)] * 253, 0xC2, 4)).shape == (8, 8, 3)
+    assert picture(flat_jpeg(8, 8, FIRST_SCANS + [(1, 0, 0)] * 253, 0xC2, 4)).shape == (8, 8, 3)
     refused_by_the_command(flat_jpeg(8, 8, FIRST_SCANS + [(1, 0, 0)] * 254, 0xC2, 4), "256 scans")
     refused_by_the_command(flat_jpeg(16384, 16385, whole(1)), "the limit is 268435456 pixels")
     refused_by_the_command(flat_jpeg(16384, 16384, FIRST_SCANS, 0xC2, 2**21), "more than 512 MiB")
@@ -74,7 +74,7 @@ def test_scans_are_counted_before_any_is_decoded():
 def test_markers_in_a_comment_or_after_the_end_are_no_scans():
     markers = b"\xff\xda\0\2" * 300
     file = PROGRESSIVE.removesuffix(EOI) + segment(0xFE, markers) + EOI + markers
-    assert (photo(file) == photo(PROGRESSIVE)).all()
+    assert (picture(file) == picture(PROGRESSIVE)).all()
 
 
 def test_a_jpeg_that_is_too_wide_is_told_the_limit_that_applies():
@@ -83,7 +83,7 @@ def test_a_jpeg_that_is_too_wide_is_told_the_limit_that_applies():
 
 def test_a_png_with_far_more_data_than_its_size_needs():
     noise = d.noise(400, 400).tobytes()
-    assert (photo(png(2, 1, (b"IDAT", zlib.compress(bytes(3) + noise[:1000])))) == 0).all()
+    assert (picture(png(2, 1, (b"IDAT", zlib.compress(bytes(3) + noise[:1000])))) == 0).all()
     refused_by_the_command(
         png(2, 1, (b"IDAT", zlib.compress(bytes(3) + noise))), "far more image data"
     )
@@ -98,7 +98,7 @@ def test_pngs_at_and_past_the_limits():
     assert d.decode(png(8192, 1, zeros(8192, 1)), d.RGB, "Png").get("Width") == (8192,)
     for past in png(8193, 1, zeros(8193, 1)), png(1, 8193, zeros(1, 8193)):
         fails(d.decode_into(past, d.Picture(d.RGB, 2, 2), "Png"), d.TASK_FAILED, "8192x8192")
-    assert photo(png(65500, 1, zeros(65500, 1))).shape == (1, 65500, 3)
+    assert picture(png(65500, 1, zeros(65500, 1))).shape == (1, 65500, 3)
     refused_by_the_command(png(65501, 1, zeros(65501, 1)), "65500 on a side")
     refused_by_the_command(png(16384, 16385, zeros(1, 1)), "the limit is 268435456 pixels")
     refused_by_the_command(png(16384, 16384, zeros(1, 1)), "truncated")
@@ -107,17 +107,17 @@ def test_pngs_at_and_past_the_limits():
 def test_a_png_whose_zlib_checksum_fails_after_the_last_row():
     data = zlib.compress(b"\0\7\7", 0)
     split = [(b"IDAT", data[:-4]), (b"IDAT", data[-4:])]
-    assert (photo(png(2, 1, *split)) == 7).all()
+    assert (picture(png(2, 1, *split)) == 7).all()
     file = png(2, 1, (b"IDAT", data[:-5] + b"\6"), split[1])
     fails(d.decode_into(file, d.Picture(d.RGB, 2, 1), "Png"), d.TASK_FAILED, "damaged")
 
 
 def test_a_png_with_a_wrong_crc_fails_only_if_its_pixels_need_that_chunk():
     file = png(2, 1, (b"tRNS", b"\0\x99"), (b"tEXt", b"key\0value"), zeros(2, 1))
-    assert (photo(file.replace(b"value", b"VALUE")) == 0).all()
+    assert (picture(file.replace(b"value", b"VALUE")) == 0).all()
     refused_by_the_command(file.replace(b"tRNS\0\x99", b"tRNS\0\0"), "tRNS: CRC error")
 
 
 def test_chunks_that_the_pixels_do_not_need_may_have_any_size():
     bomb = b"key\0\0" + zlib.compress(bytes(9 << 20))
-    assert (photo(png(2, 1, (b"zTXt", bomb), (b"prVt", bytes(9 << 20)), zeros(2, 1))) == 0).all()
+    assert (picture(png(2, 1, (b"zTXt", bomb), (b"prVt", bytes(9 << 20)), zeros(2, 1))) == 0).all()

@@ -1,4 +1,4 @@
-"""The operators under each chip, vector level and number of threads."""
+"""The operators under each chip, ISA and number of threads."""
 
 import numpy as np
 import pytest

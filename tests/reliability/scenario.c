@@ -97,7 +97,7 @@ void end_scenario(scenario *self)
 }
 
 // All that a step may make.
-typedef struct luggage {
+typedef struct resources {
     aclrtStream stream; // One of the scenario's.
     uint8_t value;
     void *blocks[3], *pinned;
@@ -113,33 +113,33 @@ typedef struct luggage {
     acldvppRoiConfig *area;
     acldvppJpegeConfig *encoder;
     uint32_t encoded_size;
-} luggage;
+} resources;
 
 #define FREE_EACH(array, release)                              \
     for (size_t i = 0; i < SA_COUNT(array) && (array)[i]; i++) \
     release((array)[i])
 
-static void unpack(luggage *bag)
+static void release_all(resources *owned)
 {
-    FREE_EACH(bag->blocks, acldvppFree);
-    FREE_EACH(bag->tensors, aclDestroyTensor);
-    FREE_EACH(bag->buffers, aclDestroyDataBuffer);
-    FREE_EACH(bag->datasets, aclmdlDestroyDataset);
-    FREE_EACH(bag->pictures, acldvppDestroyPicDesc);
-    FREE_EACH(bag->batches, acldvppDestroyBatchPicDesc);
-    FREE_EACH(bag->descriptions, aclmdlDestroyDesc);
-    if (bag->area)
-        acldvppDestroyRoiConfig(bag->area);
-    if (bag->own_stream)
-        aclrtDestroyStreamForce(bag->own_stream);
-    if (bag->pinned)
-        aclrtFreeHost(bag->pinned);
-    if (bag->event)
-        aclrtDestroyEvent(bag->event);
-    if (bag->aipp)
-        aclmdlDestroyAIPP(bag->aipp);
-    if (bag->encoder)
-        acldvppDestroyJpegeConfig(bag->encoder);
+    FREE_EACH(owned->blocks, acldvppFree);
+    FREE_EACH(owned->tensors, aclDestroyTensor);
+    FREE_EACH(owned->buffers, aclDestroyDataBuffer);
+    FREE_EACH(owned->datasets, aclmdlDestroyDataset);
+    FREE_EACH(owned->pictures, acldvppDestroyPicDesc);
+    FREE_EACH(owned->batches, acldvppDestroyBatchPicDesc);
+    FREE_EACH(owned->descriptions, aclmdlDestroyDesc);
+    if (owned->area)
+        acldvppDestroyRoiConfig(owned->area);
+    if (owned->own_stream)
+        aclrtDestroyStreamForce(owned->own_stream);
+    if (owned->pinned)
+        aclrtFreeHost(owned->pinned);
+    if (owned->event)
+        aclrtDestroyEvent(owned->event);
+    if (owned->aipp)
+        aclmdlDestroyAIPP(owned->aipp);
+    if (owned->encoder)
+        acldvppDestroyJpegeConfig(owned->encoder);
 }
 
 static aclError fill_block(void **block, size_t size, uint8_t value)
@@ -148,29 +148,30 @@ static aclError fill_block(void **block, size_t size, uint8_t value)
     return aclrtMemset(*block, size, value, size);
 }
 
-static aclError expect_byte(const luggage *bag, const void *block, size_t offset, uint8_t expected)
+static aclError expect_byte(const resources *owned, const void *block, size_t offset,
+                            uint8_t expected)
 {
     uint8_t byte;
-    SA_TRY(aclrtSynchronizeStream(bag->stream));
+    SA_TRY(aclrtSynchronizeStream(owned->stream));
     SA_TRY(aclrtMemcpy(&byte, 1, (const char *)block + offset, 1, ACL_MEMCPY_DEVICE_TO_HOST));
     return byte == expected ? ACL_SUCCESS : WRONG_RESULT;
 }
 
-static aclError copy_across_streams(const scenario *self, luggage *bag)
+static aclError copy_across_streams(const scenario *self, resources *owned)
 {
-    aclrtStream first = self->streams[bag->value % 2 == 0];
-    SA_TRY(aclrtMallocHost(&bag->pinned, ROOM));
-    SA_TRY(fill_block(&bag->blocks[0], ROOM, 0));
-    SA_TRY(aclrtCreateEvent(&bag->event));
-    SA_TRY(aclrtMemsetAsync(bag->pinned, ROOM, bag->value, ROOM, first));
-    SA_TRY(aclrtRecordEvent(bag->event, first));
+    aclrtStream first = self->streams[owned->value % 2 == 0];
+    SA_TRY(aclrtMallocHost(&owned->pinned, ROOM));
+    SA_TRY(fill_block(&owned->blocks[0], ROOM, 0));
+    SA_TRY(aclrtCreateEvent(&owned->event));
+    SA_TRY(aclrtMemsetAsync(owned->pinned, ROOM, owned->value, ROOM, first));
+    SA_TRY(aclrtRecordEvent(owned->event, first));
     SA_TRY(aclrtRecordEvent(self->event, first));
-    SA_TRY(aclrtStreamWaitEvent(bag->stream, self->event));
-    SA_TRY(aclrtStreamWaitEvent(bag->stream, bag->event));
-    SA_TRY(aclrtMemcpyAsync(bag->blocks[0], ROOM, bag->pinned, ROOM, ACL_MEMCPY_HOST_TO_DEVICE,
-                            bag->stream));
+    SA_TRY(aclrtStreamWaitEvent(owned->stream, self->event));
+    SA_TRY(aclrtStreamWaitEvent(owned->stream, owned->event));
+    SA_TRY(aclrtMemcpyAsync(owned->blocks[0], ROOM, owned->pinned, ROOM, ACL_MEMCPY_HOST_TO_DEVICE,
+                            owned->stream));
     SA_TRY(aclrtSynchronizeEvent(self->event));
-    return expect_byte(bag, bag->blocks[0], ROOM - 1, bag->value);
+    return expect_byte(owned, owned->blocks[0], ROOM - 1, owned->value);
 }
 
 static void count_down(void *number)
@@ -178,79 +179,80 @@ static void count_down(void *number)
     --*(uint8_t *)number;
 }
 
-static aclError call_back_on_loan(const scenario *self, luggage *bag)
+static aclError call_back_on_loan(const scenario *self, resources *owned)
 {
     (void)self;
     uint8_t byte = 0;
-    SA_TRY(aclrtCreateStream(&bag->own_stream));
-    SA_TRY(aclrtSubscribeReport((uint64_t)pthread_self(), bag->own_stream));
+    SA_TRY(aclrtCreateStream(&owned->own_stream));
+    SA_TRY(aclrtSubscribeReport((uint64_t)pthread_self(), owned->own_stream));
     SA_TRY(softaclLendMemory(&byte, 1));
-    aclError status = aclrtMemsetAsync(&byte, 1, bag->value + 1, 1, bag->own_stream);
+    aclError status = aclrtMemsetAsync(&byte, 1, owned->value + 1, 1, owned->own_stream);
     softaclReturnMemory(&byte, 1);
     SA_TRY(status);
-    SA_TRY(aclrtLaunchCallback(count_down, &byte, ACL_CALLBACK_BLOCK, bag->own_stream));
+    SA_TRY(aclrtLaunchCallback(count_down, &byte, ACL_CALLBACK_BLOCK, owned->own_stream));
     SA_TRY(aclrtProcessReport(-1));
-    return byte == bag->value ? ACL_SUCCESS : WRONG_RESULT;
+    return byte == owned->value ? ACL_SUCCESS : WRONG_RESULT;
 }
 
 // Large enough for the thread pool. 0x4040 is 3 in BF16, and 0x3F3F a little under 0.75.
-static aclError quantise(const scenario *self, luggage *bag)
+static aclError quantise(const scenario *self, resources *owned)
 {
     (void)self;
     enum { TOKENS = 4096, WIDTH = 128, INDEX_AT = WIDTH * 2 };
     static const int64_t shape[] = {1, TOKENS, WIDTH};
-    SA_TRY(fill_block(&bag->blocks[0], TOKENS * WIDTH, 0));
-    SA_TRY(fill_block(&bag->blocks[1], TOKENS * WIDTH * 2, 0x40));
-    SA_TRY(fill_block(&bag->blocks[2], INDEX_AT + 4, 0));
-    SA_TRY(aclrtMemset(bag->blocks[2], INDEX_AT, 0x3F, INDEX_AT));
-    aclTensor **made = bag->tensors;
-    NEED(made[0] =
-             aclCreateTensor(shape, 3, ACL_INT8, NULL, 0, ACL_FORMAT_ND, NULL, 0, bag->blocks[0]));
-    NEED(made[1] = aclCreateTensor(shape, 1, ACL_INT32, NULL, INDEX_AT / 4, ACL_FORMAT_ND, NULL, 0,
-                                   bag->blocks[2]));
-    NEED(made[2] =
-             aclCreateTensor(shape, 3, ACL_BF16, NULL, 0, ACL_FORMAT_ND, NULL, 0, bag->blocks[1]));
-    NEED(made[3] = aclCreateTensor(shape + 2, 1, ACL_BF16, NULL, 0, ACL_FORMAT_ND, NULL, 0,
-                                   bag->blocks[2]));
+    SA_TRY(fill_block(&owned->blocks[0], TOKENS * WIDTH, 0));
+    SA_TRY(fill_block(&owned->blocks[1], TOKENS * WIDTH * 2, 0x40));
+    SA_TRY(fill_block(&owned->blocks[2], INDEX_AT + 4, 0));
+    SA_TRY(aclrtMemset(owned->blocks[2], INDEX_AT, 0x3F, INDEX_AT));
+    aclTensor **items = owned->tensors;
+    NEED(items[0] = aclCreateTensor(shape, 3, ACL_INT8, NULL, 0, ACL_FORMAT_ND, NULL, 0,
+                                    owned->blocks[0]));
+    NEED(items[1] = aclCreateTensor(shape, 1, ACL_INT32, NULL, INDEX_AT / 4, ACL_FORMAT_ND, NULL, 0,
+                                    owned->blocks[2]));
+    NEED(items[2] = aclCreateTensor(shape, 3, ACL_BF16, NULL, 0, ACL_FORMAT_ND, NULL, 0,
+                                    owned->blocks[1]));
+    NEED(items[3] = aclCreateTensor(shape + 2, 1, ACL_BF16, NULL, 0, ACL_FORMAT_ND, NULL, 0,
+                                    owned->blocks[2]));
     uint64_t size;
     aclOpExecutor *executor;
-    SA_TRY(aclnnInplaceQuantScatterV2GetWorkspaceSize(made[0], made[1], made[2], made[3], NULL, -2,
-                                                      -1, 1, "rint", &size, &executor));
-    SA_TRY(aclnnInplaceQuantScatterV2(NULL, 0, executor, bag->stream));
-    return expect_byte(bag, bag->blocks[0], TOKENS * WIDTH - 1, 4);
+    SA_TRY(aclnnInplaceQuantScatterV2GetWorkspaceSize(items[0], items[1], items[2], items[3], NULL,
+                                                      -2, -1, 1, "rint", &size, &executor));
+    SA_TRY(aclnnInplaceQuantScatterV2(NULL, 0, executor, owned->stream));
+    return expect_byte(owned, owned->blocks[0], TOKENS * WIDTH - 1, 4);
 }
 
-static aclError run_model(const scenario *self, luggage *bag)
+static aclError run_model(const scenario *self, resources *owned)
 {
-    NEED(bag->datasets[0] = aclmdlCreateDataset());
-    NEED(bag->datasets[1] = aclmdlCreateDataset());
+    NEED(owned->datasets[0] = aclmdlCreateDataset());
+    NEED(owned->datasets[1] = aclmdlCreateDataset());
     for (size_t i = 0; i < 3; i++) { // The picture, the AIPP parameters and the output.
-        SA_TRY(fill_block(&bag->blocks[i], ROOM, i == 0 ? bag->value : 0));
-        NEED(bag->buffers[i] = aclCreateDataBuffer(bag->blocks[i], ROOM));
-        SA_TRY(aclmdlAddDatasetBuffer(bag->datasets[i == 2], bag->buffers[i]));
+        SA_TRY(fill_block(&owned->blocks[i], ROOM, i == 0 ? owned->value : 0));
+        NEED(owned->buffers[i] = aclCreateDataBuffer(owned->blocks[i], ROOM));
+        SA_TRY(aclmdlAddDatasetBuffer(owned->datasets[i == 2], owned->buffers[i]));
     }
-    NEED(bag->aipp = aclmdlCreateAIPP(1));
-    SA_TRY(aclmdlSetAIPPInputFormat(bag->aipp, ACL_YUV420SP_U8));
-    SA_TRY(aclmdlSetAIPPSrcImageSize(bag->aipp, 100, 100));
-    SA_TRY(aclmdlSetAIPPScfParams(bag->aipp, 1, 100, 100, SIDE, SIDE, 0));
-    SA_TRY(aclmdlSetInputAIPP(self->model, bag->datasets[0], 1, bag->aipp));
-    SA_TRY(bag->value % 4 < 2
-               ? aclmdlExecuteAsync(self->model, bag->datasets[0], bag->datasets[1], bag->stream)
-               : aclmdlExecute(self->model, bag->datasets[0], bag->datasets[1]));
-    return expect_byte(bag, bag->blocks[2], PLANE - 1, bag->value);
+    NEED(owned->aipp = aclmdlCreateAIPP(1));
+    SA_TRY(aclmdlSetAIPPInputFormat(owned->aipp, ACL_YUV420SP_U8));
+    SA_TRY(aclmdlSetAIPPSrcImageSize(owned->aipp, 100, 100));
+    SA_TRY(aclmdlSetAIPPScfParams(owned->aipp, 1, 100, 100, SIDE, SIDE, 0));
+    SA_TRY(aclmdlSetInputAIPP(self->model, owned->datasets[0], 1, owned->aipp));
+    SA_TRY(
+        owned->value % 4 < 2
+            ? aclmdlExecuteAsync(self->model, owned->datasets[0], owned->datasets[1], owned->stream)
+            : aclmdlExecute(self->model, owned->datasets[0], owned->datasets[1]));
+    return expect_byte(owned, owned->blocks[2], PLANE - 1, owned->value);
 }
 
-static aclError describe_model(const scenario *self, luggage *bag)
+static aclError describe_model(const scenario *self, resources *owned)
 {
-    aclmdlDesc **made = bag->descriptions;
-    NEED(made[0] = aclmdlCreateDesc());
-    NEED(made[1] = aclmdlCreateDesc());
-    SA_TRY(aclmdlGetDesc(made[0], self->model));
-    SA_TRY(aclmdlGetDescFromFile(made[1], MODEL_FILE));
+    aclmdlDesc **items = owned->descriptions;
+    NEED(items[0] = aclmdlCreateDesc());
+    NEED(items[1] = aclmdlCreateDesc());
+    SA_TRY(aclmdlGetDesc(items[0], self->model));
+    SA_TRY(aclmdlGetDescFromFile(items[1], MODEL_FILE));
     for (size_t i = 0; i < 2; i++) {
         aclmdlIODims dims;
-        SA_TRY(aclmdlGetOutputDims(made[i], 0, &dims));
-        if (dims.dimCount != 4 || dims.dims[3] != SIDE || aclmdlGetNumInputs(made[i]) != 2)
+        SA_TRY(aclmdlGetOutputDims(items[i], 0, &dims));
+        if (dims.dimCount != 4 || dims.dims[3] != SIDE || aclmdlGetNumInputs(items[i]) != 2)
             return WRONG_RESULT;
     }
     return ACL_SUCCESS;
@@ -266,79 +268,79 @@ static aclError fill_in(acldvppPicDesc *picture, void *block, acldvppPixelFormat
            acldvppSetPicDescHeightStride(picture, side);
 }
 
-static aclError describe_picture(luggage *bag, size_t index, acldvppPixelFormat format,
+static aclError describe_picture(resources *owned, size_t index, acldvppPixelFormat format,
                                  uint32_t side)
 {
-    bag->pictures[index] = acldvppCreatePicDesc();
-    return fill_in(bag->pictures[index], bag->blocks[index], format, side);
+    owned->pictures[index] = acldvppCreatePicDesc();
+    return fill_in(owned->pictures[index], owned->blocks[index], format, side);
 }
 
 // One picture is cropped into two.
-static aclError crop_a_batch(const scenario *self, luggage *bag)
+static aclError crop_a_batch(const scenario *self, resources *owned)
 {
-    NEED(bag->batches[0] = acldvppCreateBatchPicDesc(1));
-    NEED(bag->batches[1] = acldvppCreateBatchPicDesc(2));
-    NEED(bag->area = acldvppCreateRoiConfig(0, 15, 0, 15));
+    NEED(owned->batches[0] = acldvppCreateBatchPicDesc(1));
+    NEED(owned->batches[1] = acldvppCreateBatchPicDesc(2));
+    NEED(owned->area = acldvppCreateRoiConfig(0, 15, 0, 15));
     for (uint32_t i = 0; i < 3; i++) {
-        SA_TRY(fill_block(&bag->blocks[i], ROOM, i == 0 ? bag->value : ~bag->value));
-        SA_TRY(fill_in(acldvppGetPicDesc(bag->batches[i > 0], i / 2), bag->blocks[i],
+        SA_TRY(fill_block(&owned->blocks[i], ROOM, i == 0 ? owned->value : ~owned->value));
+        SA_TRY(fill_in(acldvppGetPicDesc(owned->batches[i > 0], i / 2), owned->blocks[i],
                        PIXEL_FORMAT_YUV_SEMIPLANAR_420, SIDE));
     }
-    SA_TRY(acldvppVpcBatchCropAsync(self->channel, bag->batches[0], (uint32_t[]){2}, 1,
-                                    bag->batches[1], (acldvppRoiConfig *[]){bag->area, bag->area},
-                                    bag->stream));
-    return expect_byte(bag, bag->blocks[2], PLANE - 1, bag->value);
+    SA_TRY(acldvppVpcBatchCropAsync(
+        self->channel, owned->batches[0], (uint32_t[]){2}, 1, owned->batches[1],
+        (acldvppRoiConfig *[]){owned->area, owned->area}, owned->stream));
+    return expect_byte(owned, owned->blocks[2], PLANE - 1, owned->value);
 }
 
 // A flat picture comes through JPEG at the highest quality unchanged.
-static aclError encode_decode_and_resize(const scenario *self, luggage *bag)
+static aclError encode_decode_and_resize(const scenario *self, resources *owned)
 {
     for (size_t i = 0; i < 3; i++)
-        SA_TRY(fill_block(&bag->blocks[i], ROOM, i == 0 ? bag->value : 0));
-    SA_TRY(describe_picture(bag, 0, PIXEL_FORMAT_YUV_SEMIPLANAR_420, SIDE));
-    SA_TRY(describe_picture(bag, 1, PIXEL_FORMAT_YUV_SEMIPLANAR_420, 2 * SIDE));
-    NEED(bag->encoder = acldvppCreateJpegeConfig());
-    bag->encoded_size = ROOM;
-    SA_TRY(acldvppJpegEncodeAsync(self->channel, bag->pictures[0], bag->blocks[2],
-                                  &bag->encoded_size, bag->encoder, bag->stream));
-    SA_TRY(aclrtSynchronizeStream(bag->stream));
-    SA_TRY(acldvppJpegDecodeAsync(self->channel, bag->blocks[2], bag->encoded_size,
-                                  bag->pictures[1], bag->stream));
-    SA_TRY(aclrtSynchronizeStream(bag->stream));
-    SA_TRY(aclrtMemset(bag->blocks[0], ROOM, ~bag->value, ROOM));
-    SA_TRY(acldvppSetPicDescWidth(bag->pictures[0], SIDE - 10));
+        SA_TRY(fill_block(&owned->blocks[i], ROOM, i == 0 ? owned->value : 0));
+    SA_TRY(describe_picture(owned, 0, PIXEL_FORMAT_YUV_SEMIPLANAR_420, SIDE));
+    SA_TRY(describe_picture(owned, 1, PIXEL_FORMAT_YUV_SEMIPLANAR_420, 2 * SIDE));
+    NEED(owned->encoder = acldvppCreateJpegeConfig());
+    owned->encoded_size = ROOM;
+    SA_TRY(acldvppJpegEncodeAsync(self->channel, owned->pictures[0], owned->blocks[2],
+                                  &owned->encoded_size, owned->encoder, owned->stream));
+    SA_TRY(aclrtSynchronizeStream(owned->stream));
+    SA_TRY(acldvppJpegDecodeAsync(self->channel, owned->blocks[2], owned->encoded_size,
+                                  owned->pictures[1], owned->stream));
+    SA_TRY(aclrtSynchronizeStream(owned->stream));
+    SA_TRY(aclrtMemset(owned->blocks[0], ROOM, ~owned->value, ROOM));
+    SA_TRY(acldvppSetPicDescWidth(owned->pictures[0], SIDE - 10));
     acldvppResizeConfig *config = acldvppCreateResizeConfig();
     NEED(config);
-    aclError status = acldvppVpcResizeAsync(self->channel, bag->pictures[1], bag->pictures[0],
-                                            config, bag->stream);
+    aclError status = acldvppVpcResizeAsync(self->channel, owned->pictures[1], owned->pictures[0],
+                                            config, owned->stream);
     acldvppDestroyResizeConfig(config);
     SA_TRY(status);
-    return expect_byte(bag, bag->blocks[0], 0, bag->value);
+    return expect_byte(owned, owned->blocks[0], 0, owned->value);
 }
 
-static aclError decode_png(const scenario *self, luggage *bag)
+static aclError decode_png(const scenario *self, resources *owned)
 {
-    uint32_t size = (uint32_t)png_sizes[bag->value];
-    SA_TRY(fill_block(&bag->blocks[0], ROOM, ~bag->value));
-    SA_TRY(fill_block(&bag->blocks[1], size, 0));
-    SA_TRY(
-        aclrtMemcpy(bag->blocks[1], size, png_files[bag->value], size, ACL_MEMCPY_HOST_TO_DEVICE));
-    SA_TRY(describe_picture(bag, 0, PIXEL_FORMAT_RGB_888, 0));
-    SA_TRY(
-        acldvppPngDecodeAsync(self->channel, bag->blocks[1], size, bag->pictures[0], bag->stream));
-    return expect_byte(bag, bag->blocks[0], 2, bag->value);
+    uint32_t size = (uint32_t)png_sizes[owned->value];
+    SA_TRY(fill_block(&owned->blocks[0], ROOM, ~owned->value));
+    SA_TRY(fill_block(&owned->blocks[1], size, 0));
+    SA_TRY(aclrtMemcpy(owned->blocks[1], size, png_files[owned->value], size,
+                       ACL_MEMCPY_HOST_TO_DEVICE));
+    SA_TRY(describe_picture(owned, 0, PIXEL_FORMAT_RGB_888, 0));
+    SA_TRY(acldvppPngDecodeAsync(self->channel, owned->blocks[1], size, owned->pictures[0],
+                                 owned->stream));
+    return expect_byte(owned, owned->blocks[0], 2, owned->value);
 }
 
 aclError run_steps(const scenario *self, size_t step, uint8_t value)
 {
     // The slowest comes last, where test_faults repeats it least.
-    static aclError (*const steps[STEP_COUNT])(const scenario *, luggage *) = {
+    static aclError (*const steps[STEP_COUNT])(const scenario *, resources *) = {
         copy_across_streams, call_back_on_loan,        describe_model, run_model,
         crop_a_batch,        encode_decode_and_resize, decode_png,     quantise};
-    luggage bag = {.stream = self->streams[value % 2], .value = value};
-    aclError status = steps[step](self, &bag);
+    resources owned = {.stream = self->streams[value % 2], .value = value};
+    aclError status = steps[step](self, &owned);
     aclrtSynchronizeStream(self->streams[0]);
     aclrtSynchronizeStream(self->streams[1]);
-    unpack(&bag);
+    release_all(&owned);
     return status;
 }

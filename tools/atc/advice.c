@@ -1,4 +1,4 @@
-// What atc tells people at length.
+// atc's longer explanations.
 
 #include <string.h>
 

@@ -62,12 +62,8 @@ static aclError check_not_read(const char *output, const atc_flags *flags, const
 
 static aclError convert(const atc_flags *flags, sa_buffer *report, sa_buffer *advice)
 {
-    sa_model_source model;
-    sa_converted result = {0};
-    aclError status = sa_model_source_open(flags->model, "--model", &model);
-    if (status == ACL_SUCCESS)
-        status = sa_convert(&model, &flags->convert, &result);
-    sa_model_source_close(&model);
+    sa_converted result;
+    aclError status = sa_convert_file(flags->model, &flags->convert, &result);
     sa_buffer_append(advice, result.advice.data, result.advice.size);
     sa_buffer paths[SA_MAX_COPIES] = {{0}};
     if (status == ACL_SUCCESS) {

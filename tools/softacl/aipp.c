@@ -131,7 +131,7 @@ const cli_command cli_aipp = {
             {CLI_PAD, "GREY", "the grey of the borders that this adds; default 114"},
             {CLI_FORMAT, "FORMAT",
              "how your program supplies pictures, by default as the config\n"
-             "expects: " CLI_FORMAT_NAMES},
+             "expects: " SA_FRAME_FORMAT_NAMES},
             {CLI_STANDARD, "NAME", "the same for YUV's colours: " CLI_STANDARD_NAMES},
             {CLI_BLOCK, "N", "which aipp_op block to use, from 0, if there are several"},
             {CLI_JSON, NULL, "reports as JSON"},

@@ -39,7 +39,7 @@ static void handle_signals(void)
         if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(signals[i], &action, NULL);
     }
-    signal(SIGCHLD, SIG_DFL); // If it were ignored, there would be no status to wait for.
+    signal(SIGCHLD, SIG_DFL); // If SIGCHLD were ignored, there would be no status to wait for.
 }
 
 // Returns an errno value. With --json the program's own output must not mix with ours.
@@ -59,7 +59,7 @@ static int run_program(char **words, bool json, int *out_wait_status)
     if (error)
         return error;
     child = process;
-    if (early_signal) // It came while the program was being started.
+    if (early_signal) // The signal came while the program was being started.
         kill(process, early_signal);
     while (waitpid(process, out_wait_status, 0) < 0)
         if (errno != EINTR)
@@ -118,7 +118,8 @@ static aclError check(cli_call *call, const char *report_path)
 
 static aclError run(cli_call *call)
 {
-    const char *folder = getenv("TMPDIR"); // A relative one would move with the program.
+    // A relative path would break when the program changes its working folder.
+    const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/softacl-check-XXXXXX",
              folder && *folder == '/' ? folder : "/tmp");

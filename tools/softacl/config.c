@@ -2,32 +2,34 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "aipp_options.h"
 #include "console.h"
-#include "recipe.h"
 #include "target.h"
 
-// Comments hold our own words only: a newline in a file's name would end one.
-static void write_config(const cli_recipe *recipe, const cli_target *target, sa_buffer *text)
+// Comments in the config hold no text of the user's: a newline in a file's name would end one.
+static void write_config(const cli_aipp_options *options, const cli_target *target, sa_buffer *text)
 {
     cli_stages stages = {0};
-    cli_stages_describe(&stages, &recipe->settings, target);
+    cli_stages_describe(&stages, &options->settings, target);
     sa_buffer_printf(text, "# For atc's --insert_op_conf. The program supplies %s frames.\n",
-                     recipe->format.name);
+                     options->format.name);
     cli_stages_write(&stages, "#   ", text);
-    sa_aipp_op_write(&recipe->op, text);
+    sa_aipp_op_write(&options->op, text);
 }
 
-static void give_notes(const cli_call *call, const cli_recipe *recipe, const cli_target *target)
+static void give_notes(const cli_call *call, const cli_aipp_options *options,
+                       const cli_target *target)
 {
-    const sa_aipp_image *image = &recipe->settings.every;
+    const sa_aipp_image *image = &options->settings.every;
     cli_note_default_scaling(call, target->type);
     if (image->resize)
         cli_note("note: this config resizes, which softacl does and current Ascend chips refuse. "
                  "For a chip, resize with VPC first, and give that size as --source");
-    if (strcmp(cli_expected_format(&recipe->settings.common).name, recipe->format.name) != 0)
+    if (strcmp(sa_frame_format_expected(&options->settings.common)->name, options->format.name) !=
+        0)
         cli_note("note: to try pictures with this config, give `softacl aipp` and `softacl run` "
                  "--format %s too",
-                 recipe->format.name);
+                 options->format.name);
 }
 
 static aclError deliver(const cli_call *call, sa_buffer *text)
@@ -57,13 +59,13 @@ static aclError run(cli_call *call)
                           cli_value(call, CLI_MODEL)
                               ? "the model leaves its size open; give one with --size WxH"
                               : "the model's size is missing; give --model FILE or --size WxH");
-    cli_recipe recipe;
-    SA_TRY(cli_make_recipe(call, &target, &recipe));
-    recipe.op.input_rank = (uint32_t)position;
+    cli_aipp_options options;
+    SA_TRY(cli_read_aipp_options(call, false, &target, &options));
+    options.op.input_rank = (uint32_t)position;
     sa_buffer text = {0};
-    write_config(&recipe, &target, &text);
+    write_config(&options, &target, &text);
     SA_TRY(deliver(call, &text));
-    give_notes(call, &recipe, &target);
+    give_notes(call, &options, &target);
     return ACL_SUCCESS;
 }
 
@@ -71,7 +73,7 @@ const cli_command cli_config = {
     .name = "config",
     .summary = "Writes an AIPP config from sizes, colours, and a PyTorch mean and std",
     .operands = "--model FILE | --size WxH [options]",
-    .examples = "  softacl config --model resnet50.onnx --source 256x256 --format nv12 --imagenet\n"
+    .examples = "  softacl config --model resnet50.onnx --source 256x256 --imagenet\n"
                 "  softacl config --size 640 --source street.jpg --fit letterbox -o yolo.cfg\n",
     .usage =
         (const cli_usage[]){
@@ -81,10 +83,11 @@ const cli_command cli_config = {
              "the size of the frames that your program supplies, or a\n"
              "picture of that size; by default the model's size"},
             {CLI_STRIDE, "WxH", "their size in memory, in pixels, if DVPP has padded them"},
-            {CLI_FORMAT, "FORMAT", "their format, by default the first of:\n" CLI_FORMAT_NAMES},
+            {CLI_FORMAT, "FORMAT",
+             "their format, by default the first of:\n" SA_FRAME_FORMAT_NAMES},
             {CLI_STANDARD, "NAME",
              "the colours of YUV frames: " CLI_STANDARD_NAMES ".\n"
-             "The default, jpeg, is what the JPEG decoder writes"},
+             "Needed unless --source is a picture, which means jpeg"},
             {CLI_FIT, "FIT",
              "crop       keeps the centre, and scales nothing\n"
              "cover      keeps the centre's largest part, and scales it\n"

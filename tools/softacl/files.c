@@ -118,28 +118,13 @@ static aclError recognise(cli_input *input, const uint8_t *data, size_t size)
     return ACL_SUCCESS;
 }
 
-static aclError read_regular(cli_input *input, sa_lazy_file *file)
-{
-    SA_TRY(explain(sa_lazy_open(input->path, MAX_INPUT_BYTES, file), MAX_INPUT_BYTES));
-    SA_TRY(explain(sa_lazy_reach(file, 2 * SA_NPY_MAX_HEADER), 0));
-    SA_TRY(recognise(input, file->data, file->size));
-    return explain(sa_lazy_finish(file), 0);
-}
-
 static aclError read_input(cli_input *input)
 {
-    if (!sa_file_identify(input->path, &(sa_file_id){0})) {
-        SA_TRY(explain(sa_file_read(input->path, MAX_INPUT_BYTES, &input->data, &input->size),
-                       MAX_INPUT_BYTES));
-        if (input->size == 0)
-            return CLI_FAIL("nothing came from it; a pipe can be read only once");
-        return recognise(input, input->data, input->size);
-    }
-    sa_lazy_file file;
-    aclError status = read_regular(input, &file);
-    input->size = file.size;
-    input->data = sa_lazy_close(&file);
-    return status;
+    SA_TRY(explain(sa_file_read(input->path, MAX_INPUT_BYTES, &input->data, &input->size),
+                   MAX_INPUT_BYTES));
+    if (input->size == 0 && !sa_file_identify(input->path, &(sa_file_id){0}))
+        return CLI_FAIL("nothing came from it; a pipe can be read only once");
+    return recognise(input, input->data, input->size);
 }
 
 static aclError load(cli_input *input)

@@ -107,7 +107,7 @@ void cli_findings_print(const cli_findings *findings, int program_status)
         const cli_finding *finding = &findings->items[i];
         cli_say("%6zu x %s%s: %s at %s", finding->count, finding->kind,
                 finding->is_note ? " (note)" : "", finding->call, finding->site);
-        // A test runner hides what its passing tests print.
+        // A test runner hides what its passing tests print, so the summary repeats the messages.
         cli_say("         %s%s%s", finding->program, *finding->program ? ": " : "",
                 finding->message);
     }

@@ -103,7 +103,7 @@ aclError cli_fit_picture(const sa_image *picture, const cli_placement *placement
                          uint8_t border, uint8_t *out)
 {
     sa_aipp_xy kept = placement->kept, scaled = placement->scaled;
-    // The axis goes first that leaves the smaller picture in between.
+    // The axis that leaves the smaller intermediate picture is scaled first.
     int axis = (int64_t)kept.w * scaled.h < (int64_t)scaled.w * kept.h;
     sa_aipp_xy middle = {axis ? kept.w : scaled.w, axis ? scaled.h : kept.h};
     uint8_t *scratch = sa_calloc((size_t)middle.w * (size_t)middle.h, 3);

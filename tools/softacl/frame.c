@@ -6,29 +6,13 @@
 
 #include "console.h"
 
-static const cli_format formats[] = {
-    {"rgb", ACL_RGB888_U8, false, false},    {"bgr", ACL_RGB888_U8, true, false},
-    {"nv12", ACL_YUV420SP_U8, false, false}, {"nv21", ACL_YUV420SP_U8, true, false},
-    {"grey", ACL_YUV400_U8, false, false},   {"xrgb", ACL_XRGB8888_U8, false, true},
-    {"xbgr", ACL_XRGB8888_U8, true, true},   {"rgbx", ACL_XRGB8888_U8, false, false},
-    {"bgrx", ACL_XRGB8888_U8, true, false},
-};
-
-aclError cli_get_format(const cli_call *call, cli_format *value)
+aclError cli_get_format(const cli_call *call, sa_frame_format *value)
 {
-    static const char *const words[SA_COUNT(formats) + 1] = {"rgb/RGB888_U8",
-                                                             "bgr",
-                                                             "nv12/yuv420sp/YUV420SP_U8",
-                                                             "nv21",
-                                                             "grey/gray/YUV400_U8",
-                                                             "xrgb/argb/XRGB8888_U8",
-                                                             "xbgr/abgr",
-                                                             "rgbx/rgba",
-                                                             "bgrx/bgra"};
-    int choice = -1;
-    SA_TRY(cli_get_choice(call, CLI_FORMAT, words, &choice));
-    if (choice >= 0)
-        *value = formats[choice];
+    const char *name = cli_value(call, CLI_FORMAT);
+    if (name && !sa_frame_format_named(name))
+        return CLI_MISUSE("--format is \"%.100s\"; it must be " SA_FRAME_FORMAT_NAMES, name);
+    if (name)
+        *value = *sa_frame_format_named(name);
     return ACL_SUCCESS;
 }
 
@@ -46,28 +30,13 @@ aclError cli_get_standard(const cli_call *call, sa_standard_id *value)
     return ACL_SUCCESS;
 }
 
-cli_format cli_expected_format(const sa_aipp_common *common)
-{
-    bool swapped = common->rbuv_swap && common->format != ACL_YUV400_U8;
-    if (common->format == ACL_YUV420SP_U8)
-        swapped = sa_aipp_expects_nv21(common);
-    else if (common->csc && cli_match_standard(common).exact)
-        swapped ^= cli_match_standard(common).bgr;
-    bool x_first = common->format == ACL_XRGB8888_U8 && common->ax_swap;
-    for (size_t i = 0; i < SA_COUNT(formats); i++)
-        if ((int32_t)formats[i].format == common->format && formats[i].swapped == swapped &&
-            formats[i].x_first == x_first)
-            return formats[i];
-    return formats[0];
-}
-
 aclError cli_choose_framing(const cli_call *call, const sa_aipp_common *common,
                             cli_framing *out_framing)
 {
-    cli_framing framing = {cli_expected_format(common), SA_STANDARD_JPEG, CLI_FIT_COVER,
+    cli_framing framing = {*sa_frame_format_expected(common), SA_STANDARD_JPEG, CLI_FIT_COVER,
                            cli_value(call, CLI_FIT), 0};
     if (common->format == ACL_YUV420SP_U8 && common->csc)
-        framing.standard = cli_match_standard(common).standard;
+        framing.standard = sa_aipp_match_standard(common).standard;
     SA_TRY(cli_get_format(call, &framing.format));
     SA_TRY(cli_get_standard(call, &framing.standard));
     SA_TRY(cli_get_fit(call, &framing.fit));
@@ -178,7 +147,7 @@ static void encode_yuv(const uint8_t *rgb, sa_aipp_xy size, const cli_framing *f
 
 static void encode(const uint8_t *rgb, sa_aipp_xy size, const cli_framing *framing, uint8_t *out)
 {
-    const cli_format *format = &framing->format;
+    const sa_frame_format *format = &framing->format;
     if (format->format == ACL_YUV420SP_U8 || format->format == ACL_YUV400_U8) {
         encode_yuv(rgb, size, framing, out);
         return;

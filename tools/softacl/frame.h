@@ -5,23 +5,13 @@
 #include "fit.h"
 #include "stages.h"
 
-typedef struct cli_format {
-    const char *name;
-    aclAippInputFormat format;
-    bool swapped; // V comes before U, or B before R.
-    bool x_first;
-} cli_format;
-
 // These leave `*value` as it is if the option was not given.
-aclError cli_get_format(const cli_call *call, cli_format *value);
+aclError cli_get_format(const cli_call *call, sa_frame_format *value);
 aclError cli_get_standard(const cli_call *call, sa_standard_id *value);
-
-// The format that the settings seem to be written for.
-cli_format cli_expected_format(const sa_aipp_common *common);
 
 // How a picture becomes a frame.
 typedef struct cli_framing {
-    cli_format format;
+    sa_frame_format format;
     sa_standard_id standard;
     cli_fit fit;
     bool fit_given;
@@ -41,5 +31,4 @@ bool cli_is_misshapen(const cli_input *input, const sa_aipp_common *common);
 aclError cli_make_frame(cli_input *input, const sa_aipp_settings *settings,
                         const cli_framing *framing, cli_stages *stages);
 
-#define CLI_FORMAT_NAMES "rgb, bgr, nv12, nv21, grey, xrgb, xbgr, rgbx or bgrx"
 #define CLI_STANDARD_NAMES "jpeg, bt601, bt709 or bt709-full"

@@ -27,7 +27,7 @@ static void print_text(const facts *self)
     else
         cli_say("engine   ONNX Runtime %s, %s", self->engine_version, self->engine_path);
     cli_say("%s", "");
-    cli_say("vector level  SOFTACL_ISA              %s", softaclGetIsa());
+    cli_say("ISA  SOFTACL_ISA              %s", softaclGetIsa());
     cli_say("threads       SOFTACL_THREADS          %u", settings->threads);
     cli_say("chip          SOFTACL_SOC              %s%s", settings->soc_name,
             settings->chip_selected ? "" : " (none selected, so no chip's limits apply)");

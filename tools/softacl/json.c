@@ -1,121 +1,94 @@
 #include "json.h"
 
 #include <assert.h>
+#include <jansson.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "console.h"
 
-static char closers[16];
+static json_t *containers[16]; // The open ones. Only the outermost is owned.
 static size_t depth;
-static bool has_members;
+bool cli_json_failed;
 
-static void put_character(const char *text, size_t length, uint32_t code)
+// Jansson takes only UTF-8, and names of files and tensors may hold any bytes.
+static json_t *string_of(const char *text)
 {
-    char character[5] = "", printable[32];
-    memcpy(character, text, length);
-    if (code == '"' || code == '\\')
-        printf("\\%s", character);
-    else if (code == '\n')
-        fputs("\\n", stdout);
-    else if (strcmp(sa_printable(printable, sizeof printable, character), character) != 0)
-        printf("\\u%04x", code); // JSON allows some that would harm a terminal.
-    else
-        fputs(character, stdout);
-}
-
-static void put_string(const char *text)
-{
-    putchar('"');
-    for (size_t left = strlen(text); left > 0;) {
-        uint32_t code;
-        size_t length = sa_utf8_decode(text, left, &code);
-        if (length)
-            put_character(text, length, code);
-        else
-            fputs("\\ufffd", stdout);
-        text += sa_max(length, 1);
-        left -= sa_max(length, 1);
+    sa_buffer valid = {0};
+    for (size_t left = strlen(text), length; left > 0;
+         text += sa_max(length, 1), left -= sa_max(length, 1)) {
+        length = sa_utf8_decode(text, left, &(uint32_t){0});
+        sa_buffer_append(&valid, length ? text : "\uFFFD", length ? length : 3);
     }
-    putchar('"');
+    json_t *string = valid.failed ? NULL : json_string(sa_buffer_text(&valid));
+    sa_buffer_free(&valid);
+    return string;
 }
 
-static void begin_value(const char *key)
+static json_t *add(const char *key, json_t *value)
 {
-    cli_progress_clear();
-    if (depth > 0)
-        printf("%s\n%*s", has_members ? "," : "", (int)(2 * depth), "");
-    if (key) {
-        put_string(key);
-        fputs(": ", stdout);
-    }
-    has_members = true;
+    json_t *parent = depth > 0 ? containers[depth - 1] : NULL;
+    bool added = depth == 0 ? value != NULL
+                            : (key ? json_object_set_new(parent, key, value)
+                                   : json_array_append_new(parent, value)) == 0;
+    cli_json_failed |= !added;
+    return added ? value : NULL;
 }
 
-static void open_container(const char *key, char opener, char closer)
+static void begin(const char *key, json_t *container)
 {
-    assert(depth < sizeof closers);
-    begin_value(key);
-    putchar(opener);
-    closers[depth++] = closer;
-    has_members = false;
+    assert(depth < SA_COUNT(containers));
+    container = add(key, container);
+    containers[depth++] = container;
 }
 
 void cli_json_object(const char *key)
 {
-    open_container(key, '{', '}');
+    begin(key, json_object());
 }
 
 void cli_json_array(const char *key)
 {
-    open_container(key, '[', ']');
+    begin(key, json_array());
 }
 
 void cli_json_end(void)
 {
-    depth--;
-    if (has_members)
-        printf("\n%*s", (int)(2 * depth), "");
-    printf("%c%s", closers[depth], depth ? "" : "\n");
-    has_members = true;
+    if (--depth > 0)
+        return;
+    cli_progress_clear();
+    // Escaping all but ASCII keeps characters that would harm a terminal out of the output.
+    cli_json_failed = cli_json_failed ||
+                      json_dumpf(containers[0], stdout,
+                                 JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9)) != 0;
+    putchar('\n');
+    json_decref(containers[0]);
 }
 
 void cli_json_string(const char *key, const char *text)
 {
-    begin_value(key);
-    if (text)
-        put_string(text);
-    else
-        fputs("null", stdout);
+    add(key, text ? string_of(text) : json_null());
 }
 
 void cli_json_integer(const char *key, int64_t value)
 {
-    begin_value(key);
-    printf("%jd", (intmax_t)value);
+    add(key, json_integer(value));
 }
 
 void cli_json_number(const char *key, double value)
 {
-    begin_value(key);
-    if (isfinite(value))
-        printf("%.9g", value);
-    else
-        fputs("null", stdout);
+    add(key, isfinite(value) ? json_real(value) : json_null());
 }
 
 void cli_json_bool(const char *key, bool value)
 {
-    begin_value(key);
-    fputs(value ? "true" : "false", stdout);
+    add(key, json_boolean(value));
 }
 
 void cli_json_integers(const char *key, const int64_t *values, size_t count)
 {
-    begin_value(key);
-    putchar('[');
+    cli_json_array(key);
     for (size_t i = 0; i < count; i++)
-        printf("%s%jd", i ? ", " : "", (intmax_t)values[i]);
-    putchar(']');
+        cli_json_integer(NULL, values[i]);
+    cli_json_end();
 }

@@ -1,7 +1,9 @@
-// Prints one JSON value on standard output. A `key` is NULL within an array, and at the top.
+// Builds one JSON value, and prints it at its end. A `key` is NULL within an array, and at the top.
 #pragma once
 
 #include "tool_api.h"
+
+extern bool cli_json_failed; // Memory ran out, or the value could not be written.
 
 void cli_json_object(const char *key);
 void cli_json_array(const char *key);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "console.h"
+#include "json.h"
 #include "softacl/softacl.h"
 
 static const cli_command *const commands[] = {&cli_info, &cli_inspect, &cli_config,
@@ -76,7 +77,7 @@ int main(int argc, char **argv)
         return CLI_EXIT_MISUSE;
     }
     int status = dispatch(argv + 1);
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    if (fflush(stdout) == 0 && !ferror(stdout) && !cli_json_failed)
         return status;
     cli_note("error: cannot write to standard output: %s", sa_file_problem(errno));
     return status ? status : CLI_EXIT_FAILED;

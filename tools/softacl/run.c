@@ -1,9 +1,9 @@
 // softacl run
 #include <math.h>
 
+#include "aipp_options.h"
 #include "console.h"
 #include "json.h"
-#include "recipe.h"
 #include "run.h"
 #include "target.h"
 
@@ -181,7 +181,7 @@ static aclError read_preprocessing(const cli_call *call, cli_session *session)
 static aclError check_picture_options(const cli_call *call)
 {
     sa_aipp_xy size;
-    cli_format format;
+    sa_frame_format format;
     sa_standard_id standard = SA_STANDARD_JPEG;
     cli_fit fit = CLI_FIT_COVER;
     int grey;
@@ -258,7 +258,7 @@ const cli_command cli_run = {
              "cover (default), crop, letterbox or stretch"},
             {CLI_PAD, "GREY", "the grey of the borders that this adds; default 114"},
             {CLI_SIZE, "WxH", "the size, if the model has several or leaves it open"},
-            {CLI_FORMAT, "FORMAT", "the frames that AIPP gets:\n" CLI_FORMAT_NAMES},
+            {CLI_FORMAT, "FORMAT", "the frames that AIPP gets:\n" SA_FRAME_FORMAT_NAMES},
             {CLI_STANDARD, "NAME", "their colours, if YUV: " CLI_STANDARD_NAMES},
             {CLI_AIPP, "CONFIG",
              "for a model without static AIPP, the settings to use. The\n"

@@ -14,7 +14,7 @@ typedef struct cli_session {
     cli_labels labels;
     int top, repeats;
     double tolerance;  // Infinite if none was given.
-    bool has_pictures; // Some job has, as far as the names tell.
+    bool has_pictures; // Some job has a picture, judging by the file names.
     bool noted;        // What was assumed about pictures has been said.
 } cli_session;
 

@@ -27,7 +27,7 @@ static bool takes_array(const sa_input *input, const sa_npy *array, int64_t *dim
     return within_ranges(input, dims);
 }
 
-// The size can settle one open dim.
+// The file's size can determine one open dim.
 static bool takes_bytes(const sa_input *input, size_t size, int64_t *dims)
 {
     size_t rank = input->shape.rank, open = 0, unit;
@@ -63,7 +63,7 @@ static aclError refuse_shape(const sa_signature *signature, size_t index, const 
         return CLI_FAIL("%.300s: it holds %zu bytes; %s takes %zu, for %s %s%s", file->path,
                         file->size, label, input->size, sa_dtype_name(input->type), shape.text,
                         advice);
-    return CLI_FAIL("%.300s: its %zu bytes settle no shape of %s, which takes %s %s%s%s. A .npy "
+    return CLI_FAIL("%.300s: its %zu bytes determine no shape of %s, which takes %s %s%s%s. A .npy "
                     "file carries its shape%s",
                     file->path, file->size, label, sa_dtype_name(input->type), shape.text, which,
                     gears.text, advice);

@@ -1,8 +1,8 @@
 // Pictures and frames as inputs. A model with AIPP gets frames; for any other, AIPP runs here.
 #include <string.h>
 
+#include "aipp_options.h"
 #include "console.h"
-#include "recipe.h"
 #include "run.h"
 #include "target.h"
 
@@ -59,7 +59,7 @@ static aclError infer_size(const cli_call *call, const sa_input *input, const cl
 {
     if (target->size.w && target->size.h)
         return ACL_SUCCESS;
-    cli_format format = {0};
+    sa_frame_format format = {0};
     SA_TRY(cli_get_format(call, &format));
     sa_aipp_xy own = cli_source_size(format.format, &feed->file.picture);
     own.w += own.w == 1; // AIPP takes no single column.
@@ -91,12 +91,12 @@ static aclError find_settings(const cli_session *session, size_t index, size_t g
         SA_TRY(
             cli_resolve_block(cli_value(call, CLI_AIPP), op, &feed->file, target, &feed->settings));
     } else {
-        cli_recipe recipe;
+        cli_aipp_options options;
         SA_TRY(infer_size(call, input, feed, target));
-        SA_TRY(cli_make_recipe(call, target, &recipe));
-        feed->settings = recipe.settings;
+        SA_TRY(cli_read_aipp_options(call, feed->file.kind == CLI_PICTURE, target, &options));
+        feed->settings = options.settings;
         SA_TRY(cli_choose_framing(call, &feed->settings.common, &feed->framing));
-        feed->framing.format = recipe.format;
+        feed->framing.format = options.format;
         feed->from_options = true;
         // With --source, AIPP does the crop, as in `softacl config`.
         if (cli_value(call, CLI_SOURCE) && feed->framing.fit == CLI_FIT_CROP)
@@ -171,7 +171,7 @@ static aclError apply_aipp(const sa_input *input, cli_feed *feed)
 // A wrong guess would give wrong results and no error.
 static void note_guesses(const cli_session *session, size_t index, const cli_feed *feed)
 {
-    const cli_format *format = &feed->framing.format;
+    const sa_frame_format *format = &feed->framing.format;
     bool built_in = session->signature->input_descs[index].role == SA_ROLE_STATIC_IMAGE;
     if (!built_in && !block_for(session, index))
         cli_note_default_scaling(session->call, session->signature->inputs[index].type);

@@ -34,7 +34,7 @@ static const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-// It is made of the first input's name and a number, never of a tensor's name.
+// The file's name is made of the first input's name and a number, never of a tensor's name.
 static aclError name_in(const char *folder, const cli_job *job, size_t index, sa_buffer *path)
 {
     sa_buffer_printf(path, "%s%s%s.%zu.npy", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
@@ -207,7 +207,8 @@ static bool same_shape(const cli_result *result, const sa_npy *array)
     }
 }
 
-// Where both sides have a NaN or the same infinity, they agree. Any other is an infinite error.
+// Where both sides have a NaN or the same infinity, they agree. Any other NaN or infinity is an
+// infinite error.
 static void measure(cli_result *result, aclDataType type, const uint8_t *expected)
 {
     long double product = 0, ours = 0, theirs = 0;

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "json.h"
 
@@ -14,52 +13,6 @@ void cli_stages_add(cli_stages *stages, const char *name, const char *format, ..
     stage->name = name;
     sa_format_printable(stage->text, sizeof stage->text, format, arguments);
     va_end(arguments);
-}
-
-// The largest difference in any coefficient or bias.
-static size_t distance(const sa_aipp_common *common, const sa_standard *standard, bool bgr)
-{
-    bool from_yuv = common->format == ACL_YUV420SP_U8;
-    bool v_first = from_yuv && sa_aipp_expects_nv21(common) != common->rbuv_swap;
-    const int32_t *bias = from_yuv ? common->input_bias : common->output_bias;
-    size_t largest = 0;
-    for (int yuv = 0; yuv < 3; yuv++) {
-        largest = sa_max(largest, (size_t)abs(bias[yuv] - standard->bias[yuv]));
-        for (int rgb = 0; rgb < 3; rgb++) {
-            int colour = bgr ? 2 - rgb : rgb, column = v_first && yuv ? 3 - yuv : yuv;
-            int difference = from_yuv ? common->matrix[colour][column] - standard->to_rgb[rgb][yuv]
-                                      : common->matrix[yuv][colour] - standard->to_yuv[yuv][rgb];
-            largest = sa_max(largest, (size_t)abs(difference));
-        }
-    }
-    return largest;
-}
-
-static bool gives_grey(const sa_aipp_common *common)
-{
-    for (int column = 0; column < 3; column++)
-        for (int row = 1; row < 3; row++)
-            if (common->matrix[row][column] != common->matrix[0][column])
-                return false;
-    return true;
-}
-
-cli_match cli_match_standard(const sa_aipp_common *common)
-{
-    enum { ROUNDING = 2 };
-    if (gives_grey(common)) // Only the range can be told.
-        return (cli_match){common->input_bias[0] ? SA_STANDARD_BT601 : SA_STANDARD_JPEG, false, 0};
-    cli_match best = {0};
-    size_t least = SIZE_MAX;
-    for (sa_standard_id id = 0; id < SA_STANDARD_COUNT; id++) {
-        for (int bgr = 0; bgr < 2; bgr++) {
-            size_t apart = distance(common, sa_aipp_standard(id), bgr);
-            if (apart < least)
-                best = (cli_match){id, apart <= ROUNDING, bgr};
-            least = sa_min(least, apart);
-        }
-    }
-    return best;
 }
 
 static void describe_source(cli_stages *stages, const sa_aipp_common *common)
@@ -82,10 +35,11 @@ static void describe_colour(cli_stages *stages, const sa_aipp_common *common)
             cli_stages_add(stages, "colour", "is not converted, so channel 0 is Y");
         return;
     }
-    cli_match match = cli_match_standard(common);
-    const char *yuv = from_yuv && sa_aipp_expects_nv21(common) != common->rbuv_swap ? "YVU" : "YUV";
+    sa_standard_match match = sa_aipp_match_standard(common);
+    const char *yuv =
+        from_yuv && sa_frame_format_expected(common)->swapped != common->rbuv_swap ? "YVU" : "YUV";
     const char *rgb = match.bgr ? "BGR" : "RGB";
-    if (gives_grey(common))
+    if (match.grey)
         cli_stages_add(stages, "colour", "converts to grey");
     else if (match.exact)
         cli_stages_add(stages, "colour", "converts %s to %s by %s", from_yuv ? yuv : rgb,

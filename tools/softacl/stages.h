@@ -28,12 +28,3 @@ void cli_stages_describe(cli_stages *stages, const sa_aipp_settings *settings,
 // A line for each, which starts with `prefix`.
 void cli_stages_write(const cli_stages *stages, const char *prefix, sa_buffer *text);
 void cli_stages_json(const cli_stages *stages);
-
-// The standard that the colour conversion comes nearest to.
-typedef struct cli_match {
-    sa_standard_id standard;
-    bool exact; // But for the rounding of a table.
-    bool bgr;   // On the side of the conversion that is not YUV.
-} cli_match;
-
-cli_match cli_match_standard(const sa_aipp_common *common);

@@ -49,7 +49,7 @@ static aclError read_input(const sa_signature *signature, const sa_aipp_op *give
     SA_TRY(cli_find_targets(&(sa_aipp_config){&op, 1}, signature, out_position));
     sa_aipp_target input = sa_input_as_target(signature, &signature->inputs[*out_position]);
     for (size_t i = 0; i < SA_COUNT(input.ranged); i++)
-        input.ranged[i] = false; // The atc command can still fix them.
+        input.ranged[i] = false; // atc's --input_shape can still give the open dims a value.
     SA_TRY(sa_aipp_op_check_target(&op, &input));
     *target = (cli_target){
         input.type, (int)input.dims[1], {cli_side(input.dims[3]), cli_side(input.dims[2])}};

@@ -33,9 +33,9 @@ typedef struct sa_image_params {
     aclDataType element;
     unsigned channels; // From 1 to 3. A grey source has 1, and no colour conversion.
     sa_image_channel channel[3];
-    // Set by sa_image_params_finish if, in every channel and for every pixel value p, both
-    // p - (mean + min) and its product with the scale are exact in a float, and the product is +0
-    // or has the size of a normal FLOAT16. Vector levels then normalise in fewer steps.
+    // Set by sa_image_params_finish if, in every channel and for every pixel value p, both p -
+    // (mean + min) and its product with the scale are exact in a float, and the product is +0 or
+    // has the size of a normal FLOAT16. Vector kernels then normalise in fewer steps.
     bool plain;
 } sa_image_params;
 

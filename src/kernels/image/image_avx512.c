@@ -1,4 +1,4 @@
-// A step takes 16 pixels, one in each 32-bit lane. It first makes each channel's carriers.
+// A step takes 16 pixels, one in each 32-bit lane. It first makes each channel's floats, 32768 + p.
 // A row's last step is masked.
 #include <immintrin.h>
 
@@ -37,8 +37,8 @@ SA_INLINE __m512i places(sa_pixel_layout layout, bool chroma)
     return _mm512_mullo_epi32(lanes, _mm512_set1_epi32(chroma ? 2 : (int)sa_pixel_size(layout)));
 }
 
-// Streaming stores pay only if each fills a whole cache line, and are known to pay only on Intel's
-// processors.
+// Non-temporal stores help only if each fills a whole cache line, and are known to help only on
+// Intel's processors.
 SA_INLINE bool can_stream(const sa_image_params *params, const sa_image_rows *rows)
 {
     size_t edges = (uintptr_t)rows->out | rows->out_stride | rows->plane_stride | rows->width * 4;
@@ -95,15 +95,15 @@ SA_INLINE __m512i load_bytes(const uint8_t *bytes, size_t size, bool whole)
 SA_INLINE __m512i make_carriers(variant v, const constants *c, int index, __m512i first,
                                 __m512i second)
 {
-    const __m512i carrier = _mm512_set1_epi32(CARRIER_BITS);
+    const __m512i biased = _mm512_set1_epi32(FLOAT_BIAS_BITS);
     if (!v.csc)
-        return _mm512_mask_permutexvar_epi8(carrier, SECOND_BYTES, c->picks[index],
+        return _mm512_mask_permutexvar_epi8(biased, SECOND_BYTES, c->picks[index],
                                             index ? second : first);
     // Saturating a sum to 16 bits and taking the high byte is the shift and the clamp.
     __m512i luma = _mm512_madd_epi16(first, c->channel[shares_luma(v) ? 0 : index].by_first);
     __m512i sums = _mm512_dpwssd_epi32(luma, second, c->channel[index].by_second);
     __m512i high_bytes = _mm512_broadcast_i32x4(_mm_setr_epi32(0x100, 0x300, 0x500, 0x700));
-    return _mm512_mask_shuffle_epi8(carrier, SECOND_BYTES, _mm512_packus_epi32(sums, sums),
+    return _mm512_mask_shuffle_epi8(biased, SECOND_BYTES, _mm512_packus_epi32(sums, sums),
                                     high_bytes);
 }
 

@@ -1,11 +1,11 @@
-// Picks the loop that is compiled for a recipe's layout, colour conversion and kind of output.
-// A vector level defines convert_rows, and its entry point calls convert_by_params.
+// Selects the loop that is compiled for the parameters' layout, colour conversion and kind of
+// output. An ISA's file defines convert_rows, and its entry point calls convert_by_params.
 #pragma once
 
 #include "base/inline.h"
 #include "kernels/image/image.h"
 
-// The first three are for the usual recipes, and have no branches in their loops.
+// The first three are for the usual parameters, and have no branches in their loops.
 typedef enum output_kind { OUTPUT_BYTES, OUTPUT_F16, OUTPUT_F32, OUTPUT_ANY } output_kind;
 
 // Constant in each loop.
@@ -34,7 +34,8 @@ SA_INLINE int computed(variant v)
     return v.layout == SA_PIXELS_GREY ? 1 : 3;
 }
 
-// A usual recipe writes all of them, is plain if it writes floats, and satisfies shares_luma.
+// The usual parameters write all channels, are `plain` if they write floats, and satisfy
+// shares_luma.
 SA_INLINE output_kind output_of(variant v, const sa_image_params *params)
 {
     const sa_image_channel *k = params->channel;
@@ -119,18 +120,18 @@ SA_INLINE int32_t word_pair(int low, int high)
 }
 
 // A float whose second byte is a pixel value p, and whose other bytes are these, is 32768 + p.
-#define CARRIER_BITS 0x47000000
-#define CARRIER 32768.0F
+#define FLOAT_BIAS_BITS 0x47000000
+#define FLOAT_BIAS 32768.0F
 
-// What turns the carrier of a pixel into the number that is scaled. If the recipe is not plain,
-// `min` is still to be subtracted.
+// The offset that turns a pixel's float (32768 + p) into the number that is scaled. Unless the
+// parameters are `plain`, `min` is still to be subtracted.
 SA_INLINE float carrier_offset(variant v, const sa_image_channel *channel)
 {
-    return CARRIER + (float)channel->mean + (v.output == OUTPUT_ANY ? 0 : channel->min);
+    return FLOAT_BIAS + (float)channel->mean + (v.output == OUTPUT_ANY ? 0 : channel->min);
 }
 
-// For a plain recipe, with x = difference * scale, a float holds x * 8191 only to 11 significant
-// bits of x. So x * 8192 - (x * 8191) is x rounded as FLOAT16 rounds it, ties to even included.
-// Both factors times the scale are exact.
+// For `plain` parameters, with x = difference * scale, a float holds x * 8191 only to 11
+// significant bits of x. So x * 8192 - (x * 8191) is x rounded as FLOAT16 rounds it, ties to even
+// included. Both factors times the scale are exact.
 #define ROUND_COARSE (-8191.0F)
 #define ROUND_EXACT 8192.0F

@@ -37,7 +37,7 @@ typedef struct sa_resize_sizes {
 // The memory that the tables need: a multiple of 64 bytes.
 size_t sa_image_resize_size(size_t to_width, size_t to_height);
 
-// The recipe's layout is NV12 or a packed one. `memory` is aligned to 64 bytes.
+// The layout in the parameters is NV12 or a packed one. `memory` is aligned to 64 bytes.
 void sa_image_resize_init(sa_image_resize *resize, const sa_image_params *params,
                           const sa_resize_sizes *sizes, void *memory);
 

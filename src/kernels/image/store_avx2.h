@@ -45,10 +45,10 @@ SA_INLINE void prepare_stores(variant v, const sa_image_params *params, const sa
 
 SA_INLINE __m256 centred(const channel_constants *k, __m256i levels, int half)
 {
-    const __m256i exponent = _mm256_set1_epi16(CARRIER_BITS >> 16);
-    __m256i carrier =
+    const __m256i exponent = _mm256_set1_epi16(FLOAT_BIAS_BITS >> 16);
+    __m256i biased =
         half ? _mm256_unpackhi_epi16(levels, exponent) : _mm256_unpacklo_epi16(levels, exponent);
-    return _mm256_sub_ps(_mm256_castsi256_ps(carrier), k->offset);
+    return _mm256_sub_ps(_mm256_castsi256_ps(biased), k->offset);
 }
 
 SA_INLINE __m128i to_halves(variant v, const channel_constants *k, __m256i levels, int half)
@@ -62,7 +62,7 @@ SA_INLINE __m128i to_halves(variant v, const channel_constants *k, __m256i level
     return _mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT);
 }
 
-// Streaming stores to three planes at once took up to three times as long on Zen 3.
+// Non-temporal stores to three planes at once took up to three times as long on Zen 3.
 SA_INLINE void store_floats(uint8_t *out, __m256 low, __m256 high)
 {
     prefetch_output(out);

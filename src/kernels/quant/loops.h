@@ -60,10 +60,10 @@ static inline int is_zero_or_moderate(float value)
     return (value == 0) | ((fabsf(value) >= 0x1p-32F) & (fabsf(value) <= FLT_MAX));
 }
 
-// Tame columns are finite, and large enough that no dequantised value is subnormal. Divisors are
-// also positive, or the reciprocal would lose the sign of zero. Its correction underflows for the
-// least BF16 numbers, and the bounds on a divisor keep their quotients too small to move any
-// result.
+// The fast path needs scales that are finite, and large enough that no dequantised value is
+// subnormal. Divisors are also positive, or the reciprocal would lose the sign of zero. Its
+// correction underflows for the least BF16 numbers, and the bounds on a divisor keep their
+// quotients too small to move any result.
 static void prepare(sa_channel_params *channels, sa_formula formula, size_t width)
 {
     const bool divides = formula == SA_DIVIDE_ADD;
@@ -206,8 +206,8 @@ SA_INLINE void prefetch_block(aclDataType number, const uint8_t *block_start, si
 }
 
 // Converts the rows from `row` up to `end`, which have at least one block, and returns whether they
-// need mending. The last block of a row may overlap the one before it. Each turn finishes a block
-// and begins the next, since a processor cannot look far enough ahead to hide a block's latency.
+// need a fix-up. The last block of a row may overlap the one before it. The loop is software-
+// pipelined, since a processor cannot look far enough ahead to hide a block's latency.
 SA_INLINE bool convert_group(sa_quant_params how, bool fast_path, const sa_channel_params *channels,
                              sa_rows rows, sa_stores stores, size_t row, size_t end)
 {
@@ -263,7 +263,7 @@ SA_INLINE void convert_rows(sa_quant_params how, bool fast_path, const sa_quant_
         if (!convert_group(how, fast_path, channels, copy, stores, first, end))
             continue;
         if (quantises_to_bytes(how))
-            break; // Special values seldom come alone: a scale of 0 puts one in every row.
+            break; // Special values usually repeat: a scale of 0 puts one in every row.
         for (size_t row = first; row < end; row++)
             fix_up_row(params, channels, rows, row);
     }
@@ -303,8 +303,8 @@ SA_INLINE void convert_as(sa_quant_params how, const sa_quant_params *params,
         convert_any(params, channels, rows);
 }
 
-// The recipes that fill and read a KV cache, or widen its scales and zero points, get a loop of
-// their own, with no branch on the recipe.
+// The conversions that fill and read a KV cache, or widen its scales and zero points, each get a
+// specialised loop with no branch on the parameters.
 #define CACHE_CONVERSIONS(X, half)              \
     X(half, DIVIDE_ADD, INT8, NEAREST)          \
     X(half, DIVIDE_ADD, FLOAT8_E4M3FN, NEAREST) \

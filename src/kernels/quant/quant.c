@@ -1,4 +1,4 @@
-// The scalar kernel, which defines every result, and the choice of a level.
+// The scalar kernel, which defines every result.
 #include "kernels/quant/quant.h"
 
 #include <math.h>

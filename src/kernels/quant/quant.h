@@ -1,5 +1,5 @@
 // Quantising and dequantising. A kernel widens rows of numbers to FP32, applies a formula with one
-// scale and one offset for each column, and narrows the result. Every level gives the same bytes.
+// scale and one offset for each column, and narrows the result. Every ISA gives the same bytes.
 // Kernels need the default floating-point control word, and no alignment.
 #pragma once
 
@@ -37,7 +37,7 @@ typedef struct sa_quant_params {
 } sa_quant_params;
 
 enum {
-    SA_WIDEST_BLOCK = 64, // The elements that the widest level converts in one step.
+    SA_WIDEST_BLOCK = 64, // The elements that the widest ISA converts in one step.
     SA_MAX_CHANNELS = 1024,
 };
 
@@ -65,19 +65,19 @@ typedef void sa_quant_kernel(const sa_quant_params *params, const sa_channel_par
                              const sa_rows *rows);
 
 typedef struct sa_quant_kernels {
-    // The fastest kernel for this recipe.
+    // The fastest kernel for these parameters.
     sa_quant_kernel *(*choose)(const sa_quant_params *params);
-    // Sets `tame`, given the scales and offsets of the first `width` columns.
+    // Decides on the fast path, given the scales and offsets of the first `width` columns.
     void (*prepare)(sa_channel_params *channels, sa_formula formula, size_t width);
 } sa_quant_kernels;
 
-// Defines the result of every recipe, for `count` elements from column `first` of one row.
+// Defines the result of every conversion, for `count` elements from column `first` of one row.
 void sa_quant_elements(const sa_quant_params *params, const sa_channel_params *channels,
                        uint8_t *dst, const uint8_t *src, size_t first, size_t count);
 
 extern const sa_quant_kernels sa_quant_scalar, sa_quant_avx2, sa_quant_avx512, sa_quant_neon;
 
-// Makes this thread's streaming stores visible to the others.
+// Makes this thread's non-temporal stores visible to the others.
 static inline void sa_store_fence(void)
 {
 #if defined(__x86_64__)

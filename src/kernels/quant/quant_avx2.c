@@ -1,4 +1,4 @@
-// The number formats on AVX2, for the loops of quant_loop.h.
+// The number formats on AVX2, for loops.h.
 #include <immintrin.h>
 
 #include "kernels/quant/hifloat8_avx2.h"
@@ -11,11 +11,12 @@ typedef struct block {
     floats v[4];
 } block;
 
-// Each encoder or decoder keeps watch where that takes it the fewest operations.
+// Each encoder and decoder detects special values in whichever field costs it the fewest
+// operations.
 typedef struct fixup_flags {
     bool fast_path;
-    __m256i least; // In doubt at INT16_MIN, which is what x86 makes of too large a float.
-    __m256i most;  // In doubt at a byte of 0xFF.
+    __m256i least; // INT16_MIN needs a fix-up: x86 converts too large a float to it.
+    __m256i most;  // A byte of 0xFF needs a fix-up.
 } fixup_flags;
 
 SA_INLINE fixup_flags clear_flags(bool fast_path)

@@ -1,4 +1,4 @@
-// The number formats on AVX-512, for the loops of quant_loop.h.
+// The number formats on AVX-512, for loops.h.
 #include <immintrin.h>
 
 #include "kernels/quant/decode_avx512.h"
@@ -11,12 +11,13 @@ typedef struct block {
     floats v[4];
 } block;
 
-// Vectors, since a mask that each turn hands to the next takes longer than all the rest of a turn.
+// The flags are vectors, since a mask register that is carried between iterations would be the
+// loop's longest dependency.
 typedef struct fixup_flags {
     bool fast_path;
-    __m512i least; // In doubt at INT16_MIN, which is what x86 makes of too large a float.
-    __m512i most;  // In doubt at a byte of 0xFF.
-    __m512i codes; // In doubt at HiFloat8's NaN, which is the least signed byte.
+    __m512i least; // INT16_MIN needs a fix-up: x86 converts too large a float to it.
+    __m512i most;  // A byte of 0xFF needs a fix-up.
+    __m512i codes; // HiFloat8's NaN, which is the least signed byte, needs a fix-up.
 } fixup_flags;
 
 SA_INLINE fixup_flags clear_flags(bool fast_path)
@@ -289,7 +290,7 @@ SA_INLINE __m512i round_to_bf16(floats x)
 
 SA_INLINE __m512i narrow_to_bf16(floats low, floats high, bool fast_path)
 {
-    // The instruction flushes subnormals, which tame columns never give. Ice Lake lacks it, so
+    // The instruction flushes subnormals, which the fast path never produces. Ice Lake lacks it, so
     // this file is not compiled for it.
     if (fast_path && __builtin_expect(__builtin_cpu_supports("avx512bf16"), 1)) {
         __m512i halves;

@@ -1,4 +1,4 @@
-// The number formats on NEON, for the loops of quant_loop.h.
+// The number formats on NEON, for loops.h.
 #include <arm_neon.h>
 
 #include "kernels/quant/vector.h"
@@ -275,7 +275,7 @@ SA_INLINE uint8x16_t narrow_to_bf16(floats low, floats high)
 SA_INLINE void store_block(sa_quant_params how, uint8_t *dst, block x, sa_stores stores,
                            fixup_flags *flags)
 {
-    (void)stores; // Arm cores notice by themselves when whole lines are written.
+    (void)stores; // Arm cores detect whole-line writes, so they need no non-temporal store.
     flags->most =
         vmaxq_f32(flags->most, vmaxq_f32(vmaxq_f32(x.v[0], x.v[1]), vmaxq_f32(x.v[2], x.v[3])));
     switch (how.to) {

@@ -1,4 +1,4 @@
-// What each vector level's number formats are written with.
+// Helpers for the number formats of every vector ISA.
 #pragma once
 
 #include "base/inline.h"
@@ -11,6 +11,6 @@
 
 typedef enum sa_stores {
     SA_CACHED,
-    SA_NON_TEMPORAL,       // Each block is aligned for the level's widest streaming store.
+    SA_NON_TEMPORAL,       // Each block is aligned for the ISA's widest non-temporal store.
     SA_NON_TEMPORAL_BY_16, // Each is aligned to 16 bytes.
 } sa_stores;

@@ -1,5 +1,5 @@
-// Picks the loop that is compiled for a plan's layers, and for one source row or two. A vector
-// level defines make_row, and its entry point calls make_row_by_plan.
+// Selects the loop that is compiled for a plan's layers, and for one source row or two. An ISA's
+// file defines make_row, and its entry point calls make_row_by_plan.
 #pragma once
 
 #include "base/inline.h"

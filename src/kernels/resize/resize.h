@@ -23,7 +23,7 @@ typedef struct sa_resize_shape {
     unsigned out_bytes; // Of an output pixel: from `channels` to 4. Extra ones repeat the last.
 } sa_resize_shape;
 
-// What all rows of one plane share. Vector levels make the output in groups of `window / 2` bytes.
+// What all rows of one plane share. ISAs make the output in groups of `window / 2` bytes.
 // A group's pairs of source bytes are picked out of `layers` loads of `window` bytes each.
 // At a window of 16, the four groups of a run are stored in the order 0, 2, 1, 3, which lets AVX2
 // join them without crossing its lanes.

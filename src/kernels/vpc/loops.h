@@ -1,5 +1,5 @@
-// The DVPP kernels as plain loops, shaped so that compilers vectorise them. Each level's file
-// includes this and builds it with that level's flags.
+// The DVPP kernels as plain loops, shaped so that compilers vectorise them. Each ISA's file
+// includes this.
 #pragma once
 
 #include <string.h>

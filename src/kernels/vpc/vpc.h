@@ -1,4 +1,4 @@
-// Row kernels for DVPP. Every level gives the same bytes. Outputs never overlap inputs.
+// Row kernels for DVPP. Every ISA gives the same bytes. Outputs never overlap inputs.
 //
 // AIPP's resize is defined with 8-bit weights, whose error alone reaches a whole level. VPC must
 // stay within one level of OpenCV, so it has kernels of its own, with OpenCV's 11 bits.

@@ -9,13 +9,16 @@ enum {
     FLOAT_PARAMETERS = 1
 }; // A variant: BF16 updates may also have FLOAT scales and zero points.
 
-static aclnnStatus check_parameter_types(const sa_quant_plan *plan, int variant)
+static aclnnStatus check_combination(const sa_plan *plan)
 {
-    bool bf16 = plan->src->type == ACL_BF16;
+    const sa_value *args = plan->args;
+    bool bf16 = args[UPDATES].view->type == ACL_BF16;
     const char *when = bf16 ? "when updates is BF16" : "when updates is FLOAT16";
-    uint64_t for_bf16 = SA_TYPE(BF16) | (variant == FLOAT_PARAMETERS ? SA_TYPE(FLOAT) : 0);
-    SA_TRY(sa_validate_type(plan->scales, bf16 ? for_bf16 : SA_TYPE(FLOAT), when));
-    return sa_validate_type(plan->offsets, bf16 ? for_bf16 : SA_TYPE(INT32), when);
+    uint64_t for_bf16 =
+        SA_TYPE(BF16) | (plan->op->variant == FLOAT_PARAMETERS ? SA_TYPE(FLOAT) : 0);
+    SA_TRY(sa_validate_type(args[SCALES].view, bf16 ? for_bf16 : SA_TYPE(FLOAT), when));
+    SA_TRY(sa_validate_type(args[ZERO_POINTS].view, bf16 ? for_bf16 : SA_TYPE(INT32), when));
+    return sa_validate_same_rank(args[UPDATES].view, args[CACHE].view);
 }
 
 static aclnnStatus check_attributes(sa_quant_plan *plan, const sa_value *args)
@@ -55,8 +58,6 @@ static aclnnStatus prepare_quant_scatter(sa_plan *whole)
         whole, &(sa_quant_plan){args[CACHE].view, args[UPDATES].view, args[SCALES].view,
                                 args[ZERO_POINTS].view, args[INDICES].view,
                                 .params.formula = SA_DIVIDE_ADD});
-    SA_TRY(check_parameter_types(plan, whole->op->variant));
-    SA_TRY(sa_validate_same_rank(plan->src, plan->dst));
     SA_TRY(check_attributes(plan, args));
     if (plan->dst->count == 0)
         return ACLNN_SUCCESS; // There is nothing to do, whatever the other shapes are.
@@ -80,13 +81,13 @@ static aclnnStatus prepare_quant_scatter(sa_plan *whole)
               {"quantZeroPoints", SA_INPUT, .least_rank = 1, .optional = true},                 \
               {"axis", SA_ATTRIBUTE}, {"quantAxis", SA_ATTRIBUTE}, {"reduction", SA_ATTRIBUTE}, \
               {"roundMode", SA_STRING}),                                                        \
-        &sa_quant_driver, prepare_quant_scatter
+        &sa_quant_driver, prepare_quant_scatter, .check_first = check_combination
 
 static const sa_op version_1 = {QUANT_SCATTER(SA_TYPE(INT8)), .families = SA_QUANTISING_CHIPS};
 static const sa_op version_2 = {QUANT_SCATTER(SA_TYPE(INT8) | SA_FLOAT8_TYPES),
                                 .families = SA_FAMILY_950};
-static const sa_op for_python = {QUANT_SCATTER(SA_TYPE(INT8) | SA_FLOAT8_TYPES), FLOAT_PARAMETERS,
-                                 SA_FAMILY_950};
+static const sa_op for_python = {QUANT_SCATTER(SA_TYPE(INT8) | SA_FLOAT8_TYPES),
+                                 .variant = FLOAT_PARAMETERS, .families = SA_FAMILY_950};
 
 aclnnStatus aclnnInplaceQuantScatterGetWorkspaceSize(
     aclTensor *selfRef, const aclTensor *indices, const aclTensor *updates,

@@ -1,5 +1,5 @@
-// Lays a plan's scales and offsets out as a kernel's columns. The columns have a fixed size, so
-// many channels are taken a slab at a time.
+// Lays a plan's scales and offsets out as a kernel's channel parameters. Those have a fixed size,
+// so many channels are taken one channel block at a time.
 #pragma once
 
 #include "nn/quant/plan.h"
@@ -7,7 +7,7 @@
 typedef struct sa_channel_blocks {
     size_t count;
     size_t per_block;
-    // The values in a row that share a channel, where a slab has several channels; otherwise 1.
+    // The values in a row that share a channel, where a block has several channels; otherwise 1.
     size_t repeat;
     size_t wanted_width; // The columns that are worth filling for this much work.
 } sa_channel_blocks;

@@ -1,8 +1,8 @@
-// Cuts a plan into boxes, and deals them out to threads.
+// Splits a plan into tiles, and distributes them to threads.
 //
-// A box is one row of the scatter, one slab of channels, and one piece of the split dimension.
-// Who owns it follows from where it goes, so each byte of the destination belongs to one item of
-// the pool. That item visits the rows in order, and where targets overlap the later one wins.
+// A tile is one row of the scatter, one block of channels, and one piece of the split dimension.
+// Its destination decides which item of the pool owns it, so each byte has one writer. That item
+// visits the rows in order, and where targets overlap the later one wins.
 #include "nn/quant/driver.h"
 
 #include <string.h>
@@ -20,7 +20,7 @@
 enum {
     BYTES_PER_ITEM = 256 << 10,
     MAX_ITEMS = 1024,
-    LEAST_PIECE = 4096, // Values. Less would not be worth a kernel's call.
+    LEAST_PIECE = 4096, // In values. A smaller tile would not repay the cost of calling a kernel.
     // An output of this size has left the caches before anybody reads it.
     NON_TEMPORAL_FROM_BYTES = 8 << 20,
     UNSPLIT = 63, // As a piece_shift.
@@ -45,8 +45,8 @@ typedef struct job {
 typedef struct worker {
     const job *job;
     size_t item;
-    size_t dims[SA_MAX_VIEW_RANK]; // Of the box that `walk` is for.
-    bool filled;                   // The columns are those of the current slab.
+    size_t dims[SA_MAX_VIEW_RANK]; // Of the tile that `walk` is for.
+    bool filled;                   // The channel parameters are those of the current block.
     sa_converter converter;
     sa_walk walk;
     sa_channel_params channels;
@@ -58,7 +58,7 @@ static const sa_view *unpacked_view(const sa_quant_plan *plan)
     return plan->params.from == ACL_INT4 ? plan->dst : plan->src;
 }
 
-// Stands in for a kernel. The recipe gives only the size of an element.
+// Copies, in place of a kernel. The parameters give only the size of an element.
 static void copy_rows(const sa_quant_params *params, const sa_channel_params *channels,
                       const sa_rows *rows)
 {
@@ -138,7 +138,7 @@ static void convert_item(void *context, size_t item, unsigned thread)
 {
     (void)thread;
     const job *work = context;
-    worker self; // The columns are too large to clear.
+    worker self; // The channel parameters are left uninitialised, since clearing them is slow.
     self.job = work;
     self.item = item;
     memcpy(self.dims, work->dims, sizeof self.dims);
@@ -183,7 +183,7 @@ static void share_out(job *work, unsigned workers, size_t cost)
     size_t block_count = sa_div_up(work->blocks.count, work->blocks.per_block);
     size_t tiles = block_count * work->targets.rows;
     size_t tile_values = unpacked_view(work->plan)->count / tiles;
-    // Every item looks at every box, so small boxes allow only few items.
+    // Every item examines every tile, so small tiles allow only few items.
     size_t most = sa_min(sa_min(cost / BYTES_PER_ITEM, tile_values / 64), MAX_ITEMS);
     while (work->items < workers || 2 * work->items <= sa_min(most, 32 * (size_t)workers))
         work->items *= 2;
@@ -201,7 +201,8 @@ static void describe(job *work)
     converter->dst = sa_byte_strides_of(dst, plan->params.to == ACL_INT4);
     converter->src = sa_byte_strides_of(plan->src, plan->params.from == ACL_INT4);
     converter->rank = sa_max(shape->rank, 1);
-    // A scatter's rows are spread over a cache, and are not read before all of it is.
+    // A scatter's rows are next read with the whole cache, so the cache's size decides on non-
+    // temporal stores.
     converter->non_temporal =
         work->targets.indices || dst->count * converter->dst.item_size >= NON_TEMPORAL_FROM_BYTES;
     for (size_t i = 0; i < shape->rank; i++)

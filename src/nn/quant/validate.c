@@ -17,7 +17,7 @@ aclnnStatus sa_validate_scatter(const sa_quant_plan *plan)
 {
     const sa_view *dst = plan->dst, *src = plan->src;
     const sa_view *indices = plan->indices;
-    SA_TRY(sa_validate_layout(indices, 1, 2));
+    SA_TRY(sa_validate_rank(indices, 1, 2));
     if (indices->dims[0] != src->dims[0] || (indices->rank == 2 && indices->dims[1] != 2))
         return SA_NN_INVALID("%s has shape %s; it must be [%" PRId64 "] or [%" PRId64
                              ", 2], since %s has shape %s",

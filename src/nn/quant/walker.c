@@ -5,8 +5,8 @@
 // Far enough ahead to hide the latency of memory.
 enum { PREFETCH_BYTES = 4096 };
 
-// Whether the innermost loop is a contiguous row that is worth a kernel's while, and that starts
-// at column 0 on every turn.
+// Whether the innermost loop is a contiguous row that is long enough for a kernel, and that starts
+// at column 0 in every iteration.
 static bool suits_kernel(const sa_converter *converter, const sa_loop *run)
 {
     return run->steps[0] == converter->dst.item_size && run->steps[1] == converter->src.item_size &&
@@ -77,7 +77,8 @@ static void run_rows(sa_walk *walk, uint8_t *dst, const uint8_t *src)
 
 static void run_direct(sa_walk *walk, uint8_t *dst, const uint8_t *src)
 {
-    // A decode step comes here once for each sequence, so even clearing a position shows.
+    // A decode step comes here once for each sequence, so this path avoids the cost of zeroing an
+    // N-d index.
     if (walk->nest.depth == 2 && (walk->level == 2 || walk->nest.loops[1].count == 1)) {
         run_rows(walk, dst, src);
         return;

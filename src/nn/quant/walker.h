@@ -1,10 +1,10 @@
-// Converts one box of a source into one box of a destination, whatever their strides.
+// Converts one tile of a source into one tile of a destination, whatever their strides.
 #pragma once
 
 #include "kernels/quant/quant.h"
 #include "tensor/cursor.h"
 
-// Value number k of a box, in row-major order, takes column k % period.
+// Value number k of a tile, in row-major order, takes column k % period.
 typedef struct sa_converter {
     sa_quant_kernel *kernel;
     sa_quant_params params;
@@ -16,7 +16,7 @@ typedef struct sa_converter {
     size_t width; // The columns that are filled: a multiple of the period.
 } sa_converter;
 
-// How to walk boxes of one shape.
+// How to walk tiles of one shape.
 typedef struct sa_walk {
     const sa_converter *converter;
     size_t count; // Values.
@@ -33,5 +33,5 @@ typedef struct sa_walk {
 
 void sa_walk_init(sa_walk *walk, const sa_converter *converter, const size_t *dims);
 
-// `dst` and `src` are the first values of the two boxes.
+// `dst` and `src` are the first values of the two tiles.
 void sa_walk_run(sa_walk *walk, uint8_t *dst, uint8_t *src);

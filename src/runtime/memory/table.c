@@ -199,7 +199,7 @@ static bool enter_block(owned_block *self)
     return true;
 }
 
-// The system would promise far more than it has, and kill the process when it is touched.
+// Linux overcommits memory, and would kill the process when the pages are first written.
 static aclError pad_size(sa_block_kind kind, int32_t device, size_t size, size_t tail, size_t *out)
 {
     size_t used = kind == SA_BLOCK_PINNED ? 0 : sa_memory_in_use(device);
@@ -281,14 +281,12 @@ aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument)
     if (!address)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s must not be NULL", argument);
     bool freed;
-    sa_block *block = sa_memory_find(address, &freed);
-    sa_shadow *shadow = find_shadow(address);
+    SA_SCOPED sa_block *block = sa_memory_find(address, &freed);
+    SA_SCOPED sa_shadow *shadow = find_shadow(address);
     aclError status = check_freeable(block, freed, kind, address, argument);
     if (status == ACL_SUCCESS && !withdraw_block(block))
         status = check_freeable(NULL, true, kind, address, argument);
     sa_check_freed(shadow, kind, status == ACL_SUCCESS);
-    sa_release(shadow);
-    sa_release(block);
     return status;
 }
 
@@ -308,9 +306,8 @@ void sa_memory_misuse(sa_misuse misuse, const char *argument, const void *addres
 {
     if (!sa_check_on())
         return;
-    sa_shadow *shadow = find_shadow(address);
+    SA_SCOPED sa_shadow *shadow = find_shadow(address);
     sa_check_misuse(misuse, argument, shadow);
-    sa_release(shadow);
 }
 
 static region *new_loan(void *address, size_t size)

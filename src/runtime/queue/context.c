@@ -40,11 +40,10 @@ aclError sa_context_current(sa_context **out_context)
 
 aclError sa_context_require(int32_t *out_device)
 {
-    sa_context *context;
+    SA_SCOPED sa_context *context = NULL;
     SA_TRY(sa_context_current(&context));
     if (out_device)
         *out_device = context->device;
-    sa_release(context);
     return ACL_SUCCESS;
 }
 

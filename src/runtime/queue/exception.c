@@ -38,12 +38,10 @@ aclError aclrtSetExceptionInfoCallback(aclrtExceptionInfoCallback callback)
 
 static sa_exception facts_of(const aclrtExceptionInfo *handle)
 {
-    exception_info *info = sa_handle_get(handle, &info_type, "info");
+    SA_SCOPED exception_info *info = sa_handle_get(handle, &info_type, "info");
     if (!info)
         return (sa_exception){UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
-    sa_exception facts = info->facts;
-    sa_release(info);
-    return facts;
+    return info->facts;
 }
 
 uint32_t aclrtGetTaskIdFromExceptionInfo(const aclrtExceptionInfo *info)

@@ -12,9 +12,9 @@
 #include "base/resource.h"
 #include "runtime/queue/exception.h"
 
-// Waking a thread costs more than a decode step takes. So after recent work a worker naps instead
-// of parking, and is woken only for work that takes about as long as a nap.
-enum { NAP_NANOSECONDS = 500000, NAPS_BEFORE_PARKING = 10, COST_WORTH_WAKING = 4 << 20 };
+// Waking a thread costs more than a decode step takes. So after recent work a worker polls with
+// timed sleeps, and is woken only for work that takes about as long as one of those.
+enum { POLL_NANOSECONDS = 500000, POLLS_BEFORE_PARKING = 10, COST_WORTH_WAKING = 4 << 20 };
 enum { MAX_QUEUED_TASKS = 1 << 16 };
 
 enum { SECONDS_BEFORE_WARNING = 5 };
@@ -265,7 +265,7 @@ static void *serve_stream(void *argument)
 {
     sa_stream *stream = argument;
     sa_sequence seen = 0;
-    unsigned naps_left = 0;
+    unsigned polls_left = 0;
     pthread_mutex_lock(&sa_streams_lock);
     while (stream->listed) {
         if (can_start(stream) && !paused) {
@@ -273,12 +273,12 @@ static void *serve_stream(void *argument)
             continue;
         }
         if (seen != stream->submitted)
-            naps_left = NAPS_BEFORE_PARKING;
+            polls_left = POLLS_BEFORE_PARKING;
         seen = stream->submitted;
-        stream->worker.parked = naps_left == 0;
-        naps_left -= naps_left > 0;
+        stream->worker.parked = polls_left == 0;
+        polls_left -= polls_left > 0;
         sa_cond_wait_until(&stream->worker.wake, &sa_streams_lock,
-                           stream->worker.parked ? SA_NEVER : sa_clock_now() + NAP_NANOSECONDS);
+                           stream->worker.parked ? SA_NEVER : sa_clock_now() + POLL_NANOSECONDS);
         stream->worker.parked = false;
     }
     pthread_mutex_unlock(&sa_streams_lock);
@@ -358,7 +358,7 @@ aclError sa_stream_enqueue(sa_stream *stream, sa_task *tasks, sa_sequence *out_s
     }
     if (out_sequence)
         *out_sequence = stream->submitted;
-    // A marker on an idle stream takes its time stamp now, not after a nap.
+    // An event on an idle stream takes its time stamp now, not after the worker's sleep.
     if (can_start(stream) && !stream->head->command)
         finish_head(stream);
     if (stream->worker.parked || stream->new_cost >= COST_WORTH_WAKING)
@@ -515,7 +515,7 @@ aclError sa_scheduler_check_outside(sa_scope scope)
 }
 
 // Findings must not depend on how far the streams have got, so the tasks that have yet to say what
-// they touch get some time to run.
+// they access get some time to run.
 static void run_pending_tasks(void)
 {
     int64_t deadline = sa_clock_now() + 5 * SA_SECOND;

@@ -1,8 +1,8 @@
 // Runs the tasks of all streams.
 //
-// No task ever blocks: one that must wait for something cannot start until its signal has fired.
-// So any thread may run a stream's head task. Mostly that is the thread that synchronises, which
-// saves two thread hand-offs; each stream's worker sees to it that work proceeds regardless.
+// No task ever blocks: one that must wait cannot start until its fence is signalled. So any thread
+// may run a stream's head task. Mostly that is the thread that synchronises, which saves two thread
+// hand-offs. Each stream's worker runs the tasks that nobody waits for.
 #pragma once
 
 #include "runtime/queue/stream_list.h"
@@ -10,10 +10,10 @@
 // Something that happens once: an event's record, or the end of a callback.
 struct sa_fence {
     sa_object object;
-    sa_sync_point *point; // Retained. For checked mode, if the signal is an event's record.
+    sa_sync_point *point; // Retained. For checked mode, if the fence is an event's record.
     bool is_future;       // A record that streams may wait for before it is queued.
-    // Under sa_streams_lock, and constant once the signal has fired:
-    sa_stream *stream; // Retained. The stream whose task fires it, if a task does.
+    // Under sa_streams_lock, and constant once the fence is signalled:
+    sa_stream *stream; // Retained. The stream whose task signals it, if a task does.
     sa_sequence sequence;
     int64_t time;
     bool signalled;
@@ -44,9 +44,9 @@ bool sa_stream_set_failure_mode(sa_stream *stream, bool stop);
 
 sa_fence *sa_fence_new(void);
 void sa_fence_signal(sa_fence *fence);
-// Fires a signal whose event will never happen. `reason` is a literal.
+// Signals a fence whose event will never happen. `reason` is a literal.
 void sa_fence_abandon(sa_fence *fence, aclError error, const char *reason);
-// Copies the unreported failure of work before a signal that has fired, if there is one.
+// Copies the unreported failure of work before a signalled fence, if there is one.
 bool sa_fence_failure(sa_fence *fence, sa_failure *out);
 
 // If the stream is held by a record that nobody has queued, fails that wait and returns true.

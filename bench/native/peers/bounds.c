@@ -1,4 +1,4 @@
-// The limits: each moves the bytes that its case must move, and computes nothing.
+// The bandwidth bounds: each moves the bytes that its case must move, and computes nothing.
 // Built once for each choice of STREAM (stores bypass the caches) and PREFETCH.
 #include <string.h>
 #if defined(__AVX2__)
@@ -77,7 +77,7 @@ static bool scatter_step(const void *work, turn part)
     return finish_stores();
 }
 
-double time_scatter_limit(const scatter_work *work, batch run)
+double time_scatter_bound(const scatter_work *work, batch run)
 {
     return repeat(scatter_step, work, run);
 }
@@ -96,7 +96,7 @@ static bool dequant_step(const void *context, turn part)
     return finish_stores();
 }
 
-double time_dequant_limit(const dequant_work *work, batch run)
+double time_dequant_bound(const dequant_work *work, batch run)
 {
     return repeat(dequant_step, work, run);
 }
@@ -157,7 +157,7 @@ static bool image_step(const void *context, turn part)
     return finish_stores();
 }
 
-double time_image_limit(const image_work *work, batch run)
+double time_image_bound(const image_work *work, batch run)
 {
     return repeat(image_step, work, run);
 }

@@ -3,15 +3,16 @@
 
 #include "frame.h"
 
-typedef struct cli_recipe {
-    cli_format format;
+typedef struct cli_aipp_options {
+    sa_frame_format format;
     sa_aipp_op op;             // As a config would give it.
     sa_aipp_settings settings; // Resolved for the target.
-} cli_recipe;
+} cli_aipp_options;
 
 // Follows the options below, with --source, --format, --standard, --fit and --pad. The target has
 // a size, and gets its channels if it has none. Without --source, frames have the target's size.
-aclError cli_make_recipe(const cli_call *call, cli_target *target, cli_recipe *out_recipe);
+aclError cli_read_aipp_options(const cli_call *call, bool from_picture, cli_target *target,
+                               cli_aipp_options *out_options);
 
 // Says so if the scaling of a float model was left to the default.
 void cli_note_default_scaling(const cli_call *call, aclDataType type);

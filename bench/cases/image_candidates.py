@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from bench import machine, native
-from bench.cases.common import limits
+from bench.cases.common import bounds
 from bench.cases.frameworks import identity_model, idle_model
 from bench.cases.image_data import FACTOR, MEAN, YUV_TO_RGB, ImageData, Size
 from bench.device import Array, Model
-from bench.trial import Contender
+from bench.trial import Candidate
 
 # In levels of 255, against unrounded arithmetic. The peers' resizing and colour are coarser.
 OUR_TOLERANCE = 3
@@ -45,7 +45,7 @@ def model_call(data: ImageData, onnx: bytes, result: Array) -> Callable[[int], f
     return run
 
 
-def softacl(data: ImageData) -> list[Contender]:
+def softacl(data: ImageData) -> list[Candidate]:
     def reveal_tensor() -> None:
         model_call(data, identity_model(data.output), data.output)(1)
 
@@ -56,29 +56,29 @@ def softacl(data: ImageData) -> list[Contender]:
         run(1)
         return data.is_right(reveal_tensor, OUR_TOLERANCE) and result.flat[0] == data.output.flat[0]
 
-    return [Contender(run, is_right)]
+    return [Candidate(run, is_right)]
 
 
-def limit(data: ImageData, threads: int) -> list[Contender]:
-    return limits(data.device.options, "time_image_limit", data.work, threads)
+def bound(data: ImageData, threads: int) -> list[Candidate]:
+    return bounds(data.device.options, "time_image_bound", data.work, threads)
 
 
-def libyuv(data: ImageData) -> list[Contender]:
+def libyuv(data: ImageData) -> list[Candidate]:
     options = data.device.options
     flags = native.library_flags("libyuv", "libyuv.h", "yuv")
     library = native.compile_peer(options, "cc", "libyuv.c", flags)
     machine.versions["libyuv"] = native.peer_version(library)
     run = native.loop(library.time_libyuv, data.work, options.part.threads)
-    return [data.contender(run, PEER_TOLERANCE)]
+    return [data.candidate(run, PEER_TOLERANCE)]
 
 
-def opencv(data: ImageData) -> list[Contender]:
+def opencv(data: ImageData) -> list[Candidate]:
     options, header = data.device.options, "opencv4/opencv2/imgproc.hpp"
     flags = native.library_flags("OpenCV", header, "opencv_imgproc", "opencv_core")
     library = native.compile_peer(options, "c++", "opencv.cpp", flags)
     machine.versions["OpenCV"] = native.peer_version(library)
     variants = {"whole": library.time_opencv, "in bands": library.time_opencv_in_bands}
     return [
-        data.contender(native.loop(function, data.work, options.part.threads), PEER_TOLERANCE, name)
+        data.candidate(native.loop(function, data.work, options.part.threads), PEER_TOLERANCE, name)
         for name, function in variants.items()
     ]

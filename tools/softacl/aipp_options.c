@@ -1,13 +1,10 @@
-#include "recipe.h"
+#include "aipp_options.h"
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 #include "console.h"
 #include "target.h"
-
-typedef enum order { RGB, BGR, GREY } order;
 
 static const cli_option scaling_options[] = {CLI_MEAN, CLI_STD, CLI_IMAGENET, CLI_RANGE, CLI_END};
 
@@ -23,52 +20,35 @@ void cli_note_default_scaling(const cli_call *call, aclDataType type)
                  "--imagenet, or --mean and --std, or --range 255");
 }
 
-static aclError choose_colours(const cli_call *call, cli_target *target, cli_format *out_format,
-                               order *out_order)
+static aclError choose_colours(const cli_call *call, cli_target *target,
+                               sa_frame_format *out_format, sa_colour_order *out_order)
 {
     static const char *const words[] = {"rgb", "bgr", "grey/gray", NULL};
-    *out_format = cli_expected_format(
+    *out_format = *sa_frame_format_expected(
         &(sa_aipp_common){.format = target->channels == 1 ? ACL_YUV400_U8 : ACL_RGB888_U8});
     SA_TRY(cli_get_format(call, out_format));
     bool grey_source = out_format->format == ACL_YUV400_U8;
-    int choice = target->channels == 1 || grey_source ? GREY : RGB;
+    int choice = target->channels == 1 || grey_source ? SA_TO_GREY : SA_TO_RGB;
     SA_TRY(cli_get_choice(call, CLI_ORDER, words, &choice));
-    *out_order = (order)choice;
+    *out_order = (sa_colour_order)choice;
     if (!target->channels)
-        target->channels = choice == GREY ? 1 : 3;
+        target->channels = choice == SA_TO_GREY ? 1 : 3;
     if (grey_source && target->channels > 1)
         return CLI_MISUSE("--format is grey, and the model has %d channels; AIPP cannot copy grey "
                           "into the others. Supply the frames as rgb or nv12",
                           target->channels);
-    if (target->channels == 1 && choice != GREY)
+    if (target->channels == 1 && choice != SA_TO_GREY)
         return CLI_MISUSE("--order is %s, and the model has one channel; leave --order out",
                           words[choice]);
     return ACL_SUCCESS;
-}
-
-static void set_colours(cli_format format, order wanted, const sa_standard *standard, int channels,
-                        sa_aipp_common *common)
-{
-    bool yuv = format.format == ACL_YUV420SP_U8;
-    bool is_luma = channels == 1 && (format.format == ACL_YUV400_U8 || (yuv && !standard->bias[0]));
-    common->format = format.format;
-    common->ax_swap = format.x_first;
-    common->rbuv_swap = format.swapped != (!yuv && wanted == BGR);
-    common->csc = !is_luma && (yuv || wanted == GREY);
-    for (int row = 0; row < 3 && common->csc; row++) {
-        const int32_t *weights = yuv ? standard->to_rgb[wanted == BGR ? 2 - row : row]
-                                     : sa_aipp_standard(SA_STANDARD_JPEG)->to_yuv[0];
-        for (int column = 0; column < (yuv && wanted == GREY ? 1 : 3); column++)
-            common->matrix[row][column] = weights[column];
-        common->input_bias[row] = yuv ? standard->bias[row] : 0;
-    }
 }
 
 typedef struct scaling {
     double mean[3], std[3], range;
 } scaling;
 
-static aclError get_scaling(const cli_call *call, order wanted, size_t count, scaling *out)
+static aclError get_scaling(const cli_call *call, sa_colour_order wanted, size_t count,
+                            scaling *out)
 {
     static const scaling plain = {{0, 0, 0}, {1, 1, 1}, 1};
     static const scaling imagenet_rgb = {{0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}, 1};
@@ -82,8 +62,8 @@ static aclError get_scaling(const cli_call *call, order wanted, size_t count, sc
         if (count != 3)
             return CLI_MISUSE("--imagenet is for three channels; give --mean and --std instead");
         for (size_t k = 0; k < 3; k++) {
-            out->mean[k] = imagenet_rgb.mean[wanted == BGR ? 2 - k : k];
-            out->std[k] = imagenet_rgb.std[wanted == BGR ? 2 - k : k];
+            out->mean[k] = imagenet_rgb.mean[wanted == SA_TO_BGR ? 2 - k : k];
+            out->std[k] = imagenet_rgb.std[wanted == SA_TO_BGR ? 2 - k : k];
         }
     }
     SA_TRY(cli_get_numbers(call, CLI_MEAN, count, out->mean));
@@ -106,9 +86,7 @@ static aclError get_scaling(const cli_call *call, order wanted, size_t count, sc
     return ACL_SUCCESS;
 }
 
-// The mean's whole part goes to mean_chn, which is exact, and only its fraction to min_chn, which
-// is rounded to FLOAT16.
-static aclError set_scaling(const cli_call *call, const cli_target *target, order wanted,
+static aclError set_scaling(const cli_call *call, const cli_target *target, sa_colour_order wanted,
                             sa_aipp_image *image)
 {
     size_t count = sa_min((size_t)target->channels, 3);
@@ -125,9 +103,7 @@ static aclError set_scaling(const cli_call *call, const cli_target *target, orde
     scaling given;
     SA_TRY(get_scaling(call, wanted, count, &given));
     for (size_t k = 0; k < count; k++) {
-        double mean = round(given.mean[k] / given.range * UINT8_MAX * 1e6) / 1e6;
-        image->mean[k] = (int32_t)mean;
-        image->min[k] = (float)(mean - image->mean[k]);
+        sa_aipp_set_mean(image, k, round(given.mean[k] / given.range * UINT8_MAX * 1e6) / 1e6, 0);
         image->var_reci[k] = (float)fmin(given.range / UINT8_MAX / given.std[k], FLT_MAX);
     }
     return ACL_SUCCESS;
@@ -210,55 +186,61 @@ static aclError set_geometry(const cli_call *call, sa_aipp_xy to, sa_aipp_settin
     return ACL_SUCCESS;
 }
 
-// The library judges the settings, as it would judge the file.
-static aclError read_back(const cli_target *target, cli_recipe *recipe)
+// Gives a refusal of the library's validator the options to look at.
+static aclError advise(sa_capture *capture, aclError status, const char *advice)
 {
-    sa_buffer text = {0};
-    sa_aipp_config config;
-    sa_aipp_op_write(&recipe->op, &text);
-    aclError status =
-        text.failed ? CLI_NO_MEMORY() : sa_aipp_config_parse(text.data, text.size, NULL, &config);
-    sa_buffer_free(&text);
-    SA_TRY(status);
-    status = sa_aipp_op_resolve(config.ops, target->type, target->size.w, target->size.h, false,
-                                &recipe->settings);
-    sa_aipp_config_free(&config);
-    return status;
+    sa_capture_end(capture);
+    return status == ACL_SUCCESS
+               ? status
+               : CLI_MISUSE("AIPP cannot do this: %s. %s", capture->message, advice);
 }
 
-static aclError resolve(const cli_target *target, cli_recipe *recipe)
+static aclError resolve(const cli_target *target, cli_aipp_options *options)
 {
     sa_capture capture;
     sa_capture_begin(&capture);
-    aclError status = read_back(target, recipe);
-    sa_capture_end(&capture);
-    if (status != ACL_ERROR_INVALID_PARAM)
-        return status == ACL_SUCCESS ? status : CLI_NO_MEMORY();
-    const char *place_end = strstr(capture.message, ": "); // Nobody has seen that text.
-    const char *reason = place_end ? place_end + 2 : capture.message;
-    bool scaling_fails = strstr(reason, "_chn_") || strstr(reason, "padding_value");
-    return CLI_MISUSE("AIPP cannot do this: %s. %s", reason,
-                      scaling_fails ? "Check --mean, --std and --range"
-                                    : "Bring the frames to another size first, as VPC can, and "
-                                      "give that size as --source");
+    SA_TRY(advise(&capture, sa_aipp_op_check_normalisation(&options->op),
+                  "Check --mean, --std and --range"));
+    sa_capture_begin(&capture);
+    return advise(
+        &capture,
+        sa_aipp_op_resolve(&options->op, target->type, target->size.w, target->size.h, false,
+                           &options->settings),
+        "Bring the frames to another size first, as VPC can, and give that size as --source");
 }
 
-aclError cli_make_recipe(const cli_call *call, cli_target *target, cli_recipe *out_recipe)
+// A JPEG's YUV has the full range, and video's mostly does not. Raw bytes do not say which.
+static aclError choose_standard(const cli_call *call, const sa_frame_format *format,
+                                bool from_picture, sa_standard_id *out)
 {
-    *out_recipe =
-        (cli_recipe){.op = {.mode = SA_AIPP_STATIC, .settings.every.var_reci = {1, 1, 1, 1}}};
-    sa_aipp_settings *settings = &out_recipe->op.settings;
-    order wanted;
-    sa_standard_id standard = SA_STANDARD_JPEG; // What DVPP's decoder writes.
-    SA_TRY(choose_colours(call, target, &out_recipe->format, &wanted));
-    SA_TRY(cli_get_standard(call, &standard));
-    if (cli_value(call, CLI_STANDARD) && out_recipe->format.format != ACL_YUV420SP_U8)
+    const char *source = cli_value(call, CLI_SOURCE);
+    bool yuv = format->format == ACL_YUV420SP_U8, given = cli_value(call, CLI_STANDARD);
+    *out = SA_STANDARD_JPEG;
+    if (given && !yuv)
         return CLI_MISUSE("--standard is for YUV frames; add --format nv12 or nv21");
-    set_colours(out_recipe->format, wanted, sa_aipp_standard(standard), target->channels,
-                &settings->common);
+    if (yuv && !given && !from_picture && (!source || cli_looks_like_size(source)))
+        return CLI_MISUSE(
+            "--format is %s, which has several ranges of colour; add --standard jpeg for frames "
+            "from the JPEG decoder, or bt601 or bt709 for those from video",
+            format->name);
+    return cli_get_standard(call, out);
+}
+
+aclError cli_read_aipp_options(const cli_call *call, bool from_picture, cli_target *target,
+                               cli_aipp_options *out_options)
+{
+    *out_options =
+        (cli_aipp_options){.op = {.mode = SA_AIPP_STATIC, .settings.every.var_reci = {1, 1, 1, 1}}};
+    sa_aipp_settings *settings = &out_options->op.settings;
+    sa_colour_order wanted;
+    sa_standard_id standard;
+    SA_TRY(choose_colours(call, target, &out_options->format, &wanted));
+    SA_TRY(choose_standard(call, &out_options->format, from_picture, &standard));
+    sa_aipp_set_colours(&settings->common, &out_options->format, wanted, (size_t)target->channels,
+                        sa_aipp_standard(standard));
     SA_TRY(set_scaling(call, target, wanted, &settings->every));
     SA_TRY(set_geometry(call, target->size, settings));
     if (settings->every.padding)
         SA_TRY(set_border(call, target, settings));
-    return resolve(target, out_recipe);
+    return resolve(target, out_options);
 }

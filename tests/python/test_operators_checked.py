@@ -1,0 +1,71 @@
+"""What checked mode is told about operators. Each mistake has a control case with no finding."""
+
+import numpy as np
+from acl import NULL, DeviceMemory, ffi, lib, ok, out
+from aclnn import create_tensor, launch, prepare, run
+from control_cases import assert_only_mistakes_are_found, run_with_control
+from models import new_stream
+from quant_reference import F32
+
+COUNT = 1000
+
+
+def unwritten(size):
+    return ffi.gc(out("void *", lambda p: lib.aclrtMalloc(p, size, 0)), lib.aclrtFree)
+
+
+def every_other(address, first):
+    return create_tensor([COUNT], F32, address, [2], first)
+
+
+def dense(address, first=0):
+    return create_tensor([COUNT], F32, address, offset=first)
+
+
+def written():
+    return DeviceMemory(np.zeros(2 * COUNT, F32))
+
+
+def reading_between_the_written_elements(wrong):
+    source, block = written(), unwritten(8 * COUNT)
+    run("aclnnCast", dense(source.address), F32, every_other(block, 0))
+    run("aclnnCast", every_other(block, int(wrong)), F32, dense(source.address))
+
+
+def interleaved_views_on_two_streams(wrong):
+    source, block = written(), written()
+    with new_stream() as first, new_stream() as second:
+        for stream, start in (first, 0), (second, int(not wrong)):
+            views = dense(source.address), F32, every_other(block.address, start)
+            ok(launch("aclnnCast", prepare("aclnnCast", *views), stream))
+        ok(lib.aclrtSynchronizeDevice())
+
+
+def in_place_or_shifted(wrong):
+    block = written()
+    run("aclnnCast", dense(block.address), F32, dense(block.address, int(wrong)))
+
+
+def reading_before_the_wait(wrong):
+    source, block = written(), written()
+    views = dense(source.address), F32, every_other(block.address, 0)
+    ok(launch("aclnnCast", prepare("aclnnCast", *views)))
+    element = ffi.cast("float *", block.address) + (2 if wrong else 3)
+    ok(lib.aclrtMemcpy(ffi.new("float *"), 4, element, 4, lib.ACL_MEMCPY_DEVICE_TO_HOST))
+    ok(lib.aclrtSynchronizeStream(NULL))
+
+
+CASES = [
+    (reading_between_the_written_elements, "uninitialised", "self"),
+    (interleaved_views_on_two_streams, "stream-race", "out"),
+    (in_place_or_shifted, "overlap", "self"),
+    (reading_before_the_wait, "missing-sync", "aclnnCast"),
+]
+
+
+def run_cases():
+    run_with_control(CASES)
+
+
+def test_only_the_mistakes_are_found():
+    assert_only_mistakes_are_found(CASES, run_cases)
