@@ -21,7 +21,7 @@ cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 endef
 
 .PHONY: all tools dev-tools demo python perplexity dev test test-torch test-checked test-sanitized \
-	test-threads test-clang test-neon test-avx512 fuzz check-engine test-full bench speed-page growth \
+	test-checked-c test-threads test-clang test-neon test-avx512 fuzz check-engine test-full bench speed-page growth \
 	coverage lint format install package test-packages clean
 
 all: tools
@@ -76,11 +76,11 @@ UNCHECKED := atc bench command command_aipp command_limits command_run environme
 	fuzz_replay growth install interface lifetime mistakes whole_files
 CHECKED_PYTEST = scripts/pytest.sh $(BUILD) -n $(JOBS) \
 	$(foreach name,$(UNCHECKED),--ignore tests/python/test_$(name).py)
-CHECKED_CTEST = SOFTACL_CHECK=warn ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure \
-	-E 'kernels|division|fuzz|faults|sequences'
-test-checked: dev
+test-checked-c: dev
+	SOFTACL_CHECK=warn ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure \
+		-E 'kernels|division|fuzz|faults|sequences'
+test-checked: test-checked-c
 	@$(NEED) python test demo
-	$(CHECKED_CTEST)
 	SOFTACL_CHECK=warn $(CHECKED_PYTEST)
 	SOFTACL_CHECK=warn SOFTACL_RUN_MODE=device $(CHECKED_PYTEST) -m 'not misuse'
 
@@ -89,7 +89,6 @@ test-sanitized: SANITIZE = address,undefined
 test-sanitized: dev
 	@$(NEED) python test demo
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
-	$(CHECKED_CTEST)
 	SOFTACL_CHECK=warn scripts/pytest.sh $(BUILD) -n $(JOBS)
 
 # ThreadSanitizer on the tests that need no ONNX Runtime. It cannot cope with the wide address

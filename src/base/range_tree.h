@@ -31,6 +31,8 @@ void *sa_range_find(sa_range_node *root, uintptr_t address);
 void *sa_range_find_equal(sa_range_node *root, sa_range range);
 
 // The body may remove and free `node`.
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type.
 #define SA_EACH_OVERLAP(type, node, root, range)                         \
     for (type * (node) = sa_range_next(root, range, NULL), *node##_next; \
          (node) && (node##_next = sa_range_next(root, range, node), 1); (node) = node##_next)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -53,7 +53,7 @@ sa_access_set *sa_accesses_new(sa_call call)
 void sa_accesses_add_block(sa_access_set *set, sa_shadow *block)
 {
     if (set && block && !sa_accesses_block(set, block->range.start))
-        APPEND(set->blocks, sa_retain(block));
+        APPEND(set->blocks, sa_retain(block)); // NOLINT(bugprone-sizeof-expression)
 }
 
 void sa_accesses_add(sa_access_set *set, const sa_strided_access *access)

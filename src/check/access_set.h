@@ -36,8 +36,10 @@ typedef struct sa_row_copy {
         type *items;            \
         size_t count, capacity; \
     }
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type.
 #define SA_EACH_IN(type, item, list) \
     for (type * (item) = (list).items; (item) && (item) < (list).items + (list).count; (item)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct sa_access_set {
     sa_check_event event;

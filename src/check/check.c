@@ -1,6 +1,7 @@
 // The hooks for findings that need no history, and the verdict at exit.
 #include "check/check.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -34,6 +35,8 @@ sa_call sa_check_current_call(void)
     sa_call call = sa_call_current();
     if (!call.stack && sa_check_on() && (call.stack = sa_stack_capture(call.site)))
         sa_call_swap(call);
+    if (!call.name) // One of our commands has come in through tool_api.h.
+        call.name = program_invocation_short_name;
     return call;
 }
 

@@ -30,7 +30,7 @@ static bool is_named(const sa_node *node, sa_bytes text)
 static uint32_t find_tensor(const sa_graph *graph, sa_bytes name)
 {
     uint32_t found = sa_graph_find(graph, name);
-    const sa_value *value = found == SA_NONE ? NULL : &graph->values[found];
+    const sa_onnx_value *value = found == SA_NONE ? NULL : &graph->values[found];
     return value && (value->producer != SA_NONE || value->input || value->weights) ? found
                                                                                    : SA_NONE;
 }
@@ -42,7 +42,7 @@ static uint32_t find_node_output(const sa_graph *graph, sa_bytes item)
     if (!sa_split_last(item, ':', &name, &digits) || !sa_bytes_to_number(digits, &position))
         return SA_NONE;
     for (uint32_t i = 0; i < graph->value_count; i++) {
-        const sa_value *value = &graph->values[i];
+        const sa_onnx_value *value = &graph->values[i];
         if (value->producer != SA_NONE && value->position == position &&
             is_named(&graph->nodes[value->producer], name))
             return i;
@@ -64,7 +64,7 @@ static aclError make_outputs(sa_conversion *self, size_t count)
 static aclError add_output(sa_conversion *self, uint32_t index, size_t stated_rank, bool by_node)
 {
     sa_signature *signature = self->signature;
-    const sa_value *value = &self->graph.values[index];
+    const sa_onnx_value *value = &self->graph.values[index];
     size_t position = signature->output_count++;
     sa_output *output = &signature->outputs[position];
     SA_TRY(sa_convert_copy_name(self, value->name, &output->tensor_name));
@@ -117,7 +117,7 @@ static aclError refuse_out_node(sa_conversion *self, sa_bytes item)
     const sa_graph *graph = &self->graph;
     sa_convert_advise(self, "The graph has these, as node:k and as a tensor:");
     for (size_t i = 0; i < graph->value_count; i++) {
-        const sa_value *value = &graph->values[i];
+        const sa_onnx_value *value = &graph->values[i];
         if (value->producer == SA_NONE)
             continue;
         sa_node_name name = sa_name_of_node(&graph->nodes[value->producer]);

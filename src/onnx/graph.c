@@ -40,7 +40,7 @@ uint32_t sa_graph_find(const sa_graph *graph, sa_bytes name)
 
 static bool make_room_for_value(sa_graph *graph)
 {
-    sa_value *values =
+    sa_onnx_value *values =
         sa_grow(graph->values, &graph->value_capacity, graph->value_count + 1, sizeof *values);
     if (!values)
         return false;
@@ -65,14 +65,14 @@ static aclError intern(sa_graph *graph, uint32_t scope, sa_bytes name, uint32_t 
     uint32_t *slot = slot_of(graph, scope, name);
     if (*slot == SA_NONE) {
         *slot = (uint32_t)graph->value_count++;
-        graph->values[*slot] = (sa_value){.name = name, .scope = scope, .producer = SA_NONE};
+        graph->values[*slot] = (sa_onnx_value){.name = name, .scope = scope, .producer = SA_NONE};
     }
     *out_index = *slot;
     return ACL_SUCCESS;
 }
 
 // Two subgraphs may use one name for different things, and then its type counts as unknown.
-static void define(sa_value *value, uint64_t type)
+static void define(sa_onnx_value *value, uint64_t type)
 {
     value->stated_type = !value->defined || value->stated_type == type ? (uint32_t)type : 0;
     value->defined = true;
@@ -90,7 +90,7 @@ static aclError add_link(reader *self, sa_link link, sa_bytes name, uint64_t typ
     graph->links = links;
     SA_TRY(intern(graph, self->scope, name, &link.value));
     links[graph->link_count++] = link;
-    sa_value *value = &graph->values[link.value];
+    sa_onnx_value *value = &graph->values[link.value];
     value->consumers += !link.writes;
     if (link.writes)
         define(value, type);
@@ -200,7 +200,7 @@ static aclError read_source(reader *self, const sa_wire *field, bool in_main)
         return ACL_SUCCESS;
     uint32_t index;
     SA_TRY(intern(self->graph, self->scope, name, &index));
-    sa_value *value = &self->graph->values[index];
+    sa_onnx_value *value = &self->graph->values[index];
     define(value, type_of_source(field));
     *(input ? &value->input : &value->weights) |= in_main;
     return ACL_SUCCESS;

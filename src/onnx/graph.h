@@ -6,7 +6,7 @@
 
 #define SA_NONE UINT32_MAX
 
-typedef struct sa_value {
+typedef struct sa_onnx_value {
     sa_bytes name;
     uint32_t scope;       // 0, or 1 more than the index of the function that the name belongs to.
     uint32_t stated_type; // Of weights, inputs, constants and casts; 0 if it is unknown.
@@ -16,7 +16,7 @@ typedef struct sa_value {
     bool defined;
     bool weights; // An initializer of the main graph.
     bool input;   // Of the main graph.
-} sa_value;
+} sa_onnx_value;
 
 // The nodes of a subgraph follow the node that holds it. Those of the model's functions come
 // last, and their parent is SA_IN_FUNCTION.
@@ -39,7 +39,7 @@ typedef struct sa_link {
 typedef struct sa_graph {
     sa_bytes model, main;
     sa_node *nodes;
-    sa_value *values;
+    sa_onnx_value *values;
     sa_link *links;
     size_t node_count, value_count, link_count;
     size_t node_capacity, value_capacity, link_capacity;

@@ -119,7 +119,8 @@ static void utf16_in_both_orders(void **state)
                      "UTF-16 with a byte-order mark");
     }
     sa_aipp_config config;
-    assert_fails(sa_aipp_config_parse(bytes, 5, NULL, &config), INVALID, "odd number of bytes");
+    assert_fails(sa_aipp_config_parse(bytes, 5, NULL, &config), INVALID,
+                 "starts as UTF-16 but is not");
     assert_fails(sa_aipp_config_parse("\xFF\xFE\0\0", 4, NULL, &config), INVALID, "UTF-32");
 }
 

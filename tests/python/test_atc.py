@@ -170,6 +170,7 @@ def test_another_framework_gets_the_command_for_its_export():
     assert shlex.split(command) == ["atc", *words]
 
 
+@pytest.mark.misuse("unsupported")
 def test_om_files_are_not_converted(tmp_path):
     ours = convert(tmp_path, CHAIN).rename(tmp_path / "ours")
     (tmp_path / "theirs").write_bytes(b"IMOD" + bytes(256))

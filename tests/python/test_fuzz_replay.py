@@ -19,6 +19,7 @@ def verdicts(target, files):
     return lines
 
 
+@pytest.mark.misuse("host-access", "unsupported")
 @pytest.mark.parametrize("target", TARGETS)
 def test_seeds_are_accepted_and_findings_stay_fixed(target, tmp_path):
     runpy.run_path(str(FUZZ / "seeds.py"))["write"](target, tmp_path)
