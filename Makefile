@@ -10,7 +10,7 @@ BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),dev)
 NEED := scripts/need.sh
 VENV := .deps/venv/bin
 BUILD_PACKAGES := gcc g++ cmake ninja-build pkg-config libjpeg-dev libpng-dev libjansson-dev \
-	python3-dev
+	libsleef-dev python3-dev
 ENGINE := "-DSOFTACL_ONNXRUNTIME=$(CURDIR)/.deps/engine/libonnxruntime.so.1"
 DEVELOPER := $(ENGINE) -DSOFTACL_DEVELOPER=ON
 
@@ -118,7 +118,8 @@ CROSS := -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
 endif
 test-neon: tools
 	@$(NEED) debian $(if $(CROSS),g++-aarch64-linux-gnu qemu-user) \
-		libcmocka-dev:arm64 libjpeg-dev:arm64 libpng-dev:arm64 libjansson-dev:arm64
+		libcmocka-dev:arm64 libjpeg-dev:arm64 libpng-dev:arm64 libjansson-dev:arm64 \
+		libsleef-dev:arm64
 	$(call build,build/aarch64,-DSOFTACL_DEVELOPER=ON $(CROSS),atc softacl_command kernel_tests)
 	JOBS=$(JOBS) tests/emulated/neon.sh build/aarch64
 

@@ -6,6 +6,8 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
+find_path(SLEEF_INCLUDE_DIR sleef.h REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
 # libbacktrace comes with GCC, as a static library in the compiler's own folder. clang finds it too.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libbacktrace.a
                 OUTPUT_VARIABLE backtrace_archive OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -48,11 +50,11 @@ add_library(softacl_objects OBJECT ${sources})
 set_target_properties(softacl_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                  C_VISIBILITY_PRESET hidden)
 target_include_directories(softacl_objects PUBLIC include src)
-target_include_directories(softacl_objects SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR}
+target_include_directories(softacl_objects SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR} ${SLEEF_INCLUDE_DIR}
                            ${PROJECT_BINARY_DIR}/backtrace)
 target_compile_definitions(softacl_objects PRIVATE SA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(softacl_objects PUBLIC Threads::Threads ZLIB::ZLIB JPEG::JPEG PNG::PNG
-                                             ${JANSSON_LIBRARY} ${BACKTRACE_LIBRARY}
+                                             ${JANSSON_LIBRARY} ${SLEEF_LIBRARY} ${BACKTRACE_LIBRARY}
                                              ${CMAKE_DL_LIBS} m)
 
 add_library(softacl SHARED)

@@ -4,17 +4,18 @@
 function(softacl_make_links root)
   get_filename_component(root "${root}" ABSOLUTE)
   set(soname libsoftacl.so.1)
-  file(MAKE_DIRECTORY "${root}/lib64/stub" "${root}/runtime" "${root}/acllib")
+  file(MAKE_DIRECTORY "${root}/lib64/stub")
 
   foreach(name ascendcl acl_rt acl_mdl nnopbase opapi opapi_nn opapi_math acl_dvpp acl_cblas
-               ascend_hal)
+               acl_op_compiler ascend_hal)
     file(CREATE_LINK ${soname} "${root}/lib64/lib${name}.so" SYMBOLIC)
     file(CREATE_LINK ../${soname} "${root}/lib64/stub/lib${name}.so" SYMBOLIC)
   endforeach()
   # Programs put the stub folder in their run path, and then look for the soname there.
   file(CREATE_LINK ../${soname} "${root}/lib64/stub/${soname}" SYMBOLIC)
 
-  foreach(package runtime acllib)
+  foreach(package runtime acllib compiler atc)
+    file(MAKE_DIRECTORY "${root}/${package}")
     foreach(folder include lib64)
       file(CREATE_LINK ../${folder} "${root}/${package}/${folder}" SYMBOLIC)
     endforeach()

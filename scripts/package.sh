@@ -12,7 +12,7 @@ PATH=$PWD/.deps/venv/bin:$PATH
 
 # The names and paths of the libraries that the tarball and the wheel carry copies of.
 carried_libraries() {
-    ldd "$build/lib64/libsoftacl.so.1" | awk '$1 ~ /^lib(jpeg|png|jansson)/ { print $1, $3 }'
+    ldd "$build/lib64/libsoftacl.so.1" | awk '$1 ~ /^lib(jpeg|png|jansson|sleef)/ { print $1, $3 }'
 }
 
 collect_notices() {

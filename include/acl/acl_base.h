@@ -25,6 +25,7 @@ typedef struct aclTensorDesc aclTensorDesc;
 
 /* The rank of a description whose first dimension is -2. */
 #define ACL_UNKNOWN_RANK 0xFFFFFFFFFFFFFFFE
+#define ACL_TENSOR_SHAPE_RANGE_NUM 2
 
 typedef enum aclDataType {
     ACL_DT_UNDEFINED = -1,
@@ -130,6 +131,14 @@ ACL_FUNC_VISIBILITY aclError aclGetTensorDescDimV2(const aclTensorDesc *desc, si
                                                    int64_t *dimSize);
 /* Returns -1 for a bad argument. */
 ACL_FUNC_VISIBILITY int64_t aclGetTensorDescDim(const aclTensorDesc *desc, size_t index);
+/* A new shape clears the ranges. A range is (least, most), and a most of -1 is unbounded. */
+ACL_FUNC_VISIBILITY aclError aclSetTensorShape(aclTensorDesc *desc, int numDims,
+                                               const int64_t *dims);
+ACL_FUNC_VISIBILITY aclError aclSetTensorFormat(aclTensorDesc *desc, aclFormat format);
+ACL_FUNC_VISIBILITY aclError aclSetTensorShapeRange(aclTensorDesc *desc, size_t dimsCount,
+                                                    int64_t dimsRange[][2]);
+ACL_FUNC_VISIBILITY aclError aclGetTensorDescDimRange(const aclTensorDesc *desc, size_t index,
+                                                      size_t dimRangeNum, int64_t *dimRange);
 ACL_FUNC_VISIBILITY void aclSetTensorDescName(aclTensorDesc *desc, const char *name);
 ACL_FUNC_VISIBILITY const char *aclGetTensorDescName(aclTensorDesc *desc);
 /* These read descriptions of a faulting NPU kernel, and there are none here: the first returns

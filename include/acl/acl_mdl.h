@@ -218,6 +218,79 @@ ACL_FUNC_VISIBILITY aclError aclmdlCreateAndGetOpDesc(uint32_t deviceId, uint32_
                                                       size_t *numInputs, aclTensorDesc **outputDesc,
                                                       size_t *numOutputs);
 
+/* Configuration handles. `attrValue` points at the value, also where that is a pointer. The load
+ * type selects one of the four load calls; those with queues are not supported. */
+
+#define ACL_MDL_LOAD_FROM_FILE 1
+#define ACL_MDL_LOAD_FROM_FILE_WITH_MEM 2
+#define ACL_MDL_LOAD_FROM_MEM 3
+#define ACL_MDL_LOAD_FROM_MEM_WITH_MEM 4
+#define ACL_MDL_LOAD_FROM_FILE_WITH_Q 5
+#define ACL_MDL_LOAD_FROM_MEM_WITH_Q 6
+#define ACL_WORKSPACE_MEM_OPTIMIZE_DEFAULT 0
+#define ACL_WORKSPACE_MEM_OPTIMIZE_INPUTOUTPUT 1
+
+typedef struct aclmdlConfigHandle aclmdlConfigHandle;
+typedef struct aclmdlExecConfigHandle aclmdlExecConfigHandle;
+
+typedef enum aclmdlConfigAttr {
+    ACL_MDL_PRIORITY_INT32 = 0,
+    ACL_MDL_LOAD_TYPE_SIZET = 1,
+    ACL_MDL_PATH_PTR = 2,
+    ACL_MDL_MEM_ADDR_PTR = 3,
+    ACL_MDL_MEM_SIZET = 4,
+    ACL_MDL_WEIGHT_ADDR_PTR = 5,
+    ACL_MDL_WEIGHT_SIZET = 6,
+    ACL_MDL_WORKSPACE_ADDR_PTR = 7,
+    ACL_MDL_WORKSPACE_SIZET = 8,
+    ACL_MDL_INPUTQ_NUM_SIZET = 9,
+    ACL_MDL_INPUTQ_ADDR_PTR = 10,
+    ACL_MDL_OUTPUTQ_NUM_SIZET = 11,
+    ACL_MDL_OUTPUTQ_ADDR_PTR = 12,
+    ACL_MDL_WORKSPACE_MEM_OPTIMIZE = 13,
+    ACL_MDL_WEIGHT_PATH_PTR = 14,
+    ACL_MDL_MODEL_DESC_PTR = 15,
+    ACL_MDL_MODEL_DESC_SIZET = 16,
+    ACL_MDL_KERNEL_PTR = 17,
+    ACL_MDL_KERNEL_SIZET = 18,
+    ACL_MDL_KERNEL_ARGS_PTR = 19,
+    ACL_MDL_KERNEL_ARGS_SIZET = 20,
+    ACL_MDL_STATIC_TASK_PTR = 21,
+    ACL_MDL_STATIC_TASK_SIZET = 22,
+    ACL_MDL_DYNAMIC_TASK_PTR = 23,
+    ACL_MDL_DYNAMIC_TASK_SIZET = 24
+} aclmdlConfigAttr;
+
+typedef enum aclmdlExecConfigAttr {
+    ACL_MDL_STREAM_SYNC_TIMEOUT = 0,
+    ACL_MDL_EVENT_SYNC_TIMEOUT = 1,
+    ACL_MDL_WORK_ADDR_PTR = 2,
+    ACL_MDL_WORK_SIZET = 3,
+    ACL_MDL_MPAIMID_SIZET = 4,
+    ACL_MDL_AICQOS_SIZET = 5,
+    ACL_MDL_AICOST_SIZET = 6,
+    ACL_MDL_MEC_TIMETHR_SIZET = 7
+} aclmdlExecConfigAttr;
+
+ACL_FUNC_VISIBILITY aclmdlConfigHandle *aclmdlCreateConfigHandle(void);
+ACL_FUNC_VISIBILITY aclError aclmdlDestroyConfigHandle(aclmdlConfigHandle *handle);
+ACL_FUNC_VISIBILITY aclError aclmdlSetConfigOpt(aclmdlConfigHandle *handle, aclmdlConfigAttr attr,
+                                                const void *attrValue, size_t valueSize);
+ACL_FUNC_VISIBILITY aclError aclmdlLoadWithConfig(const aclmdlConfigHandle *handle,
+                                                  uint32_t *modelId);
+ACL_FUNC_VISIBILITY aclmdlExecConfigHandle *aclmdlCreateExecConfigHandle(void);
+ACL_FUNC_VISIBILITY aclError aclmdlDestroyExecConfigHandle(const aclmdlExecConfigHandle *handle);
+ACL_FUNC_VISIBILITY aclError aclmdlSetExecConfigOpt(aclmdlExecConfigHandle *handle,
+                                                    aclmdlExecConfigAttr attr,
+                                                    const void *attrValue, size_t valueSize);
+/* Queues the run, and waits for the stream within ACL_MDL_STREAM_SYNC_TIMEOUT. */
+ACL_FUNC_VISIBILITY aclError aclmdlExecuteV2(uint32_t modelId, const aclmdlDataset *input,
+                                             aclmdlDataset *output, aclrtStream stream,
+                                             const aclmdlExecConfigHandle *handle);
+ACL_FUNC_VISIBILITY aclError aclmdlExecuteAsyncV2(uint32_t modelId, const aclmdlDataset *input,
+                                                  aclmdlDataset *output, aclrtStream stream,
+                                                  const aclmdlExecConfigHandle *handle);
+
 #ifdef __cplusplus
 }
 #endif

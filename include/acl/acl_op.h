@@ -2,6 +2,6 @@
 #ifndef SOFTACL_ACL_OP_H
 #define SOFTACL_ACL_OP_H
 
-#include "acl_base.h"
+#include "acl_rt.h"
 
 #endif

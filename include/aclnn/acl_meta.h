@@ -28,6 +28,14 @@ extern "C" {
 #endif
 
 typedef int32_t aclnnStatus;
+
+/* Not a macro, since programs have enumerators of this name in scopes of their own. */
+#if defined(__cplusplus) && !defined(OK)
+static const aclnnStatus OK = 0;
+#elif !defined(OK)
+enum { OK = 0 };
+#endif
+
 typedef struct aclOpExecutor aclOpExecutor;
 typedef struct aclTensor aclTensor;
 typedef struct aclScalar aclScalar;
@@ -47,6 +55,12 @@ ACL_FUNC_VISIBILITY aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t
                                                int64_t offset, aclFormat format,
                                                const int64_t *storageDims, uint64_t storageDimsNum,
                                                void *tensorData);
+/* Describes an existing tensor anew, by the same rules. */
+ACL_FUNC_VISIBILITY aclnnStatus aclInitTensor(aclTensor *tensor, const int64_t *viewDims,
+                                              uint64_t viewDimsNum, aclDataType dataType,
+                                              const int64_t *stride, int64_t offset,
+                                              aclFormat format, const int64_t *storageDims,
+                                              uint64_t storageDimsNum, void *tensorDataAddr);
 ACL_FUNC_VISIBILITY aclnnStatus aclDestroyTensor(const aclTensor *tensor);
 
 /* These three return a new array. Release it with delete[], or with free in a process that has no

@@ -1,5 +1,4 @@
-/* yOut = x * rstdOut * gamma, where rstdOut = 1 / sqrt(mean(x * x) + epsilon) over the dimensions
- * of gamma. */
+/* rstdOut = 1 / sqrt(mean(x * x) + epsilon), and yOut = x * rstdOut * gamma. */
 #ifndef SOFTACL_ACLNN_RMS_NORM_H
 #define SOFTACL_ACLNN_RMS_NORM_H
 

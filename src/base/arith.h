@@ -20,6 +20,11 @@ static inline bool sa_size_round_up(size_t value, size_t multiple, size_t *out)
     return sa_size_add(value, (multiple - value % multiple) % multiple, out);
 }
 
+static inline size_t sa_add_saturating(size_t a, size_t b)
+{
+    return sa_size_add(a, b, &a) ? a : SIZE_MAX;
+}
+
 static inline size_t sa_mul_saturating(size_t a, size_t b)
 {
     return sa_size_mul(a, b, &a) ? a : SIZE_MAX;

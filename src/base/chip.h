@@ -15,4 +15,7 @@ typedef enum sa_family {
     SA_FAMILY_910 = 1 << 6,
 } sa_family;
 
+// Those whose fp16 only saturates. The others give infinities and NaN by default.
+enum { SA_SATURATING_FAMILIES = SA_FAMILY_310B | SA_FAMILY_310P | SA_FAMILY_310 | SA_FAMILY_910 };
+
 sa_family sa_chip_family(const char *soc_name);

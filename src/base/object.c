@@ -154,8 +154,10 @@ static void explain(const void *handle, const sa_object_type *type, const char *
                         type->name);
 }
 
+typedef enum action { RETAIN, TAKE, REPLACE } action;
+
 static void *look_up(const void *handle, const sa_object_type *type, const char *argument,
-                     bool take)
+                     action what, void *replacement)
 {
     uintptr_t bits = (uintptr_t)handle;
     uintptr_t index = bits >> SLOT_SHIFT & (MAX_SLOTS - 1);
@@ -171,8 +173,10 @@ static void *look_up(const void *handle, const sa_object_type *type, const char 
             found.type = place->object->type;
         if (found.type == type) {
             object = place->object;
-            if (take)
+            if (what == TAKE)
                 free_slot(place);
+            else if (what == REPLACE)
+                place->object = replacement;
             else
                 sa_retain(object);
         }
@@ -186,15 +190,22 @@ static void *look_up(const void *handle, const sa_object_type *type, const char 
 
 void *sa_handle_get(const void *handle, const sa_object_type *type, const char *argument)
 {
-    return look_up(handle, type, argument, false);
+    return look_up(handle, type, argument, RETAIN, NULL);
 }
 
 void *sa_handle_take(const void *handle, const sa_object_type *type, const char *argument)
 {
-    void *object = look_up(handle, type, argument, true);
+    void *object = look_up(handle, type, argument, TAKE, NULL);
     if (object && sa_handles_observer)
         sa_handles_observer->closed(handle);
     return object;
+}
+
+bool sa_handle_replace(const void *handle, void *object, const char *argument)
+{
+    void *old = look_up(handle, ((sa_object *)object)->type, argument, REPLACE, object);
+    sa_release(old ? old : object);
+    return old != NULL;
 }
 
 bool sa_handle_close(const void *handle, const sa_object_type *type, const char *argument)

@@ -54,6 +54,9 @@ void *sa_handle_get(const void *handle, const sa_object_type *type, const char *
 // The same, but ends the handle and passes on its reference. Of racing callers, one succeeds.
 void *sa_handle_take(const void *handle, const sa_object_type *type, const char *argument);
 
+// Makes the handle name another object of its type. It takes over the caller's reference, even if
+// it returns false as sa_handle_get returns NULL.
+bool sa_handle_replace(const void *handle, void *object, const char *argument);
 // Ends the handle and releases its reference. Returns false as sa_handle_get returns NULL.
 bool sa_handle_close(const void *handle, const sa_object_type *type, const char *argument);
 

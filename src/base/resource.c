@@ -120,6 +120,23 @@ void sa_pages_retire(void *pages, size_t size)
     map(pages, sa_max(size, 1), PROT_NONE, MAP_FIXED);
 }
 
+void *sa_pages_map_shared(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+// An old size of 0 asks for a second mapping. Unlike a memfd, that uses up no descriptor.
+bool sa_pages_alias(void *pages, size_t size, void *at)
+{
+    return mremap(pages, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, at) != MAP_FAILED;
+}
+
+void sa_pages_replace(void *pages, size_t size)
+{
+    map(pages, size, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_NORESERVE);
+}
+
 void sa_pages_unmap(void *pages, size_t size)
 {
     if (pages)

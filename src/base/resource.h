@@ -28,6 +28,11 @@ void *sa_pages_map(size_t size);
 void *sa_pages_reserve(size_t size);
 // Gives the pages' memory back and keeps their addresses reserved.
 void sa_pages_retire(void *pages, size_t size);
+// Zeroed pages that sa_pages_alias can map again, over `size` bytes of reserved addresses at `at`.
+void *sa_pages_map_shared(size_t size);
+bool sa_pages_alias(void *pages, size_t size, void *at);
+// Puts zeroed pages, which take no memory until they are written, in the place of these.
+void sa_pages_replace(void *pages, size_t size);
 void sa_pages_unmap(void *pages, size_t size);
 
 // Starts a joinable thread with the program's signals blocked. `name` has at most 15 bytes.

@@ -6,7 +6,7 @@
 #include "check/check.h"
 #include "check/pictures.h"
 
-typedef enum block_change { ALLOCATED, FREED, NOT_FREED, MISUSED } block_change;
+typedef enum block_change { ALLOCATED, FREED, NOT_FREED, MISUSED, ALIASED } block_change;
 
 typedef struct block_event {
     sa_check_event event;
@@ -22,6 +22,8 @@ static void apply(sa_check_event *event, bool complete)
     const block_event *self = (block_event *)event;
     if (self->change == ALLOCATED)
         sa_blocks_allocated(self->block);
+    else if (self->change == ALIASED)
+        sa_shadow_stop_tracking_reserved();
     else if (self->change == MISUSED)
         sa_blocks_misused(event->call, self->block, (sa_misuse)self->detail, self->argument);
     else
@@ -90,4 +92,9 @@ void sa_check_freed(sa_shadow *block, sa_block_kind kind, bool accepted)
 void sa_check_misuse(sa_misuse misuse, const char *argument, sa_shadow *block)
 {
     post(MISUSED, block, misuse, argument);
+}
+
+void sa_check_memory_aliased(void)
+{
+    post(ALIASED, NULL, 0, "");
 }

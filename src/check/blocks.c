@@ -22,7 +22,7 @@ void sa_blocks_freed(sa_call call, sa_shadow *block, sa_block_kind kind, bool ac
         sa_finding_report(&finding, "it frees a block that is already free");
     } else if (block->kind != kind) {
         finding.kind = SA_WRONG_ALLOCATOR;
-        finding.is_note = (block->kind == SA_BLOCK_PINNED) == (kind == SA_BLOCK_PINNED);
+        finding.is_note = sa_block_frees_alike(block->kind, kind);
         finding.rule = "each allocator has its own free function; use that one";
         sa_finding_report(&finding, "it is given a block from %s, which belongs to %s",
                           block->allocated_by.name, sa_block_free_function(block->kind));

@@ -91,6 +91,28 @@ void sa_check_chip_limit(const char *format, ...)
         what);
 }
 
+void sa_check_forbidden(const char *what, const char *rule)
+{
+    post_plain((sa_finding){SA_CHIP_LIMIT, .rule = rule}, what);
+}
+
+static SA_HOT_THREAD_LOCAL bool in_host_function;
+
+void sa_check_in_host_function(bool inside)
+{
+    in_host_function = inside;
+}
+
+void sa_check_outside_host_function(const char *action)
+{
+    if (!in_host_function)
+        return;
+    char what[64];
+    snprintf(what, sizeof what, "a host function calls it to %s", action);
+    sa_check_forbidden(what, "on a chip a host function may not allocate, free, synchronise or "
+                             "queue; do that on a thread of the program");
+}
+
 void sa_check_unsupported(const char *format, ...)
 {
     char what[SA_MESSAGE_SIZE];

@@ -16,6 +16,9 @@ sa_shadow *sa_check_allocated(sa_block_kind kind, const void *address, size_t si
 void sa_check_freed(sa_shadow *block, sa_block_kind kind, bool accepted);
 // It was given `argument`, which lies in `block` if that is not NULL.
 void sa_check_misuse(sa_misuse misuse, const char *argument, sa_shadow *block);
+// Physical memory has been mapped a second time. Bytes are tracked by address, so those of reserved
+// addresses all count as written from now on.
+void sa_check_memory_aliased(void);
 // Reports the program's own loads and stores in device memory. `find` returns the retained shadow
 // of the block at an address. Other faults still reach the program's handler.
 void sa_check_watch_faults(sa_shadow *(*find)(const void *address));
@@ -73,6 +76,11 @@ void sa_check_callback_released(sa_sync_point *point);
 // The chip that SOFTACL_SOC selects would refuse the current call, or behave differently. Outside
 // checked mode this logs a warning.
 void sa_check_chip_limit(const char *format, ...) SA_PRINTF(1, 2);
+// The same for what every chip forbids, so that none need be named. Only checked mode reports it.
+void sa_check_forbidden(const char *what, const char *rule);
+// This thread enters or leaves a host function, in which it must not do what `action` says.
+void sa_check_in_host_function(bool inside);
+void sa_check_outside_host_function(const char *action);
 // The current call was given `handle` as `argument`, but that object was destroyed.
 void sa_check_destroyed(const void *handle, const char *argument, const char *type_name);
 // The same for a model that was unloaded.

@@ -1,6 +1,7 @@
 #include "check/shadow.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/arith.h"
 #include "base/resource.h"
@@ -8,11 +9,28 @@
 
 enum { WORD = 64 };
 
+static bool tracks_reserved = true;
+
+void sa_shadow_stop_tracking_reserved(void)
+{
+    tracks_reserved = false;
+}
+
+// The bitmap of a reservation that is far larger than the machine's memory could not be allocated.
+static bool is_trackable_reservation(const sa_shadow *block)
+{
+    static size_t most;
+    if (!most)
+        most = 2 * (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
+    return tracks_reserved && block->range.end - block->range.start <= most;
+}
+
 bool sa_shadow_tracks_writes(const sa_shadow *block)
 {
     // In device run mode the program's own stores are not seen.
     return block && block->kind != SA_BLOCK_PINNED && !block->freed_by.name &&
-           sa_check_guards_memory();
+           sa_check_guards_memory() &&
+           (block->kind != SA_BLOCK_RESERVED || is_trackable_reservation(block));
 }
 
 static bool has_bits(sa_shadow *self)

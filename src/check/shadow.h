@@ -21,6 +21,8 @@ struct sa_shadow {
 // Whether the block is one whose written bytes are tracked. `block` may be NULL.
 bool sa_shadow_tracks_writes(const sa_shadow *block);
 
+void sa_shadow_stop_tracking_reserved(void);
+
 // These three need such a block, which holds the bytes.
 void sa_shadow_mark_written(sa_shadow *block, const sa_region *bytes);
 // The first run of written, or of unwritten, bytes in `range`. It is empty if there is none.

@@ -21,17 +21,24 @@ static inline bool sa_check_guards_memory(void)
 }
 
 typedef enum sa_block_kind {
-    SA_BLOCK_DEVICE, // aclrtMalloc and its relatives
-    SA_BLOCK_DVPP,   // acldvppMalloc; device memory too
-    SA_BLOCK_PINNED, // aclrtMallocHost
-    SA_BLOCK_LENT,   // softaclLendMemory; counts as device memory of either kind
+    SA_BLOCK_DEVICE,   // aclrtMalloc and its relatives
+    SA_BLOCK_DVPP,     // acldvppMalloc; device memory too
+    SA_BLOCK_PINNED,   // aclrtMallocHost
+    SA_BLOCK_LENT,     // softaclLendMemory; counts as device memory of either kind
+    SA_BLOCK_RESERVED, // aclrtReserveMemAddress; device memory where it is mapped
 } sa_block_kind;
 
 static inline const char *sa_block_free_function(sa_block_kind kind)
 {
     static const char *const names[] = {"aclrtFree", "acldvppFree", "aclrtFreeHost",
-                                        "softaclReturnMemory"};
+                                        "softaclReturnMemory", "aclrtReleaseMemAddress"};
     return names[kind];
+}
+
+// The two kinds of allocated device memory take each other's free function.
+static inline bool sa_block_frees_alike(sa_block_kind a, sa_block_kind b)
+{
+    return a == b || (a <= SA_BLOCK_DVPP && b <= SA_BLOCK_DVPP);
 }
 
 typedef enum sa_misuse {

@@ -44,9 +44,9 @@ aclError sa_dvpp_open_buffer(sa_span *span, const char *name, const void *addres
                        name);
     SA_TRY(sa_span_open(span, ACL_ERROR_INVALID_PARAM));
     const sa_block *block = span->block;
-    if (block->kind == SA_BLOCK_DEVICE && sa_check_on()) {
+    if ((block->kind == SA_BLOCK_DEVICE || block->kind == SA_BLOCK_RESERVED) && sa_check_on()) {
         sa_check_misuse(SA_MISUSE_NOT_DVPP, name, block->shadow);
-    } else if (block->kind == SA_BLOCK_DEVICE) {
+    } else if (block->kind == SA_BLOCK_DEVICE || block->kind == SA_BLOCK_RESERVED) {
         sa_log(ACL_WARNING,
                "wrong-allocator: %s lies in a block of %zu bytes from %s, called at %p, which the "
                "chip's "

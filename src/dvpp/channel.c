@@ -1,8 +1,8 @@
 #include "dvpp/channel.h"
 
 #include "base/entry.h"
+#include "base/fields.h"
 #include "check/check.h"
-#include "dvpp/fields.h"
 #include "runtime/queue/context.h"
 
 enum { ALL_MODES = DVPP_CHNMODE_VPC | DVPP_CHNMODE_JPEGD | DVPP_CHNMODE_JPEGE | DVPP_CHNMODE_PNGD };
@@ -11,6 +11,8 @@ typedef struct channel_state {
     bool created;
     uint32_t mode; // 0 until it is set, and then all work is allowed.
     uint64_t id;
+    uint32_t matrix;
+    uint32_t height, width, precision_mode; // Only stored.
 } channel_state;
 
 typedef struct channel {
@@ -33,6 +35,43 @@ aclError acldvppSetChannelDescMode(acldvppChannelDesc *channelDesc, uint32_t mod
                        "mode is %u; it must be from 1 to %d, a union of DVPP_CHNMODE_ bits", mode,
                        ALL_MODES);
     return SA_FIELD_WRITE(channel, channelDesc, state.mode, mode);
+}
+
+static const sa_numbered_field numbered_fields[] = {
+    [ACL_DVPP_CSC_MATRIX_UINT32] =
+        SA_NUMBERED_FIELD(channel, state.matrix, ACL_DVPP_CSC_MATRIX_BT2020_NARROW),
+    [ACL_DVPP_MODE_UINT32] = SA_NUMBERED_FIELD(channel, state.mode, ALL_MODES),
+    [ACL_DVPP_CHANNEL_ID_UINT64] = SA_NUMBERED_FIELD(channel, state.id, 0),
+    [ACL_DVPP_CHANNEL_HEIGHT_UINT32] = SA_NUMBERED_FIELD(channel, state.height, 0),
+    [ACL_DVPP_CHANNEL_WIDTH_UINT32] = SA_NUMBERED_FIELD(channel, state.width, 0),
+    [ACL_DVPP_JPEGD_PRECISION_MODE_ENUM] =
+        SA_NUMBERED_FIELD(channel, state.precision_mode, ACL_YUVOUT_ALIGN_DOWN_COMPAT),
+};
+static const sa_field_table field_table = {&channel_type, numbered_fields,
+                                           SA_COUNT(numbered_fields)};
+
+aclError acldvppSetChannelDescParam(acldvppChannelDesc *channelDesc,
+                                    acldvppChannelDescParamType paramType, size_t length,
+                                    const void *param)
+{
+    SA_ENTER();
+    return sa_field_set_by_number(&field_table, channelDesc, (int)paramType, length, param);
+}
+
+aclError acldvppGetChannelDescParam(const acldvppChannelDesc *channelDesc,
+                                    acldvppChannelDescParamType paramType, size_t length,
+                                    size_t *paramRetSize, void *param)
+{
+    SA_ENTER();
+    return sa_field_get_by_number(&field_table, channelDesc, (int)paramType, length, paramRetSize,
+                                  param);
+}
+
+acldvppCscMatrix sa_channel_matrix(const acldvppChannelDesc *handle)
+{
+    uint32_t matrix = ACL_DVPP_CSC_MATRIX_BT601_WIDE;
+    SA_FIELD_READ(channel, handle, NULL, state.matrix, &matrix);
+    return (acldvppCscMatrix)matrix;
 }
 
 static aclError refuse_absent(void)

@@ -5,3 +5,4 @@
 
 // The first check of every queuing call: the channel is created, and the thread has a context.
 aclError sa_channel_require(const acldvppChannelDesc *handle, acldvppChannelMode work);
+acldvppCscMatrix sa_channel_matrix(const acldvppChannelDesc *handle);

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/entry.h"
+#include "base/fields.h"
 #include "base/fpenv.h"
-#include "dvpp/fields.h"
 
 enum { LAST_INTERPOLATION = 5, BEST_ISA = 100, BORDER_VALUES = 4 };
 

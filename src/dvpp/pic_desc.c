@@ -1,8 +1,8 @@
 #include "dvpp/pic_desc.h"
 
 #include "base/entry.h"
+#include "base/fields.h"
 #include "check/check.h"
-#include "dvpp/fields.h"
 #include "runtime/memory/table.h"
 
 enum { MAX_BATCH_SIZE = 65536 };

@@ -11,6 +11,7 @@ static aclError queue_one(const acldvppChannelDesc *channel, const acldvppPicDes
                           acldvppPicDesc *output, sa_vpc_request request, aclrtStream stream)
 {
     SA_TRY(sa_channel_require(channel, DVPP_CHNMODE_VPC));
+    request.matrix = sa_channel_matrix(channel);
     request.inputs = (acldvppPicDesc *const *)&input;
     request.outputs = &output;
     request.input_count = request.output_count = 1;
@@ -43,6 +44,7 @@ static aclError queue_batch(const acldvppChannelDesc *channel, const acldvppBatc
                             aclrtStream stream)
 {
     SA_TRY(sa_channel_require(channel, DVPP_CHNMODE_VPC));
+    request.matrix = sa_channel_matrix(channel);
     sa_pic_batch *inputs = sa_handle_get(source, &sa_pic_batch_type, "srcBatchPicDescs");
     sa_pic_batch *outputs = sa_handle_get(target, &sa_pic_batch_type, "dstBatchPicDescs");
     aclError status =
@@ -158,6 +160,19 @@ aclError acldvppVpcBatchCropResizePasteAsync(
                        stream);
 }
 
+aclError acldvppVpcBatchCropResizeMakeBorderAsync(
+    acldvppChannelDesc *channelDesc, acldvppBatchPicDesc *srcBatchPicDescs, uint32_t *roiNums,
+    uint32_t size, acldvppBatchPicDesc *dstBatchPicDescs, acldvppRoiConfig **cropAreas,
+    acldvppBorderConfig **borderCfgs, acldvppResizeConfig *resizeConfig, aclrtStream stream)
+{
+    SA_ENTER();
+    SA_REQUIRE(cropAreas);
+    SA_REQUIRE(borderCfgs);
+    sa_vpc_request request = {.crops = cropAreas, .resize = &resizeConfig, .borders = borderCfgs};
+    return queue_batch(channelDesc, srcBatchPicDescs, roiNums, size, dstBatchPicDescs, request,
+                       stream);
+}
+
 aclError acldvppVpcConvertColorAsync(acldvppChannelDesc *channelDesc, acldvppPicDesc *inputDesc,
                                      acldvppPicDesc *outputDesc, aclrtStream stream)
 {
@@ -171,6 +186,7 @@ aclError acldvppVpcMakeBorderAsync(const acldvppChannelDesc *channelDesc,
                                    const acldvppBorderConfig *borderConfig, aclrtStream stream)
 {
     SA_ENTER();
-    sa_vpc_request request = {.work = SA_VPC_BORDER, .border = borderConfig};
+    sa_vpc_request request = {.work = SA_VPC_BORDER,
+                              .borders = (acldvppBorderConfig *const *)&borderConfig};
     return queue_one(channelDesc, inputDesc, outputDesc, request, stream);
 }

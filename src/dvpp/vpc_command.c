@@ -14,16 +14,16 @@ typedef struct step {
     sa_picture output;
     sa_picture input; // Taken only by the first step that reads it.
     const sa_picture *source;
-    sa_rect crop, paste;
+    sa_rect crop, paste; // The second includes the border.
+    sa_border border;
 } step;
 
 // Step i has the spans 2i, for its input if it takes one, and 2i + 1.
 typedef struct vpc_command {
     sa_command command;
     sa_vpc_work work;
-    sa_filter filter;
-    sa_border border;
-    bool pastes;
+    sa_vpc_method method;
+    bool pastes, has_borders;
     size_t count;
     step steps[];
 } vpc_command;
@@ -47,9 +47,10 @@ static aclError run_steps(const sa_command *command, sa_access_set *accesses)
     for (const step *it = self->steps; it < self->steps + self->count; it++) {
         const sa_image *source = &it->source->image, *target = &it->output.image;
         if (status == ACL_SUCCESS)
-            status = self->work == SA_VPC_BORDER
-                         ? sa_vpc_add_border(source, target, &self->border)
-                         : sa_vpc_scale(source, it->crop, target, it->paste, self->filter);
+            status =
+                self->has_borders
+                    ? sa_vpc_scale_with_border(source, it->crop, target, &it->border, self->method)
+                    : sa_vpc_scale(source, it->crop, target, it->paste, self->method);
         sa_picture_write_back(&it->output, status);
     }
     for (size_t i = 0; accesses && i < self->count; i++)
@@ -68,20 +69,19 @@ static void release_pictures(sa_command *command)
 
 static aclError plan_settings(vpc_command *self, const sa_vpc_request *request)
 {
-    if (request->work != SA_VPC_SCALE)
+    if (request->work != SA_VPC_SCALE || request->borders)
         sa_vpc_warn_if_absent();
-    if (request->work == SA_VPC_BORDER)
-        return sa_border_config_get(request->border, "borderConfig", &self->border);
+    self->method.matrix = request->matrix;
     uint32_t code = 0;
     if (request->resize)
         SA_TRY(sa_resize_config_get(*request->resize, "resizeConfig", &code));
     sa_vpc_warn_of_interpolation(code);
     if (code == 2 || code == 4)
-        self->filter = SA_FILTER_NEAREST;
+        self->method.filter = SA_FILTER_NEAREST;
     else if (code == 3 && sa_dvpp_first_generation())
-        self->filter = SA_FILTER_BILINEAR_FROM_CORNER;
+        self->method.filter = SA_FILTER_BILINEAR_FROM_CORNER;
     else
-        self->filter = SA_FILTER_BILINEAR;
+        self->method.filter = SA_FILTER_BILINEAR;
     return ACL_SUCCESS;
 }
 
@@ -100,10 +100,9 @@ static aclError plan_input(sa_picture *input, sa_span *span, const sa_vpc_reques
 }
 
 // For the two calls that do not scale. The borders of a conversion are 0.
-static aclError check_unscaled(const vpc_command *self, const sa_image *input,
-                               const sa_image *output)
+static aclError check_unscaled(const vpc_command *self, const sa_border *border,
+                               const sa_image *input, const sa_image *output)
 {
-    const sa_border *border = &self->border;
     size_t width = (size_t)input->width + border->left + border->right;
     size_t height = (size_t)input->height + border->top + border->bottom;
     if (self->work != SA_VPC_SCALE && (output->width != width || output->height != height))
@@ -125,7 +124,7 @@ static aclError plan_output(const vpc_command *self, step *it, sa_span *span)
         output->write_back = SA_BACK_SIDES;
     }
     SA_TRY(sa_picture_check_shape(output, 1));
-    SA_TRY(check_unscaled(self, source, image));
+    SA_TRY(check_unscaled(self, &it->border, source, image));
     if (sa_picture_splits_chroma(output))
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s is %ux%u; its width%s must be even for %s",
                        output->name, image->width, image->height,
@@ -173,13 +172,30 @@ static sa_extent whole_side(uint32_t side, bool round_down)
     return (sa_extent){0, round_down && side > 1 ? side & ~1U : side};
 }
 
+static aclError check_border(const step *it)
+{
+    const sa_image *image = &it->output.image;
+    const size_t across = (size_t)it->border.left + it->border.right,
+                 down = (size_t)it->border.top + it->border.bottom;
+    if (across >= image->width || down >= image->height)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "%s is %ux%u, and its border takes %zu columns and %zu rows; it must leave "
+                       "room for the picture",
+                       it->output.name, image->width, image->height, across, down);
+    return ACL_SUCCESS;
+}
+
 static aclError plan_step(vpc_command *self, const sa_vpc_request *request, size_t i)
 {
     step *it = &self->steps[i];
     int index = request->yields ? (int)i : -1;
     SA_TRY(sa_picture_take(&it->output, request->outputs[i],
                            request->yields ? "dstBatchPicDescs" : "outputDesc", index));
+    if (request->borders)
+        SA_TRY(sa_border_config_get(request->borders[i],
+                                    request->yields ? "borderCfgs" : "borderConfig", &it->border));
     SA_TRY(plan_output(self, it, &self->command.spans[2 * i + 1]));
+    SA_TRY(check_border(it));
 
     const sa_image *source = &it->source->image, *target = &it->output.image;
     bool even = self->work == SA_VPC_SCALE && sa_dvpp_first_generation();
@@ -190,7 +206,8 @@ static aclError plan_step(vpc_command *self, const sa_vpc_request *request, size
     if (request->pastes)
         SA_TRY(plan_rect(request->pastes[i], true, index, &it->output, &it->paste));
     if (self->work == SA_VPC_SCALE)
-        sa_vpc_warn_of_scale(&it->output, it->crop, it->paste);
+        sa_vpc_warn_of_scale(&it->output, it->crop,
+                             request->borders ? sa_border_inside(&it->border, target) : it->paste);
     self->command.cost += sa_image_bytes(source) + sa_image_bytes(target);
     return ACL_SUCCESS;
 }
@@ -224,6 +241,7 @@ aclError sa_vpc_queue(const sa_vpc_request *request, aclrtStream stream)
         return ACL_ERROR_BAD_ALLOC;
     self->work = request->work;
     self->pastes = request->pastes != NULL;
+    self->has_borders = request->borders != NULL;
     self->count = count;
     return sa_dvpp_submit(&self->command, plan(self, request), stream);
 }

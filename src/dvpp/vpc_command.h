@@ -13,7 +13,8 @@ typedef struct sa_vpc_request {
     const uint32_t *yields;                         // For a batch: how many outputs each input has.
     acldvppRoiConfig *const *crops, *const *pastes; // One for each output.
     acldvppResizeConfig *const *resize;             // Only one.
-    const acldvppBorderConfig *border;
+    acldvppBorderConfig *const *borders;            // One for each output.
+    acldvppCscMatrix matrix;
 } sa_vpc_request;
 
 aclError sa_vpc_queue(const sa_vpc_request *request, aclrtStream stream);

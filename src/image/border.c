@@ -1,8 +1,8 @@
 // Borders: the picture is pasted inside, and each component is then extended on its own grid.
 #include <math.h>
 
+#include "image/colours.h"
 #include "image/vpc.h"
-#include "kernels/kernels.h"
 
 // The sample of `inside` that position `at` repeats. Wide borders fold back and forth.
 static uint32_t folded(acldvppBorderType type, uint32_t at, sa_extent inside)
@@ -50,14 +50,14 @@ static void extend(const extension *job, uint32_t width, uint32_t height)
 
 // The constant as the target's three components, and then an alpha of 0.
 static void find_constant(const sa_image *source, const sa_image *target, const sa_border *border,
-                          uint8_t levels[4])
+                          acldvppCscMatrix matrix, uint8_t levels[4])
 {
     for (unsigned c = 0; c < 3; c++)
         levels[c] = (uint8_t)lround(fmin(fmax(border->values[c], 0), UINT8_MAX));
     levels[3] = 0;
     if (source->layout->colours == SA_RGB && target->layout->colours != SA_RGB) {
-        const sa_vpc_kernels kernels = *sa_kernels_for(SA_ISA_SCALAR)->vpc;
-        kernels.rgb_to_yuv(&levels[0], &levels[1], &levels[2], 1);
+        const sa_colour_conversion conversion = sa_colour_conversion_of(matrix, false);
+        sa_convert_colours(&conversion, (uint8_t *[]){&levels[0], &levels[1], &levels[2]}, 1);
     }
 }
 
@@ -70,13 +70,13 @@ static sa_component alpha_of(const sa_image *image)
     return alpha;
 }
 
-aclError sa_vpc_add_border(const sa_image *source, const sa_image *target, const sa_border *border)
+aclError sa_vpc_scale_with_border(const sa_image *source, sa_rect crop, const sa_image *target,
+                                  const sa_border *border, sa_vpc_method method)
 {
-    sa_rect inside = {{border->left, source->width}, {border->top, source->height}};
-    aclError status =
-        sa_vpc_scale(source, sa_image_whole(source), target, inside, SA_FILTER_BILINEAR);
+    sa_rect inside = sa_border_inside(border, target);
+    aclError status = sa_vpc_scale(source, crop, target, inside, method);
     uint8_t levels[4];
-    find_constant(source, target, border, levels);
+    find_constant(source, target, border, method.matrix, levels);
     unsigned count = target->layout->pixel_bytes == 4 ? 4 : 3;
     for (unsigned c = 0; status == ACL_SUCCESS && c < count; c++) {
         sa_component part = c < 3 ? sa_image_component(target, c) : alpha_of(target);

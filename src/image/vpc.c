@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/pool.h"
 #include "base/resource.h"
+#include "image/colours.h"
 #include "kernels/kernels.h"
 
 enum { BAND_ROWS = 32 }; // Even, so that a row of 4:2:0 chroma belongs to one band.
@@ -24,6 +25,7 @@ enum { CACHE_ROWS = 6, BYTE_ROWS = 9, TABLE_ROWS = 6 };
 typedef struct scaling {
     sa_vpc_kernels kernels;
     const sa_layout *from, *to;
+    sa_colour_conversion conversion;
     sa_vpc_scaler scalers[3];
     sa_component targets[3];
     sa_rect area;        // The pixels to write.
@@ -96,10 +98,8 @@ static void make_row(const scaling *job, workspace *space, uint32_t y, unsigned 
 {
     for (unsigned c = 0; c < count; c++)
         sa_vpc_scaler_row(&job->scalers[c], &space->caches[c], y - job->area.y.start, rows[c]);
-    if (job->from->colours == SA_RGB && job->to->colours != SA_RGB)
-        job->kernels.rgb_to_yuv(rows[0], rows[1], rows[2], job->area.x.length);
-    else if (job->from->colours != SA_RGB && job->to->colours == SA_RGB)
-        job->kernels.yuv_to_rgb(rows[0], rows[1], rows[2], job->area.x.length);
+    if ((job->from->colours == SA_RGB) != (job->to->colours == SA_RGB))
+        sa_convert_colours(&job->conversion, rows, job->area.x.length);
 }
 
 // A chroma sample that the area covers only by half gets the mean of that half.
@@ -216,7 +216,7 @@ static aclError run_bands(scaling *job)
 }
 
 aclError sa_vpc_scale(const sa_image *source, sa_rect crop, const sa_image *target, sa_rect paste,
-                      sa_filter filter)
+                      sa_vpc_method method)
 {
     scaling job = {
         .from = source->layout,
@@ -227,9 +227,10 @@ aclError sa_vpc_scale(const sa_image *source, sa_rect crop, const sa_image *targ
     if (job.area.x.length == 0 || job.area.y.length == 0 || try_copy(source, crop, target, paste))
         return ACL_SUCCESS;
     job.kernels = *sa_kernels_get()->vpc;
+    job.conversion = sa_colour_conversion_of(method.matrix, target->layout->colours == SA_RGB);
     for (unsigned c = 0; c < 3; c++) {
         job.targets[c] = sa_image_component(target, c);
-        job.scalers[c].filter = filter;
+        job.scalers[c].filter = method.filter;
         aim_scaler(&job, c, source, crop, paste);
     }
     job.chroma_area = sa_component_samples(&job.targets[1], job.area);

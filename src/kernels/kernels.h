@@ -3,8 +3,10 @@
 #pragma once
 
 #include "base/settings.h"
+#include "kernels/attention/attention.h"
 #include "kernels/image/image.h"
 #include "kernels/map/map.h"
+#include "kernels/matmul/matmul.h"
 #include "kernels/quant/quant.h"
 #include "kernels/reduce/reduce.h"
 #include "kernels/resize/resize.h"
@@ -17,6 +19,8 @@ typedef struct sa_kernels {
     const sa_vpc_kernels *vpc;
     const sa_map_kernels *map;
     const sa_reduce_kernels *reduce;
+    const sa_matmul_kernels *matmul;
+    const sa_attention_kernels *attention;
 } sa_kernels;
 
 // The CPU must support `isa`.

@@ -1,4 +1,4 @@
-// Turns a call into a task, which holds all that the run needs.
+#include "model/execute.h"
 
 #include <string.h>
 
@@ -165,7 +165,8 @@ static aclError read_datasets(sa_run *self, const aclmdlDataset *input, aclmdlDa
 static aclError make_command(uint32_t id, const aclmdlDataset *input, aclmdlDataset *output,
                              bool queued, sa_command **out_command)
 {
-    static const sa_command_type type = {.run = run_model, .finalize = finalize_command};
+    static const sa_command_type type = {
+        .run = run_model, .finalize = finalize_command, .runs_once = true};
     SA_REQUIRE(input);
     SA_REQUIRE(output);
     sa_model *model;
@@ -198,11 +199,17 @@ aclError aclmdlExecute(uint32_t modelId, const aclmdlDataset *input, aclmdlDatas
     return sa_command_run_now(command);
 }
 
+aclError sa_model_queue_run(uint32_t id, const aclmdlDataset *input, aclmdlDataset *output,
+                            aclrtStream stream)
+{
+    sa_command *command;
+    SA_TRY(make_command(id, input, output, true, &command));
+    return sa_command_submit(command, stream);
+}
+
 aclError aclmdlExecuteAsync(uint32_t modelId, const aclmdlDataset *input, aclmdlDataset *output,
                             aclrtStream stream)
 {
     SA_ENTER();
-    sa_command *command;
-    SA_TRY(make_command(modelId, input, output, true, &command));
-    return sa_command_submit(command, stream);
+    return sa_model_queue_run(modelId, input, output, stream);
 }

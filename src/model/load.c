@@ -107,12 +107,29 @@ static aclError check_offer(const char *name, const void *memory, size_t size)
     return ACL_SUCCESS;
 }
 
+aclError sa_load_check_memory(const void *work, size_t work_size, const void *weights,
+                              size_t weights_size)
+{
+    SA_TRY(check_offer("workSize", work, work_size));
+    return check_offer("weightSize", weights, weights_size);
+}
+
+aclError sa_load_file(const char *path, uint32_t *out_id)
+{
+    return from_file((request){path, out_id, NULL}, "modelPath");
+}
+
+aclError sa_load_memory(const void *model, size_t size, uint32_t *out_id)
+{
+    return from_memory((request){NULL, out_id, NULL}, model, size);
+}
+
 aclError aclmdlLoadFromFile(const char *modelPath, uint32_t *modelId)
 {
     SA_ENTER();
     SA_REQUIRE(modelPath);
     SA_REQUIRE(modelId);
-    return from_file((request){modelPath, modelId, NULL}, "modelPath");
+    return sa_load_file(modelPath, modelId);
 }
 
 aclError aclmdlLoadFromMem(const void *model, size_t modelSize, uint32_t *modelId)
@@ -120,7 +137,7 @@ aclError aclmdlLoadFromMem(const void *model, size_t modelSize, uint32_t *modelI
     SA_ENTER();
     SA_REQUIRE(model);
     SA_REQUIRE(modelId);
-    return from_memory((request){NULL, modelId, NULL}, model, modelSize);
+    return sa_load_memory(model, modelSize, modelId);
 }
 
 aclError aclmdlLoadFromFileWithMem(const char *modelPath, uint32_t *modelId, void *workPtr,
@@ -129,9 +146,8 @@ aclError aclmdlLoadFromFileWithMem(const char *modelPath, uint32_t *modelId, voi
     SA_ENTER();
     SA_REQUIRE(modelPath);
     SA_REQUIRE(modelId);
-    SA_TRY(check_offer("workSize", workPtr, workSize));
-    SA_TRY(check_offer("weightSize", weightPtr, weightSize));
-    return from_file((request){modelPath, modelId, NULL}, "modelPath");
+    SA_TRY(sa_load_check_memory(workPtr, workSize, weightPtr, weightSize));
+    return sa_load_file(modelPath, modelId);
 }
 
 aclError aclmdlLoadFromMemWithMem(const void *model, size_t modelSize, uint32_t *modelId,
@@ -141,9 +157,8 @@ aclError aclmdlLoadFromMemWithMem(const void *model, size_t modelSize, uint32_t 
     SA_ENTER();
     SA_REQUIRE(model);
     SA_REQUIRE(modelId);
-    SA_TRY(check_offer("workSize", workPtr, workSize));
-    SA_TRY(check_offer("weightSize", weightPtr, weightSize));
-    return from_memory((request){NULL, modelId, NULL}, model, modelSize);
+    SA_TRY(sa_load_check_memory(workPtr, workSize, weightPtr, weightSize));
+    return sa_load_memory(model, modelSize, modelId);
 }
 
 aclError aclmdlQuerySize(const char *fileName, size_t *workSize, size_t *weightSize)

@@ -63,7 +63,7 @@ aclError sa_run_prepare_outputs(sa_run *run)
 static bool block_holds_nothing_else(const output *self)
 {
     const sa_block *block = self->span->block;
-    if (!sa_span_on_device(self->span) || block->kind == SA_BLOCK_LENT || block->shared ||
+    if (!sa_span_on_device(self->span) || block->kind >= SA_BLOCK_LENT || block->shared ||
         self->tensor->size > sa_span_room(self->span))
         return false;
     for (size_t at = sa_max(self->slot->stated, block->output_bytes); at < self->tensor->size; at++)

@@ -13,6 +13,10 @@ typedef struct sa_executor {
 
 extern const sa_object_type sa_executor_type;
 
+// Phase 1, after the checks for NULL.
+aclnnStatus sa_executor_new(const sa_op *op, const sa_argument *arguments,
+                            sa_executor **out_executor);
+
 static inline bool sa_param_is_read(const sa_param *param)
 {
     return param->kind != SA_OUTPUT && param->kind != SA_OUTPUT_LIST;

@@ -94,8 +94,10 @@ static aclError run_plan(const sa_command *command, sa_access_set *accesses)
 
 uint8_t *sa_op_data(const sa_op_run *run, const sa_view *view)
 {
-    return run->copies && run->copies[view->index] ? run->copies[view->index]
-                                                   : run->spans[view->index].data;
+    uint8_t *first = run->copies && run->copies[view->index] ? run->copies[view->index]
+                                                             : run->spans[view->index].data;
+    size_t skipped = view->offset - run->plan->views[view->index].offset;
+    return skipped && first ? first + bytes_of(view, skipped) : first;
 }
 
 void *sa_op_scratch(const sa_op_run *run, unsigned worker)
@@ -103,27 +105,30 @@ void *sa_op_scratch(const sa_op_run *run, unsigned worker)
     return run->scratch + worker * scratch_stride(run->plan);
 }
 
-static sa_strided_access access_of(const sa_span *span, const sa_view *view, const int64_t *dims)
+static sa_strided_access access_of(const sa_span *span, const sa_view *view)
 {
     sa_strided_access access = {.name = span->name,
                                 .use = span->access & SA_WRITE ? SA_USE_WRITE : SA_USE_OPERAND,
                                 .address = span->address,
-                                .size = span->size};
-    if (view->type == ACL_INT4) // It has no gaps.
-        return access;
-    access.size = sa_dtype_size(view->type);
-    access.rank = view->rank;
+                                .size = sa_dtype_size(view->type),
+                                .rank = view->rank};
     for (size_t i = 0; i < view->rank; i++) {
-        access.counts[i] = (size_t)dims[i];
-        access.strides[i] = (size_t)view->strides[i] * access.size;
+        bool in_pairs = view->type == ACL_INT4 && view->strides[i] == 1 && view->dims[i] > 1;
+        access.counts[i] = (size_t)view->dims[i] >> in_pairs;
+        access.strides[i] = in_pairs ? 1 : bytes_of(view, (size_t)view->strides[i]);
     }
     return access;
 }
 
-void sa_op_note_part(const sa_op_run *run, const sa_view *view, size_t offset, const int64_t *dims)
+void sa_op_note_part(const sa_op_run *run, const sa_view *part, bool masked)
 {
-    sa_strided_access access = access_of(&run->spans[view->index], view, dims);
-    access.address = (const uint8_t *)access.address + bytes_of(view, offset);
+    if (part->count == 0)
+        return;
+    sa_strided_access access = access_of(&run->spans[part->index], part);
+    access.address = (const uint8_t *)access.address +
+                     bytes_of(part, part->offset - run->plan->views[part->index].offset);
+    if (masked)
+        access.use = SA_USE_READ;
     sa_accesses_add(run->accesses, &access);
 }
 
@@ -135,7 +140,7 @@ static void describe(const sa_command *command, sa_access_set *accesses)
         const sa_view *view = &self->executor->plan.views[i];
         if (span->size == 0 || self->executor->params[i]->indexed)
             continue;
-        sa_strided_access access = access_of(span, view, view->dims);
+        sa_strided_access access = access_of(span, view);
         if (span->access & SA_WRITE)
             sa_accesses_add(accesses, &access);
         access.use = SA_USE_OPERAND;
@@ -162,8 +167,8 @@ static aclnnStatus open_span(sa_span *span, const sa_view *view, const sa_param 
         .name = view->name,
         .address = (const void *)((uintptr_t)view->base + bytes_of(view, view->offset)),
         .size = bytes_of(view, view->extent),
-        .access =
-            (sa_param_is_read(param) ? SA_READ : 0) | (sa_param_is_written(param) ? SA_WRITE : 0),
+        .access = (sa_param_is_read(param) && !param->write_only ? SA_READ : 0) |
+                  (sa_param_is_written(param) ? SA_WRITE : 0),
         .place = SA_DEVICE_REQUIRED,
     };
     return sa_span_open(span, ACLNN_ERR_PARAM_INVALID);
@@ -180,7 +185,7 @@ static aclnnStatus make_command(sa_executor *executor, sa_command **out_command)
         return ACLNN_ERR_INNER;
     }
     self->executor = executor;
-    self->command.cost = plan->cost;
+    self->command.cost = plan->is_empty ? 0 : plan->cost;
     aclnnStatus status = ACLNN_SUCCESS;
     sa_lock(executor);
     for (size_t i = 0; i < plan->view_count && !plan->is_empty && status == ACLNN_SUCCESS; i++) {
@@ -229,4 +234,16 @@ aclnnStatus sa_op_run_now(const char *name, aclOpExecutor *executor)
     sa_command *command;
     SA_TRY(make_command(self, &command));
     return sa_command_run_now(command);
+}
+
+aclError sa_op_submit(const sa_op *op, const sa_argument *arguments, aclrtStream stream)
+{
+    sa_executor *executor;
+    sa_command *command = NULL;
+    aclnnStatus status = sa_executor_new(op, arguments, &executor);
+    if (status == ACLNN_SUCCESS)
+        status = make_command(executor, &command);
+    if (status != ACLNN_SUCCESS)
+        return status == ACLNN_ERR_PARAM_INVALID ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_BAD_ALLOC;
+    return sa_command_submit(command, stream);
 }

@@ -25,7 +25,11 @@ typedef struct sa_param {
     uint64_t types;                // For tensors and scalars. 0 leaves the check to the operator.
     uint8_t least_rank, most_rank; // A `most_rank` of 0 stands for SA_MAX_VIEW_RANK.
     bool optional;
-    bool indexed; // The data selects which part is used, and the driver calls sa_op_note_part.
+    bool indexed;     // The data selects which part is used, and the driver calls sa_op_note_part.
+    bool write_only;  // An SA_IN_OUT whose old content is not read.
+    bool takes_nz;    // FRACTAL_NZ counts as ND if the storage's shape has rank 1.
+    bool is_factor;   // An integer scalar that takes no part in promotion.
+    bool unsupported; // A chip takes it, but here it must be NULL.
 } sa_param;
 
 // An argument as the program gives it.
@@ -89,7 +93,11 @@ typedef struct sa_op {
     unsigned families; // The sa_family bits of the chips that have it; 0 for all.
     // Optional: checks that must come after those of the types, and before those of the layouts.
     aclnnStatus (*check_first)(const sa_plan *plan);
+    bool takes_views; // Its tensor arguments point to an sa_view, and are not handles.
 } sa_op;
+
+// For an operator that is run by a function of its own, and has no state.
+#define SA_RUN(function) (&(const sa_driver){0, function})
 
 #define SA_PARAMS(...) ((const sa_param[]){__VA_ARGS__, {0}})
 
@@ -104,9 +112,18 @@ aclnnStatus sa_op_prepare(sa_call call, const sa_op *op, const sa_argument *argu
 aclnnStatus sa_op_launch(sa_call call, const sa_op *op, aclOpExecutor *executor,
                          aclrtStream stream);
 
-// For drivers. The first element of a view, and one thread's scratch memory, aligned to 64 bytes.
+// Both phases at once, with the runtime's status codes.
+aclError sa_op_submit(const sa_op *op, const sa_argument *arguments, aclrtStream stream);
+
+// For drivers. `view` is one of the plan's, or a part of one, as tensor/view.h makes them.
+
+// The view's first element.
 uint8_t *sa_op_data(const sa_op_run *run, const sa_view *view);
+// One thread's scratch memory, aligned to 64 bytes.
 void *sa_op_scratch(const sa_op_run *run, unsigned worker);
-// Says that the run uses the part of an indexed view that has this shape, and starts `offset`
-// elements after the first. Call it only if `run->accesses` is set.
-void sa_op_note_part(const sa_op_run *run, const sa_view *view, size_t offset, const int64_t *dims);
+// Says that the run uses this part of an indexed view. Call it only if `run->accesses` is set. If
+// `masked`, some of its elements may never have been written, and take no part in the result.
+void sa_op_note_part(const sa_op_run *run, const sa_view *part, bool masked);
+
+// For phase 1: adds `count` items to each thread's scratch memory, and returns their offset.
+size_t sa_plan_add_scratch(sa_plan *plan, size_t count, size_t item_size);

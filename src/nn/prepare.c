@@ -2,8 +2,10 @@
 // plan.
 #include <string.h>
 
+#include "base/arith.h"
 #include "base/entry.h"
 #include "base/fpenv.h"
+#include "check/check.h"
 #include "nn/executor.h"
 #include "nn/validate.h"
 
@@ -22,7 +24,8 @@ static bool is_list(const sa_param *param)
     return param->kind == SA_INPUT_LIST || param->kind == SA_OUTPUT_LIST;
 }
 
-static aclnnStatus new_executor(const sa_op *op, const sa_argument *arguments, sa_executor **out)
+static aclnnStatus allocate_executor(const sa_op *op, const sa_argument *arguments,
+                                     sa_executor **out)
 {
     size_t count = 0, views = 0;
     for (const sa_param *param; (param = &op->params[count])->name; count++) {
@@ -52,8 +55,13 @@ static aclnnStatus new_executor(const sa_op *op, const sa_argument *arguments, s
 static bool add_view(sa_executor *self, const sa_param *param, const aclTensor *tensor)
 {
     size_t index = self->plan.view_count++;
-    bool live = !tensor || sa_tensor_view(tensor, param->name, &self->plan.views[index]);
-    self->plan.views[index].index = index;
+    sa_view *view = &self->plan.views[index];
+    bool live = !tensor || self->plan.op->takes_views || sa_tensor_view(tensor, param->name, view);
+    if (tensor && self->plan.op->takes_views) {
+        *view = *(const sa_view *)tensor;
+        view->name = param->name;
+    }
+    view->index = index;
     self->params[index] = param;
     return live;
 }
@@ -81,6 +89,10 @@ static aclnnStatus copy_argument(sa_executor *self, const sa_param *param, sa_ar
                                  sa_value *value)
 {
     bool live = true;
+    if (param->unsupported && given.pointer)
+        return SA_UNSUPPORTED(ACLNN_ERR_PARAM_INVALID,
+                              "%s is given; softacl does not support it, so it must be NULL",
+                              param->name);
     if (is_list(param))
         return copy_list(self, param, given.pointer, value);
     if (param->kind <= SA_IN_OUT) {
@@ -117,12 +129,24 @@ static aclnnStatus make_plan(sa_executor *self, const sa_argument *arguments)
         plan->is_empty &= !sa_param_is_written(param) || view->count == 0;
     }
     for (size_t i = 0; i < plan->view_count; i++)
-        SA_TRY(sa_validate_format(&plan->views[i]));
+        SA_TRY(sa_validate_format(&plan->views[i], self->params[i]->takes_nz));
     SA_TRY(plan->op->prepare(plan));
     for (size_t i = 0; i < plan->view_count; i++)
         if (sa_param_is_written(self->params[i]))
             SA_TRY(sa_validate_writable(&plan->views[i]));
     return ACLNN_SUCCESS;
+}
+
+aclnnStatus sa_executor_new(const sa_op *op, const sa_argument *arguments,
+                            sa_executor **out_executor)
+{
+    SA_TRY(allocate_executor(op, arguments, out_executor));
+    sa_fpenv before = sa_fpenv_push(); // Scalars are converted here.
+    aclnnStatus status = make_plan(*out_executor, arguments);
+    sa_fpenv_pop(before);
+    if (status != ACLNN_SUCCESS)
+        sa_release(*out_executor);
+    return status;
 }
 
 aclnnStatus sa_op_prepare(sa_call call, const sa_op *op, const sa_argument *arguments,
@@ -141,14 +165,16 @@ aclnnStatus sa_op_prepare(sa_call call, const sa_op *op, const sa_argument *argu
     if (op->families)
         SA_TRY(sa_validate_chip(op->families, "this operator"));
     sa_executor *self;
-    SA_TRY(new_executor(op, arguments, &self));
-    sa_fpenv before = sa_fpenv_push(); // Scalars are converted here.
-    aclnnStatus status = make_plan(self, arguments);
-    sa_fpenv_pop(before);
-    if (status != ACLNN_SUCCESS) {
-        sa_release(self);
-        return status;
-    }
+    SA_TRY(sa_executor_new(op, arguments, &self));
     *executor = sa_handle_open(self);
     return *executor ? ACLNN_SUCCESS : ACLNN_ERR_INNER_CREATE_EXECUTOR;
+}
+
+size_t sa_plan_add_scratch(sa_plan *plan, size_t count, size_t item_size)
+{
+    size_t offset = plan->scratch, size;
+    if (!sa_size_round_up(sa_mul_saturating(count, item_size), 64, &size) ||
+        !sa_size_add(offset, size, &plan->scratch))
+        plan->scratch = SIZE_MAX;
+    return offset;
 }

@@ -17,7 +17,6 @@ typedef struct tensor_object {
     sa_object object;
     _Atomic(void *) base;
     sa_view view;
-    size_t storage_rank;
     int64_t lists[]; // The view's dimensions, its strides, and the storage's dimensions.
 } tensor_object;
 
@@ -30,12 +29,12 @@ static int64_t *list_of(tensor_object *self, list which)
     return self->lists + which * self->view.rank;
 }
 
-static bool check_list(const char *name, const int64_t *values, uint64_t count)
+static bool check_list(const char *name, const int64_t *values, uint64_t count, bool any_values)
 {
     if (count > MAX_TENSOR_RANK)
         return SA_FAIL(false, "%sNum is %" PRIu64 "; a tensor has at most %d dimensions", name,
                        count, MAX_TENSOR_RANK);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && !any_values; i++)
         if (values[i] < 0)
             return SA_FAIL(false, "%s[%zu] is %" PRId64 "; it must not be negative", name, i,
                            values[i]);
@@ -86,20 +85,28 @@ static bool lay_out(tensor_object *self, const int64_t *dims, const int64_t *str
     return true;
 }
 
-aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDataType dataType,
-                           const int64_t *stride, int64_t offset, aclFormat format,
-                           const int64_t *storageDims, uint64_t storageDimsNum, void *tensorData)
+static bool is_empty(const int64_t *dims, size_t rank)
 {
-    SA_ENTER_OR(NULL);
+    while (rank > 0 && dims[rank - 1] != 0)
+        rank--;
+    return rank > 0;
+}
+
+static tensor_object *new_tensor(const int64_t *viewDims, uint64_t viewDimsNum,
+                                 aclDataType dataType, const int64_t *stride, int64_t offset,
+                                 aclFormat format, const int64_t *storageDims,
+                                 uint64_t storageDimsNum, void *tensorData)
+{
     if (viewDimsNum > 0)
         SA_REQUIRE_OR(viewDims, NULL);
     if (!storageDims) {
         storageDims = viewDims;
         storageDimsNum = viewDimsNum;
     }
-    if (!check_list("viewDims", viewDims, viewDimsNum) ||
-        !check_list("stride", stride, stride ? viewDimsNum : 0) ||
-        !check_list("storageDims", storageDims, storageDimsNum))
+    // llama.cpp's formula for the storage gives a negative length for some empty views.
+    if (!check_list("viewDims", viewDims, viewDimsNum, false) ||
+        !check_list("stride", stride, stride ? viewDimsNum : 0, false) ||
+        !check_list("storageDims", storageDims, storageDimsNum, is_empty(viewDims, viewDimsNum)))
         return NULL;
     if (offset < 0)
         return SA_FAIL(NULL, "offset is %" PRId64 "; it must not be negative", offset);
@@ -110,16 +117,42 @@ aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDat
         return NULL;
     sa_memory_note_address(tensorData);
     atomic_init(&self->base, tensorData);
-    self->view = (sa_view){
-        .type = dataType, .format = format, .rank = viewDimsNum, .offset = (size_t)offset};
-    self->storage_rank = storageDimsNum;
+    self->view = (sa_view){.type = dataType,
+                           .format = format,
+                           .rank = viewDimsNum,
+                           .storage_rank = storageDimsNum,
+                           .offset = (size_t)offset};
     for (size_t i = 0; i < storageDimsNum; i++)
         list_of(self, STORAGE_DIMS)[i] = storageDims[i];
     if (!lay_out(self, viewDims, stride)) {
         sa_release(self);
         return NULL;
     }
-    return sa_handle_open(self);
+    return self;
+}
+
+aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDataType dataType,
+                           const int64_t *stride, int64_t offset, aclFormat format,
+                           const int64_t *storageDims, uint64_t storageDimsNum, void *tensorData)
+{
+    SA_ENTER_OR(NULL);
+    return sa_handle_open(new_tensor(viewDims, viewDimsNum, dataType, stride, offset, format,
+                                     storageDims, storageDimsNum, tensorData));
+}
+
+aclnnStatus aclInitTensor(aclTensor *tensor, const int64_t *viewDims, uint64_t viewDimsNum,
+                          aclDataType dataType, const int64_t *stride, int64_t offset,
+                          aclFormat format, const int64_t *storageDims, uint64_t storageDimsNum,
+                          void *tensorDataAddr)
+{
+    SA_ENTER_OR(ACLNN_ERR_RUNTIME_ERROR);
+    SA_REQUIRE_OR(tensor, ACLNN_ERR_PARAM_NULLPTR);
+    if (viewDimsNum > 0)
+        SA_REQUIRE_OR(viewDims, ACLNN_ERR_PARAM_NULLPTR);
+    tensor_object *self = new_tensor(viewDims, viewDimsNum, dataType, stride, offset, format,
+                                     storageDims, storageDimsNum, tensorDataAddr);
+    return self && sa_handle_replace(tensor, self, "tensor") ? ACLNN_SUCCESS
+                                                             : ACLNN_ERR_PARAM_INVALID;
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor *tensor)
@@ -161,7 +194,7 @@ static aclnnStatus copy_list(const aclTensor *tensor, list which, int64_t **out_
     SA_SCOPED tensor_object *self = sa_handle_get(tensor, &sa_tensor_type, "tensor");
     if (!self)
         return sa_nn_handle_error(tensor);
-    size_t count = which == STORAGE_DIMS ? self->storage_rank : self->view.rank;
+    size_t count = which == STORAGE_DIMS ? self->view.storage_rank : self->view.rank;
     size_t size = count * sizeof(int64_t);
     // Programs release the result with delete[].
     int64_t *values = sa_cxx_new_array ? sa_cxx_new_array(size, "") : sa_malloc(size);

@@ -7,6 +7,7 @@
 #include "base/arith.h"
 #include "base/entry.h"
 #include "base/error.h"
+#include "kernels/kernels.h"
 #include "nn/tensor.h"
 #include "tensor/dtype.h"
 
@@ -100,7 +101,16 @@ bool sa_scalar_get(const aclScalar *scalar, const char *argument, sa_scalar *out
     *out_scalar = (sa_scalar){.given = true, .type = self->type};
     memcpy(&out_scalar->bits, self->items,
            sa_min(sa_dtype_size(self->type), sizeof out_scalar->bits));
+    if (sa_dtype_in(self->type, SA_WIDE_UNSIGNED_TYPES))
+        out_scalar->type = ACL_INT64;
     return true;
+}
+
+double sa_scalar_real(const sa_scalar *scalar)
+{
+    double value;
+    sa_kernels_get()->map->convert(ACL_DOUBLE, &value, scalar->type, &scalar->bits, 1);
+    return value;
 }
 
 static bool get_items(const void *handle, const sa_object_type *type, const char *argument,

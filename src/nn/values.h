@@ -23,3 +23,6 @@ typedef struct sa_array {
 bool sa_scalar_get(const aclScalar *scalar, const char *argument, sa_scalar *out_scalar);
 bool sa_int_array_get(const aclIntArray *array, const char *argument, sa_array *out_array);
 bool sa_tensor_list_get(const aclTensorList *list, const char *argument, sa_array *out_array);
+
+// A scalar of one of SA_NUMBER_TYPES.
+double sa_scalar_real(const sa_scalar *scalar);

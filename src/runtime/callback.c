@@ -27,7 +27,7 @@ static void finalize_push(sa_command *command)
 // Takes over the reference to `callback`, which may be NULL.
 static aclError launch(sa_stream *stream, sa_callback *callback, bool blocks)
 {
-    static const sa_command_type type = {.run = push, .finalize = finalize_push};
+    static const sa_command_type type = {.run = push, .finalize = finalize_push, .runs_once = true};
     push_command *self = callback ? sa_command_new(&type, sizeof *self, 0) : NULL;
     if (!self) {
         sa_release(callback);
@@ -45,7 +45,46 @@ static aclError launch(sa_stream *stream, sa_callback *callback, bool blocks)
     task->queuing.blocks_on_callback = blocks;
     if (blocks)
         task->next->after = sa_retain(callback->finished);
-    return sa_stream_enqueue(stream, task, NULL);
+    return sa_stream_submit(stream, task);
+}
+
+enum { CALLBACKS = 1, HOST_FUNCTIONS = 2 };
+
+static void note_kind(sa_stream *stream, unsigned kind)
+{
+    if (atomic_fetch_or(&stream->callback_kinds, kind) & ~kind)
+        sa_check_forbidden("its stream has had both callbacks and host functions",
+                           "on a chip a stream takes aclrtLaunchCallback or aclrtLaunchHostFunc, "
+                           "but not both; give each a stream of its own");
+}
+
+typedef struct host_command {
+    sa_command command;
+    aclrtHostFunc function;
+    void *argument;
+} host_command;
+
+static void call_host_function(const sa_command *command)
+{
+    const host_command *self = (const host_command *)command;
+    self->function(self->argument);
+}
+
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void *args)
+{
+    SA_ENTER();
+    SA_REQUIRE(fn);
+    static const sa_command_type type = {.call_program = call_host_function};
+    SA_SCOPED sa_stream *target = NULL;
+    SA_TRY(sa_stream_find_own(stream, &target));
+    host_command *self = sa_command_new(&type, sizeof *self, 0);
+    if (!self)
+        return ACL_ERROR_BAD_ALLOC;
+    self->function = fn;
+    self->argument = args;
+    self->command.cost = SIZE_MAX;
+    note_kind(target, HOST_FUNCTIONS);
+    return sa_stream_submit(target, sa_task_new(&self->command));
 }
 
 aclError aclrtLaunchCallback(aclrtCallback fn, void *userData, aclrtCallbackBlockType blockType,
@@ -60,6 +99,8 @@ aclError aclrtLaunchCallback(aclrtCallback fn, void *userData, aclrtCallbackBloc
     SA_SCOPED sa_stream *self = NULL;
     SA_TRY(sa_stream_find_own(stream, &self));
     SA_SCOPED sa_callback_queue *queue = sa_stream_callbacks(self);
+    if (queue)
+        note_kind(self, CALLBACKS);
     aclError status =
         queue ? launch(self, sa_callback_new(queue, fn, userData), blockType == ACL_CALLBACK_BLOCK)
               : SA_FAIL(ACL_ERROR_RT_STREAM_NO_CB_REG,

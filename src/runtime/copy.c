@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/resource.h"
 #include "base/settings.h"
+#include "runtime/queue/recording.h"
 #include "runtime/stream.h"
 
 enum { DST, SRC };
@@ -72,13 +73,6 @@ static aclError run_fill(const sa_command *command, sa_access_set *accesses)
     return ACL_SUCCESS;
 }
 
-static bool is_device_memory(const void *address)
-{
-    bool freed;
-    SA_SCOPED sa_block *block = sa_memory_find(address, &freed);
-    return freed || (block && block->kind != SA_BLOCK_PINNED);
-}
-
 static aclError read_kind(aclrtMemcpyKind kind, const void *dst, const void *src, direction *out)
 {
     switch (kind) {
@@ -98,7 +92,7 @@ static aclError read_kind(aclrtMemcpyKind kind, const void *dst, const void *src
         *out = STATED(ACL_MEMCPY_DEVICE_TO_DEVICE, true, true);
         return ACL_SUCCESS;
     case ACL_MEMCPY_DEFAULT:
-        *out = INFERRED(is_device_memory(dst), is_device_memory(src));
+        *out = INFERRED(sa_memory_is_on_device(dst), sa_memory_is_on_device(src));
         return ACL_SUCCESS;
     }
     return SA_FAIL(ACL_ERROR_INVALID_PARAM, "kind is %d; it must be an aclrtMemcpyKind, 0 to %d",
@@ -172,12 +166,29 @@ static aclError make_copy(void *dst, const void *src, copy_shape shape, directio
     return status;
 }
 
+static aclError check_not_capturing(sa_command *command)
+{
+    aclError status = sa_recording_check_synchronous();
+    if (status != ACL_SUCCESS)
+        sa_release(command);
+    return status;
+}
+
+static aclError run_now(sa_command *command)
+{
+    SA_TRY(check_not_capturing(command));
+    return sa_command_run_now(command);
+}
+
 // Nothing keeps unpinned host memory alive, so work on it must be over when the call returns.
 static aclError queue(sa_command *command, aclrtStream stream)
 {
-    for (size_t i = 0; i < command->span_count; i++)
-        if (!command->spans[i].block)
+    for (size_t i = 0; i < command->span_count; i++) {
+        if (!command->spans[i].block) {
+            SA_TRY(check_not_capturing(command));
             return sa_command_submit_and_wait(command, stream);
+        }
+    }
     return sa_command_submit(command, stream);
 }
 
@@ -191,7 +202,7 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, a
     sa_command *command;
     SA_TRY(make_copy(dst, src, (copy_shape){.width = count, .height = 1}, INFERRED(false, false),
                      &command));
-    return sa_command_run_now(command);
+    return run_now(command);
 }
 
 aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
@@ -240,7 +251,7 @@ aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch,
         return ACL_SUCCESS;
     sa_command *command;
     SA_TRY(make_2d_copy(dst, src, (copy_shape){width, height, {dpitch, spitch}}, kind, &command));
-    return sa_command_run_now(command);
+    return run_now(command);
 }
 
 aclError aclrtMemcpy2dAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
@@ -281,7 +292,7 @@ aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
         return ACL_SUCCESS;
     sa_command *command;
     SA_TRY(make_fill(devPtr, maxCount, value, count, &command));
-    return sa_command_run_now(command);
+    return run_now(command);
 }
 
 aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,

@@ -1,4 +1,4 @@
-// The process and its devices.
+#include "runtime/device.h"
 
 #include "acl/acl.h"
 #include "base/entry.h"
@@ -37,7 +37,7 @@ static aclError check_chip(void)
                    settings->soc_name);
 }
 
-static aclError check_device(const char *argument, int32_t deviceId)
+aclError sa_device_check(const char *argument, int32_t deviceId)
 {
     unsigned count = sa_settings_get()->device_count;
     if (deviceId >= 0 && (unsigned)deviceId < count)
@@ -73,7 +73,7 @@ static aclError read_config(const char *path, sa_init_config *out_config)
 {
     SA_TRY(sa_init_config_read(path, out_config));
     if (out_config->has_default_device)
-        SA_TRY(check_device("default_device", out_config->default_device));
+        SA_TRY(sa_device_check("default_device", out_config->default_device));
     if (out_config->asks_for_dump_or_profile)
         SA_WARN_ONCE("\"%s\" names dump or profiler, which softacl does not support", path);
     return ACL_SUCCESS;
@@ -138,13 +138,13 @@ aclError aclrtSetDevice(int32_t deviceId)
 {
     SA_ENTER();
     SA_TRY(check_chip());
-    SA_TRY(check_device("deviceId", deviceId));
+    SA_TRY(sa_device_check("deviceId", deviceId));
     return enter_device(deviceId, false);
 }
 
 static aclError reset_device(int32_t deviceId, size_t users)
 {
-    SA_TRY(check_device("deviceId", deviceId));
+    SA_TRY(sa_device_check("deviceId", deviceId));
     // A callback may undo an aclrtSetDevice of its own, but must not be the last user.
     pthread_mutex_lock(&devices_lock);
     bool last = devices[deviceId].users <= users;
@@ -176,7 +176,7 @@ aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId)
     SA_ENTER();
     SA_REQUIRE(context);
     SA_TRY(check_chip());
-    SA_TRY(check_device("deviceId", deviceId));
+    SA_TRY(sa_device_check("deviceId", deviceId));
     SA_TRY(sa_context_open(deviceId, false, context));
     sa_context_make_current(*context);
     pthread_mutex_lock(&devices_lock);

@@ -11,6 +11,7 @@ typedef struct event_object {
     // Retained. For such an event while it has no record: the next one, which streams wait for.
     sa_fence *future;
     bool future_claimed; // A thread is queueing it.
+    sa_fence *awaited;   // Retained, or NULL. The record that the latest wait is for.
 } event_object;
 
 static void finalize_event(void *object)
@@ -22,6 +23,7 @@ static void finalize_event(void *object)
                          "aclrtRecordEvent before aclrtDestroyEvent");
     sa_release(self->future);
     sa_release(self->record);
+    sa_release(self->awaited);
 }
 
 static const sa_object_type event_type = {.name = "aclrtEvent", .finalize = finalize_event};
@@ -178,6 +180,8 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
     sa_lock(self);
     bool is_future = self->holds_until_recorded && !self->record;
     sa_fence *record = is_future ? future_record(self) : sa_retain(self->record);
+    sa_release(self->awaited);
+    self->awaited = sa_retain(record);
     sa_unlock(self);
     return is_future && !record ? ACL_ERROR_BAD_ALLOC : queue_wait(record, stream);
 }
@@ -255,6 +259,21 @@ aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus *status)
     bool complete = false;
     SA_TRY(query_event(event, &complete));
     *status = complete ? ACL_EVENT_STATUS_COMPLETE : ACL_EVENT_STATUS_NOT_READY;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus *status)
+{
+    SA_ENTER();
+    SA_REQUIRE(status);
+    SA_SCOPED event_object *self = sa_handle_get(event, &event_type, "event");
+    if (!self)
+        return sa_handle_error(event);
+    sa_lock(self);
+    SA_SCOPED sa_fence *awaited = sa_retain(self->awaited);
+    sa_unlock(self);
+    const bool over = !awaited || (sa_fence_is_queued(awaited) && wait_for_record(awaited, 0));
+    *status = over ? ACL_EVENT_WAIT_STATUS_COMPLETE : ACL_EVENT_WAIT_STATUS_NOT_READY;
     return ACL_SUCCESS;
 }
 

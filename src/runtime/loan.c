@@ -25,17 +25,6 @@ aclError softaclLendMemory(void *ptr, size_t size)
     return sa_memory_lend(ptr, size);
 }
 
-// Work may be bound to another loan of the same bytes, so queued tasks are found by address.
-static void wait_for_users(const sa_span *bytes, sa_block *loan)
-{
-    SA_EACH_STREAM (stream, SA_ALL_STREAMS)
-        sa_stream_wait(stream, sa_stream_last_user_of_loan(stream, bytes), SA_NEVER);
-    // Any other reference is that of a synchronous call on another thread.
-    while (loan && atomic_load(&loan->object.references) > 1)
-        sa_sleep(SA_MILLISECOND / 10);
-    sa_check_waited_for_users(bytes->address, bytes->size);
-}
-
 aclError softaclReturnMemory(void *ptr, size_t size)
 {
     SA_ENTER();
@@ -47,6 +36,9 @@ aclError softaclReturnMemory(void *ptr, size_t size)
                        "ptr (%p) and size (%zu) match no loan; they must be those that "
                        "softaclLendMemory was given",
                        ptr, size);
-    wait_for_users(&(sa_span){.address = ptr, .size = size}, loan);
+    sa_streams_wait_for_users(ptr, size);
+    // Any other reference is that of a synchronous call on another thread.
+    while (loan && atomic_load(&loan->object.references) > 1)
+        sa_sleep(SA_MILLISECOND / 10);
     return ACL_SUCCESS;
 }

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/entry.h"
 #include "runtime/queue/callback_queue.h"
+#include "runtime/queue/recording.h"
 
 enum { LOWEST_PRIORITY = 7 };
 
@@ -52,21 +53,37 @@ bool sa_stream_await(sa_stream *stream, sa_sequence sequence, int64_t deadline)
     return reached;
 }
 
-static aclError submit(sa_task *task, aclrtStream handle, bool wait)
+static aclError submit_to(sa_stream *stream, sa_task *tasks, bool wait)
 {
-    sa_stream *stream = NULL;
-    aclError status = task ? sa_stream_find_own(handle, &stream) : ACL_ERROR_BAD_ALLOC;
-    if (status != ACL_SUCCESS) {
-        sa_task_free(task);
+    sa_check_outside_host_function("queue work");
+    bool recorded;
+    aclError status = sa_recording_offer(stream, tasks, &recorded);
+    if (status == ACL_SUCCESS && wait && !recorded)
+        status = sa_scheduler_check_outside((sa_scope){.stream = stream});
+    if (status != ACL_SUCCESS || recorded) {
+        sa_task_free(tasks);
         return status;
     }
     sa_sequence sequence;
-    if (wait && (status = sa_scheduler_check_outside((sa_scope){.stream = stream})))
-        sa_task_free(task);
-    else if ((status = sa_stream_enqueue(stream, task, &sequence)) == ACL_SUCCESS && wait)
+    SA_TRY(sa_stream_enqueue(stream, tasks, &sequence));
+    if (wait)
         sa_stream_await(stream, sequence, SA_NEVER);
-    sa_release(stream);
+    return ACL_SUCCESS;
+}
+
+static aclError submit(sa_task *task, aclrtStream handle, bool wait)
+{
+    SA_SCOPED sa_stream *stream = NULL;
+    aclError status = task ? sa_stream_find_own(handle, &stream) : ACL_ERROR_BAD_ALLOC;
+    if (status == ACL_SUCCESS)
+        return submit_to(stream, task, wait);
+    sa_task_free(task);
     return status;
+}
+
+aclError sa_stream_submit(sa_stream *stream, sa_task *tasks)
+{
+    return tasks ? submit_to(stream, tasks, false) : ACL_ERROR_BAD_ALLOC;
 }
 
 aclError sa_task_submit(sa_task *task, aclrtStream stream)
@@ -138,6 +155,17 @@ aclError sa_streams_drain(sa_scope scope)
     return ACL_SUCCESS;
 }
 
+aclError sa_streams_wait_for_users(const void *address, size_t size)
+{
+    SA_TRY(sa_scheduler_check_outside(SA_ALL_STREAMS));
+    SA_EACH_STREAM (stream, SA_ALL_STREAMS)
+        sa_stream_wait(stream,
+                       sa_stream_last_user(stream, &(sa_span){.address = address, .size = size}),
+                       SA_NEVER);
+    sa_check_waited_for_users(address, size);
+    return ACL_SUCCESS;
+}
+
 void sa_streams_close(sa_scope scope, bool force)
 {
     sa_scheduler_close(scope, force);
@@ -147,6 +175,7 @@ void sa_streams_close(sa_scope scope, bool force)
     sa_streams_drain(scope);
     SA_EACH_STREAM (stream, scope) {
         sa_handle_close(stream->handle, &sa_stream_type, NULL);
+        sa_recording_abandon(stream);
         sa_stream_retire(stream);
         sa_stream_unsubscribe(stream, NULL);
     }

@@ -12,6 +12,8 @@ aclError sa_stream_find_own(aclrtStream handle, sa_stream **out_stream);
 // with the runtime's codes if there is no current context or the stream cannot take work. It owns
 // `task` even on failure, so callers have nothing to undo. A NULL task is ACL_ERROR_BAD_ALLOC.
 aclError sa_task_submit(sa_task *task, aclrtStream stream);
+// The same for a stream that has been found.
+aclError sa_stream_submit(sa_stream *stream, sa_task *tasks);
 // The same for a new task of the command, whose reference it takes over.
 aclError sa_command_submit(sa_command *command, aclrtStream stream);
 // The same, but returns only when it has run. Its failure is left to the synchronisation.
@@ -29,5 +31,8 @@ bool sa_stream_unsubscribe(sa_stream *stream, const uint64_t *thread);
 // Waits for the work queued so far, giving up on callbacks that no thread takes, and on records
 // that no thread is left to queue. The latter is a failure, with a message.
 aclError sa_streams_drain(sa_scope scope);
+// Waits for the tasks that use these lent or mapped bytes. Work may be bound to another loan of the
+// same bytes, so they are found by address. Fails only in a callback that a stream waits for.
+aclError sa_streams_wait_for_users(const void *address, size_t size);
 // Drains and destroys the streams. With `force`, tasks that have not started are dropped.
 void sa_streams_close(sa_scope scope, bool force);

@@ -1,5 +1,5 @@
-// Waiting for a stream or a device, and learning how its work went.
-#include "acl/acl_rt.h"
+#include "runtime/synchronize.h"
+
 #include "base/clock.h"
 #include "base/entry.h"
 #include "runtime/stream.h"
@@ -41,7 +41,7 @@ static aclError synchronize(sa_scope scope, int32_t timeout)
     return report_failures(scope);
 }
 
-static aclError synchronize_stream(aclrtStream stream, int32_t timeout)
+aclError sa_stream_synchronize(aclrtStream stream, int32_t timeout)
 {
     sa_scope scope = {0};
     SA_TRY(sa_stream_find(stream, &scope.stream));
@@ -62,13 +62,13 @@ static aclError synchronize_device(int32_t timeout)
 aclError aclrtSynchronizeStream(aclrtStream stream)
 {
     SA_ENTER();
-    return synchronize_stream(stream, -1);
+    return sa_stream_synchronize(stream, -1);
 }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout)
 {
     SA_ENTER();
-    return synchronize_stream(stream, timeout);
+    return sa_stream_synchronize(stream, timeout);
 }
 
 aclError aclrtSynchronizeDevice(void)

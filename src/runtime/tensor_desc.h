@@ -4,14 +4,14 @@
 #include "acl/acl_base.h"
 #include "base/object.h"
 
-// Only the name changes after creation.
+// Only the name changes after creation. The other setters put a new object behind the handle.
 typedef struct sa_tensor_desc {
     sa_object object;
     aclDataType type;
     aclFormat format;
     char *name; // NULL when unset.
     size_t rank;
-    int64_t dims[];
+    int64_t dims[]; // Followed by the least and the most of each.
 } sa_tensor_desc;
 
 // For sa_handle_get and its relatives.

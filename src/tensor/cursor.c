@@ -40,13 +40,14 @@ void sa_nest_init(sa_nest *nest, const size_t *dims, size_t rank, const sa_byte_
         nest->loops[nest->depth++] = (sa_loop){1, {first->item_size, second->item_size}};
 }
 
-void sa_nest_of_view(sa_nest *nest, const sa_view *view)
+void sa_nest_of_views(sa_nest *nest, const sa_view *first, const sa_view *second)
 {
     size_t dims[SA_MAX_VIEW_RANK];
-    for (size_t i = 0; i < view->rank; i++)
-        dims[i] = (size_t)view->dims[i];
-    sa_byte_strides strides = sa_byte_strides_of(view, false);
-    sa_nest_init(nest, dims, view->rank, &strides, &strides);
+    for (size_t i = 0; i < first->rank; i++)
+        dims[i] = (size_t)first->dims[i];
+    sa_byte_strides strides[] = {sa_byte_strides_of(first, false),
+                                 sa_byte_strides_of(second, false)};
+    sa_nest_init(nest, dims, first->rank, &strides[0], &strides[1]);
 }
 
 void sa_cursor_seek(sa_cursor *cursor, size_t item)
@@ -96,8 +97,8 @@ static inline void copy_each(uint8_t *dst, size_t dst_step, const uint8_t *src, 
         memmove(dst + i * dst_step, src + i * src_step, size);
 }
 
-static void copy_items(uint8_t *dst, size_t dst_step, const uint8_t *src, size_t src_step,
-                       size_t count, size_t size)
+void sa_copy_items(uint8_t *dst, size_t dst_step, const uint8_t *src, size_t src_step, size_t count,
+                   size_t size)
 {
     if (dst == src && dst_step == src_step)
         return;
@@ -128,7 +129,7 @@ const uint8_t *sa_cursor_read(sa_cursor *cursor, uint8_t *buffer, size_t count)
     size_t size = cursor->item_size, step = cursor->nest->loops[0].steps[0];
     for (size_t done = 0, part; done < count; done += part) {
         part = sa_min(count - done, left_in_run(cursor));
-        copy_items(buffer + done * size, size, take(cursor, part), step, part, size);
+        sa_copy_items(buffer + done * size, size, take(cursor, part), step, part, size);
     }
     return buffer;
 }
@@ -138,6 +139,16 @@ void sa_cursor_write(sa_cursor *cursor, const uint8_t *items, size_t count)
     size_t size = cursor->item_size, step = cursor->nest->loops[0].steps[0];
     for (size_t done = 0, part; done < count; done += part) {
         part = sa_min(count - done, left_in_run(cursor));
-        copy_items(take(cursor, part), step, items + done * size, size, part, size);
+        sa_copy_items(take(cursor, part), step, items + done * size, size, part, size);
     }
+}
+
+void sa_nest_copy(const sa_nest *nest, uint8_t *dst, const uint8_t *src, size_t item_size)
+{
+    const sa_loop *run = &nest->loops[0];
+    sa_nd_index position = {0};
+    do
+        sa_copy_items(dst + position.offsets[0], run->steps[0], src + position.offsets[1],
+                      run->steps[1], run->count, item_size);
+    while (sa_nest_advance(nest, 1, &position));
 }

@@ -28,7 +28,14 @@ typedef struct sa_nest {
 // `dims` counts values. Both tensors have the same values to an item.
 void sa_nest_init(sa_nest *nest, const size_t *dims, size_t rank, const sa_byte_strides *first,
                   const sa_byte_strides *second);
-void sa_nest_of_view(sa_nest *nest, const sa_view *view);
+// For two views of one shape.
+void sa_nest_of_views(sa_nest *nest, const sa_view *first, const sa_view *second);
+
+// Steps are in bytes.
+void sa_copy_items(uint8_t *dst, size_t dst_step, const uint8_t *src, size_t src_step, size_t count,
+                   size_t size);
+// Copies the items of the nest's second tensor to its first.
+void sa_nest_copy(const sa_nest *nest, uint8_t *dst, const uint8_t *src, size_t item_size);
 
 // A place in a nest. Start from {0}.
 typedef struct sa_nd_index {

@@ -13,12 +13,18 @@ const char *sa_dtype_name(aclDataType type);
 
 // Sets of types.
 #define SA_TYPE(name) (UINT64_C(1) << ACL_##name)
-#define SA_FLOAT_TYPES (SA_TYPE(FLOAT) | SA_TYPE(FLOAT16) | SA_TYPE(BF16))
+#define SA_HALF_TYPES (SA_TYPE(FLOAT16) | SA_TYPE(BF16))
+#define SA_FLOAT_TYPES (SA_TYPE(FLOAT) | SA_HALF_TYPES)
 #define SA_FLOAT8_TYPES (SA_TYPE(FLOAT8_E4M3FN) | SA_TYPE(FLOAT8_E5M2) | SA_TYPE(HIFLOAT8))
 #define SA_INDEX_TYPES (SA_TYPE(INT32) | SA_TYPE(INT64))
 #define SA_REAL_TYPES (SA_FLOAT_TYPES | SA_TYPE(DOUBLE))
 #define SA_INTEGER_TYPES (SA_TYPE(INT8) | SA_TYPE(UINT8) | SA_TYPE(INT16) | SA_INDEX_TYPES)
 #define SA_NUMBER_TYPES (SA_REAL_TYPES | SA_INTEGER_TYPES | SA_TYPE(BOOL))
+#define SA_WIDE_UNSIGNED_TYPES (SA_TYPE(UINT16) | SA_TYPE(UINT32) | SA_TYPE(UINT64))
+// All whose elements are whole bytes.
+#define SA_BYTE_TYPES                                                                    \
+    (SA_NUMBER_TYPES | SA_WIDE_UNSIGNED_TYPES | SA_FLOAT8_TYPES | SA_TYPE(FLOAT8_E8M0) | \
+     SA_TYPE(COMPLEX32) | SA_TYPE(COMPLEX64) | SA_TYPE(COMPLEX128))
 
 static inline bool sa_dtype_in(int64_t type, uint64_t types)
 {

@@ -8,24 +8,26 @@ void sa_operand_init(sa_operand *operand, const sa_view *view, size_t rank, cons
 {
     sa_view wide = sa_view_broadcast(view, rank, dims);
     operand->view = view;
-    sa_nest_of_view(&operand->nest, &wide);
+    sa_nest_of_views(&operand->nest, &wide, &wide);
 }
 
 void sa_iterator_init(sa_iterator *self, const sa_operand *operand, uint8_t *data, size_t element,
                       aclDataType computed, sa_convert_kernel *convert)
 {
     aclDataType stored = operand->view->type;
-    *self =
-        (sa_iterator){{.nest = &operand->nest, .item_size = sa_dtype_size(stored), .data = data},
-                      stored,
-                      computed,
-                      convert};
+    size_t size = sa_dtype_size(stored);
+    bool converts = stored != computed || (uintptr_t)data & (size - 1);
+    *self = (sa_iterator){{.nest = &operand->nest, .item_size = size, .data = data},
+                          stored,
+                          computed,
+                          converts,
+                          convert};
     sa_cursor_seek(&self->cursor, element);
 }
 
 size_t sa_iterator_direct_count(const sa_iterator *self)
 {
-    return self->stored == self->computed ? sa_cursor_contiguous(&self->cursor) : 0;
+    return self->converts ? 0 : sa_cursor_contiguous(&self->cursor);
 }
 
 // A conversion takes a contiguous run at once, and gathers anything else into a tile.
@@ -37,7 +39,7 @@ static size_t next_part(const sa_iterator *self, size_t wanted)
 
 const void *sa_iterator_read(sa_iterator *self, void *buffer, size_t count)
 {
-    if (self->stored == self->computed)
+    if (!self->converts)
         return sa_cursor_read(&self->cursor, buffer, count);
     alignas(64) uint8_t tile[SA_TILE_BYTES];
     for (size_t done = 0, part; done < count; done += part) {
@@ -55,7 +57,7 @@ void *sa_iterator_destination(const sa_iterator *self, void *buffer, size_t coun
 
 void sa_iterator_write(sa_iterator *self, const void *values, size_t count)
 {
-    if (self->stored == self->computed) {
+    if (!self->converts) {
         sa_cursor_write(&self->cursor, values, count);
         return;
     }

@@ -1,5 +1,6 @@
 // Reads or writes an operand in row-major order, as values of the type that is computed in,
-// whatever its own type and strides. A contiguous operand of that type is used where it lies.
+// whatever its own type, strides and alignment. A contiguous, aligned operand of that type is used
+// where it lies.
 #pragma once
 
 #include "tensor/cursor.h"
@@ -19,6 +20,7 @@ typedef struct sa_operand {
 typedef struct sa_iterator {
     sa_cursor cursor;
     aclDataType stored, computed;
+    bool converts; // The types differ, or the elements are not aligned.
     sa_convert_kernel *convert;
 } sa_iterator;
 

@@ -43,7 +43,7 @@ static void vpc_keeps_grey_and_stays_inside(void **state)
         sa_image target = tight_image(below(FORMATS), 2 + 2 * below(20), 2 + 2 * below(20), 0);
         sa_rect crop = {random_extent(source.width), random_extent(source.height)};
         sa_rect paste = {random_extent(target.width), random_extent(target.height)};
-        assert_ok(sa_vpc_scale(&source, crop, &target, paste, below(3)));
+        assert_ok(sa_vpc_scale(&source, crop, &target, paste, (sa_vpc_method){.filter = below(3)}));
         sa_component first = sa_image_component(&target, 0);
         for (uint32_t y = 0; y < target.height; y++) {
             for (uint32_t x = 0; x < target.width; x++) {

@@ -1,5 +1,6 @@
 // Every ISA of the DVPP kernels equals scalar at every tail length, and stays inside its rows.
 // The Python tests hold the results against OpenCV.
+#include "image/colours.h"
 #include "kernels/kernels.h"
 #include "support.h"
 
@@ -11,7 +12,7 @@ enum { LONGEST = 100, ROOM = 4 * LONGEST + 64 };
 typedef struct results {
     int32_t columns[4][ROOM];
     uint8_t rows[ROOM], picked[4][ROOM], interleaved[4][ROOM], averaged[2][ROOM];
-    uint8_t yuv[3][ROOM], rgb[3][ROOM];
+    uint8_t yuv[3][ROOM], rgb[3][ROOM], other[3][ROOM];
 } results;
 
 // Exactly as large as asked, so that ASan sees a read beyond it.
@@ -62,6 +63,11 @@ static void run_all(sa_isa isa, size_t count, results *out)
     }
     kernels.rgb_to_yuv(out->yuv[0], out->yuv[1], out->yuv[2], count);
     kernels.yuv_to_rgb(out->rgb[0], out->rgb[1], out->rgb[2], count);
+    for (unsigned c = 0; c < 3; c++)
+        memcpy(out->other[c], rows[c], count);
+    const sa_colour_conversion conversion = sa_colour_conversion_of(count % 6, count / 6 % 2);
+    kernels.apply_matrix(out->other[0], out->other[1], out->other[2], count,
+                         &conversion.coefficients);
     for (unsigned i = 0; i < 4; i++)
         free(rows[i]);
 }

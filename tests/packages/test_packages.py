@@ -29,6 +29,7 @@ LIBRARY_NOTICES = {
     "libjpeg/NOTICE",
     "libpng16/copyright",
     "libjansson/copyright",
+    "libsleef/copyright",
 }
 IDENTITY = """<ir_version: 8, opset_import: ["" : 17]>
     identity (float[1, 1, 1, 2] x) => (float[1, 1, 1, 2] y) { y = Identity(x) }"""
@@ -151,7 +152,7 @@ def test_fetch_content(tmp_path, git_url):
 def test_the_wheel(tmp_path):
     wheel = package(f"softacl-{VERSION}-cp311-abi3-manylinux_*.whl")
     loaded, notices = pip_install(tmp_path / "new env", wheel)
-    assert loaded >= {"libsoftacl", "libonnxruntime", "libjpeg", "libpng", "libjansson"}
+    assert loaded >= {"libsoftacl", "libonnxruntime", "libjpeg", "libpng", "libjansson", "libsleef"}
     assert notices == ENGINE_NOTICES | LIBRARY_NOTICES
     names = zipfile.ZipFile(wheel).namelist()
     assert {"softacl/py.typed", "softacl/_native.pyi"} <= set(names)
@@ -162,7 +163,7 @@ def test_the_wheel(tmp_path):
 def test_the_tarball_as_the_vendors_toolkit(unpacked, folder):
     paths = [f"-I{unpacked}/include", f"-L{unpacked / folder}", f"-Wl,-rpath,{unpacked / folder}"]
     run("cc", "consumer/core.c", *paths, "-lascendcl", "-lnnopbase", "-lopapi")
-    carried = {"libsoftacl", "libonnxruntime", "libjpeg", "libpng", "libjansson"}
+    carried = {"libsoftacl", "libonnxruntime", "libjpeg", "libpng", "libjansson", "libsleef"}
     assert names_under(unpacked, check("./a.out")) == carried
     assert files_under(unpacked / "share/doc/softacl") == ENGINE_NOTICES | LIBRARY_NOTICES
 

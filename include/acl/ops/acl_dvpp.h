@@ -44,7 +44,44 @@ typedef enum acldvppPixelFormat {
     PIXEL_FORMAT_YVU_PLANAR_420 = 20,
     PIXEL_FORMAT_YVU_PLANAR_422 = 21,
     PIXEL_FORMAT_YVU_PLANAR_444 = 22,
+    PIXEL_FORMAT_RGB_444 = 23,
+    PIXEL_FORMAT_BGR_444 = 24,
+    PIXEL_FORMAT_ARGB_4444 = 25,
+    PIXEL_FORMAT_ABGR_4444 = 26,
+    PIXEL_FORMAT_RGBA_4444 = 27,
+    PIXEL_FORMAT_BGRA_4444 = 28,
+    PIXEL_FORMAT_RGB_555 = 29,
+    PIXEL_FORMAT_BGR_555 = 30,
+    PIXEL_FORMAT_RGB_565 = 31,
+    PIXEL_FORMAT_BGR_565 = 32,
+    PIXEL_FORMAT_ARGB_1555 = 33,
+    PIXEL_FORMAT_ABGR_1555 = 34,
+    PIXEL_FORMAT_RGBA_1555 = 35,
+    PIXEL_FORMAT_BGRA_1555 = 36,
+    PIXEL_FORMAT_ARGB_8565 = 37,
+    PIXEL_FORMAT_ABGR_8565 = 38,
+    PIXEL_FORMAT_RGBA_8565 = 39,
+    PIXEL_FORMAT_BGRA_8565 = 40,
+    PIXEL_FORMAT_RGB_BAYER_8BPP = 50,
+    PIXEL_FORMAT_RGB_BAYER_10BPP = 51,
+    PIXEL_FORMAT_RGB_BAYER_12BPP = 52,
+    PIXEL_FORMAT_RGB_BAYER_14BPP = 53,
+    PIXEL_FORMAT_RGB_BAYER_16BPP = 54,
     PIXEL_FORMAT_BGR_888_PLANAR = 70,
+    PIXEL_FORMAT_HSV_888_PACKAGE = 71,
+    PIXEL_FORMAT_HSV_888_PLANAR = 72,
+    PIXEL_FORMAT_LAB_888_PACKAGE = 73,
+    PIXEL_FORMAT_LAB_888_PLANAR = 74,
+    PIXEL_FORMAT_S8C1 = 75,
+    PIXEL_FORMAT_S8C2_PACKAGE = 76,
+    PIXEL_FORMAT_S8C2_PLANAR = 77,
+    PIXEL_FORMAT_S16C1 = 78,
+    PIXEL_FORMAT_U8C1 = 79,
+    PIXEL_FORMAT_U16C1 = 80,
+    PIXEL_FORMAT_S32C1 = 81,
+    PIXEL_FORMAT_U32C1 = 82,
+    PIXEL_FORMAT_U64C1 = 83,
+    PIXEL_FORMAT_S64C1 = 84,
     PIXEL_FORMAT_YUV_SEMIPLANAR_440 = 1000,
     PIXEL_FORMAT_YVU_SEMIPLANAR_440 = 1001,
     PIXEL_FORMAT_FLOAT32 = 1002,
@@ -77,6 +114,30 @@ typedef enum acldvppBorderType {
     BORDER_REFLECT_101 = 3 /* cb|abc */
 } acldvppBorderType;
 
+typedef enum acldvppCscMatrix {
+    ACL_DVPP_CSC_MATRIX_BT601_WIDE = 0,
+    ACL_DVPP_CSC_MATRIX_BT601_NARROW = 1,
+    ACL_DVPP_CSC_MATRIX_BT709_WIDE = 2,
+    ACL_DVPP_CSC_MATRIX_BT709_NARROW = 3,
+    ACL_DVPP_CSC_MATRIX_BT2020_WIDE = 4,
+    ACL_DVPP_CSC_MATRIX_BT2020_NARROW = 5
+} acldvppCscMatrix;
+
+typedef enum acldvppChannelDescParamType {
+    ACL_DVPP_CSC_MATRIX_UINT32 = 0,
+    ACL_DVPP_MODE_UINT32 = 1,
+    ACL_DVPP_CHANNEL_ID_UINT64 = 2,
+    ACL_DVPP_CHANNEL_HEIGHT_UINT32 = 3,
+    ACL_DVPP_CHANNEL_WIDTH_UINT32 = 4,
+    ACL_DVPP_JPEGD_PRECISION_MODE_ENUM = 5
+} acldvppChannelDescParamType;
+
+typedef enum acldvppJpegdPrecisionMode {
+    ACL_YUVOUT_ALIGN_DOWN = 0,
+    ACL_YUVOUT_ALIGN_UP = 1,
+    ACL_YUVOUT_ALIGN_DOWN_COMPAT = 2
+} acldvppJpegdPrecisionMode;
+
 /* Device memory for pictures and files, aligned to 128 bytes. Copies and models take it too. */
 ACL_FUNC_VISIBILITY aclError acldvppMalloc(void **devPtr, size_t size);
 ACL_FUNC_VISIBILITY aclError acldvppFree(void *devPtr);
@@ -89,6 +150,14 @@ ACL_FUNC_VISIBILITY aclError acldvppDestroyChannel(acldvppChannelDesc *channelDe
 ACL_FUNC_VISIBILITY uint64_t acldvppGetChannelDescChannelId(const acldvppChannelDesc *channelDesc);
 ACL_FUNC_VISIBILITY aclError acldvppSetChannelDescMode(acldvppChannelDesc *channelDesc,
                                                        uint32_t mode);
+/* `param` points at the value. The matrix is that of the channel's VPC conversions. */
+ACL_FUNC_VISIBILITY aclError acldvppSetChannelDescParam(acldvppChannelDesc *channelDesc,
+                                                        acldvppChannelDescParamType paramType,
+                                                        size_t length, const void *param);
+ACL_FUNC_VISIBILITY aclError acldvppGetChannelDescParam(const acldvppChannelDesc *channelDesc,
+                                                        acldvppChannelDescParamType paramType,
+                                                        size_t length, size_t *paramRetSize,
+                                                        void *param);
 
 /* Picture descriptions. Setters only store, and a description never owns its data. The width
  * stride is in bytes, the height stride in rows. A finished task sets RetCode to 0, or to 1. */
@@ -254,6 +323,11 @@ ACL_FUNC_VISIBILITY aclError acldvppVpcMakeBorderAsync(const acldvppChannelDesc 
                                                        acldvppPicDesc *outputDesc,
                                                        const acldvppBorderConfig *borderConfig,
                                                        aclrtStream stream);
+/* For each area: crops, scales to the output's size less the border, and adds the border. */
+ACL_FUNC_VISIBILITY aclError acldvppVpcBatchCropResizeMakeBorderAsync(
+    acldvppChannelDesc *channelDesc, acldvppBatchPicDesc *srcBatchPicDescs, uint32_t *roiNums,
+    uint32_t size, acldvppBatchPicDesc *dstBatchPicDescs, acldvppRoiConfig **cropAreas,
+    acldvppBorderConfig **borderCfgs, acldvppResizeConfig *resizeConfig, aclrtStream stream);
 
 /* Video is not supported. The rest is here so that programs link; each call fails with
  * ACL_ERROR_FEATURE_UNSUPPORTED, NULL or 0. */

@@ -70,6 +70,11 @@ static inline float integer_to_odd(int64_t x)
     return make_odd((float)x, (exact > size) - (exact < size));
 }
 
+static inline int64_t saturate_to_i64(float x)
+{
+    return SATURATE(float, INT64_MIN, INT64_MAX);
+}
+
 static inline uint16_t to_half(aclDataType to, float x)
 {
     return to == ACL_BF16 ? sa_f32_to_bf16(x) : sa_f32_to_f16(x);
@@ -142,6 +147,9 @@ static void convert_halves(aclDataType to, uint8_t *dst, aclDataType from, const
 {
     if (to == ACL_DOUBLE) {
         CONVERT(double, uint16_t, from_half(from, x));
+    }
+    if (to == ACL_INT64) {
+        CONVERT(int64_t, uint16_t, saturate_to_i64(from_half(from, x)));
     }
     if (from == ACL_BF16)
         widen_halves(ACL_BF16, dst, src, count);

@@ -4,9 +4,19 @@
 
 #include "kernels/map/convert_loops.h"
 #include "kernels/map/map.h"
+#include "kernels/simd/elementary.h"
+
+#define C(constant) splat((float)(constant))
+#define choose blend
+#define pow_of SLEEF(pow)
+
+static inline floats abs_of(floats x)
+{
+    return (floats)((words)x & 0x7FFFFFFF);
+}
 
 #define DEFINE_F32(name, input_count, expression)                                            \
-    static inline floats name##_of(floats a, floats b, floats k0, floats k1, floats k2)      \
+    SA_INLINE floats name##_of(floats a, floats b, floats k0, floats k1, floats k2)          \
     {                                                                                        \
         (void)b, (void)k0, (void)k1, (void)k2;                                               \
         return canonical(expression);                                                        \
@@ -22,6 +32,7 @@ SA_INLINE void map_floats(floats (*function)(floats, floats, floats, floats, flo
 {
     const floats k0 = splat(scalars[0]), k1 = splat(scalars[1]), k2 = splat(scalars[2]);
     const size_t rest = count % LANES, end = (count - rest) * sizeof(float);
+#pragma GCC unroll 2
     for (size_t at = 0; at < end; at += sizeof(floats))
         store(out + at, function(load(a + at), load(b + at), k0, k1, k2));
     if (rest > 0)

@@ -28,5 +28,15 @@ typedef struct sa_map_kernels {
 } sa_map_kernels;
 
 extern const sa_map_kernels sa_map_scalar, sa_map_avx2, sa_map_avx512, sa_map_neon;
-// These serve every ISA.
+// These serve every ISA. A function that lacks the type has NULL.
 extern sa_map_kernel *const sa_map_f64[SA_MAP_COUNT], *const sa_map_i64[SA_MAP_COUNT];
+
+static inline bool sa_map_is_comparison(sa_map_function function)
+{
+    return function < SA_MAP_ABS;
+}
+
+// Unlike the C library's, these give the same bits on every CPU.
+double sa_math_exp(double x);
+double sa_math_log(double x);
+double sa_math_pow(double base, double exponent);

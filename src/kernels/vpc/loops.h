@@ -117,7 +117,25 @@ static void yuv_to_rgb(uint8_t *restrict y, uint8_t *restrict u, uint8_t *restri
     }
 }
 
-#define VPC_KERNELS(mix_columns)                                                 \
-    {                                                                            \
-        mix_columns, mix_rows, pick, interleave, average, rgb_to_yuv, yuv_to_rgb \
+static inline uint8_t matrix_row(const int32_t row[4], int32_t a, int32_t b, int32_t c)
+{
+    const int32_t level = (row[0] * a + row[1] * b + row[2] * c + row[3]) >> SA_VPC_MATRIX_BITS;
+    return level < 0 ? 0 : level > 255 ? 255 : level;
+}
+
+static void apply_matrix(uint8_t *restrict a, uint8_t *restrict b, uint8_t *restrict c,
+                         size_t count, const sa_vpc_matrix *matrix)
+{
+    const sa_vpc_matrix own = *matrix;
+    for (size_t i = 0; i < count; i++) {
+        const int32_t first = a[i], second = b[i], third = c[i];
+        a[i] = matrix_row(own.rows[0], first, second, third);
+        b[i] = matrix_row(own.rows[1], first, second, third);
+        c[i] = matrix_row(own.rows[2], first, second, third);
+    }
+}
+
+#define VPC_KERNELS(mix_columns)                                                               \
+    {                                                                                          \
+        mix_columns, mix_rows, pick, interleave, average, rgb_to_yuv, yuv_to_rgb, apply_matrix \
     }

@@ -20,6 +20,13 @@ typedef struct sa_vpc_taps {
     unsigned step;     // 1 to 4.
 } sa_vpc_taps;
 
+enum { SA_VPC_MATRIX_BITS = 20 };
+
+// Each row is three weights and an offset, with that many bits after the point.
+typedef struct sa_vpc_matrix {
+    int32_t rows[3][4];
+} sa_vpc_matrix;
+
 typedef struct sa_vpc_kernels {
     // The horizontal half of a resize. It does not round.
     void (*mix_columns)(int32_t *out, const uint8_t *row, const sa_vpc_taps *taps);
@@ -36,6 +43,9 @@ typedef struct sa_vpc_kernels {
     // Full-range BT.601, exactly rounded, in place on three rows.
     void (*rgb_to_yuv)(uint8_t *r, uint8_t *g, uint8_t *b, size_t count);
     void (*yuv_to_rgb)(uint8_t *y, uint8_t *u, uint8_t *v, size_t count);
+    // Any other conversion, in the same way. It rounds down, and clamps.
+    void (*apply_matrix)(uint8_t *a, uint8_t *b, uint8_t *c, size_t count,
+                         const sa_vpc_matrix *matrix);
 } sa_vpc_kernels;
 
 extern const sa_vpc_kernels sa_vpc_scalar, sa_vpc_avx2, sa_vpc_neon;

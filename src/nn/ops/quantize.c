@@ -20,7 +20,7 @@ static aclnnStatus prepare_quantize(sa_plan *whole)
     SA_TRY(sa_validate_output_type("dtype", args[DTYPE].integer,
                                    QUANTISED_INTEGERS | SA_FLOAT8_TYPES, plan->dst));
     if (plan->scales->count != 1)
-        SA_TRY(sa_validate_axis(args[AXIS].integer, plan->src, &plan->channel_axis));
+        SA_TRY(sa_validate_axis("axis", args[AXIS].integer, plan->src, &plan->channel_axis));
     SA_TRY(sa_validate_channels(plan, plan->src));
     if (plan->offsets->name)
         SA_TRY(sa_validate_shape(plan->offsets, plan->scales, false));
@@ -52,7 +52,7 @@ aclnnStatus aclnnQuantize(void *workspace, uint64_t workspaceSize, aclOpExecutor
 static aclnnStatus check_axis(sa_quant_plan *plan, int32_t axis)
 {
     const sa_view *x = plan->src;
-    SA_TRY(sa_validate_axis(axis, x, &plan->channel_axis));
+    SA_TRY(sa_validate_axis("axis", axis, x, &plan->channel_axis));
     if (plan->channel_axis + 2 < x->rank)
         return SA_NN_INVALID("axis is %d; it must be one of the last two of x's %zu dimensions",
                              axis, x->rank);

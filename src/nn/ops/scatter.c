@@ -146,7 +146,7 @@ static aclnnStatus prepare_scatter_update(sa_plan *whole)
         sa_quant_begin(whole, &(sa_quant_plan){data, updates, .indices = indices});
     SA_TRY(sa_validate_type(updates, UINT64_C(1) << data->type, "as data is"));
     SA_TRY(sa_validate_same_rank(updates, data));
-    SA_TRY(sa_validate_axis(axis, data, &plan->scatter_axis));
+    SA_TRY(sa_validate_axis("axis", axis, data, &plan->scatter_axis));
     if (plan->scatter_axis == 0)
         return SA_NN_INVALID(
             "axis is %" PRId64 "; it must not be the first dimension, which is the batch", axis);

@@ -37,7 +37,7 @@ static void widen(float *out, const sa_quant_kernels *kernels, const sa_view *vi
                   size_t first, size_t count)
 {
     sa_nest nest;
-    sa_nest_of_view(&nest, view);
+    sa_nest_of_views(&nest, view, view);
     sa_cursor cursor = {.nest = &nest, .item_size = sa_dtype_size(view->type), .data = data};
     sa_cursor_seek(&cursor, first);
 

@@ -224,18 +224,14 @@ static void describe(job *work)
 static void note_targets(const job *work)
 {
     const sa_quant_plan *plan = work->plan;
-    int64_t dims[SA_MAX_VIEW_RANK];
-    memcpy(dims, plan->src->dims, sizeof dims);
-    dims[0] = 1;
+    const int64_t length = plan->src->dims[plan->scatter_axis];
     sa_target target;
     for (size_t row = 0; row < work->targets.rows && sa_targets_get(&work->targets, row, &target);
          row++) {
-        sa_op_note_part(work->run, plan->dst,
-                        (size_t)(target.batch * plan->dst->strides[0] +
-                                 target.start * plan->dst->strides[plan->scatter_axis]),
-                        dims);
-        sa_accesses_add_scatter_row(work->run->accesses, row, target.batch, target.start,
-                                    dims[plan->scatter_axis]);
+        sa_view part = sa_view_slice(plan->dst, 0, target.batch, 1);
+        part = sa_view_slice(&part, plan->scatter_axis, target.start, length);
+        sa_op_note_part(work->run, &part, false);
+        sa_accesses_add_scatter_row(work->run->accesses, row, target.batch, target.start, length);
     }
 }
 

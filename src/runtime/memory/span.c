@@ -2,6 +2,7 @@
 
 #include "base/arith.h"
 #include "base/error.h"
+#include "runtime/memory/mappings.h"
 
 static size_t offset_in_block(const sa_span *span)
 {
@@ -20,7 +21,12 @@ static aclError check_place(const sa_span *span, aclError code)
     if (span->place == SA_DEVICE_REQUIRED && !sa_span_on_device(span))
         return SA_FAIL(code, "%s (%p) is %s; it must lie in a live device block", span->name,
                        span->address, block ? "pinned host memory" : "not device memory");
-    if (block && span->size > sa_span_room(span))
+    if (block && block->kind == SA_BLOCK_RESERVED && span->size > sa_span_room(span))
+        return SA_FAIL(code,
+                       "%s needs %zu bytes from offset %zu of reserved addresses, where %zu are "
+                       "mapped; it must stay inside memory from aclrtMapMem",
+                       span->name, span->size, offset_in_block(span), sa_span_room(span));
+    if (block && block->kind != SA_BLOCK_RESERVED && span->size > sa_span_room(span))
         return SA_FAIL(code,
                        "%s needs %zu bytes from offset %zu of a block of %zu bytes (%zu with "
                        "its padding) from %s; it must stay inside the block",
@@ -97,6 +103,8 @@ size_t sa_span_room(const sa_span *span)
 {
     if (!span->block)
         return span->size;
+    if (span->block->kind == SA_BLOCK_RESERVED)
+        return sa_mapped_bytes(span->block, offset_in_block(span));
     size_t size = usable_size(span->block);
     return size - sa_min(offset_in_block(span), size);
 }

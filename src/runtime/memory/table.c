@@ -134,14 +134,14 @@ static const sa_object_type block_type = {.name = "memory block", .finalize = qu
 
 static size_t device_bytes(const sa_block *block)
 {
-    return block->kind == SA_BLOCK_PINNED ? 0 : block->size;
+    return block->kind == SA_BLOCK_PINNED || block->kind == SA_BLOCK_RESERVED ? 0 : block->size;
 }
 
 // Guarded blocks take their addresses from shared chunks. Otherwise reservations and storage would
 // alternate, and 32,000 blocks would use up the mappings that a process may have.
 static uint8_t *reserve_addresses(size_t size)
 {
-    if (size > ADDRESS_CHUNK / 8 || sa_process_limit() != SIZE_MAX)
+    if (size >= ADDRESS_CHUNK / 8 || sa_process_limit() != SIZE_MAX)
         return sa_pages_reserve(size);
     sa_size_round_up(size, (size_t)getpagesize(), &size);
     pthread_mutex_lock(&table.lock);
@@ -175,7 +175,9 @@ static bool enter_block(owned_block *self)
     sa_block *block = &self->block;
     region *addresses = sa_malloc(sizeof *addresses);
     bool guarded = block->kind != SA_BLOCK_PINNED && sa_check_guards_memory();
-    block->storage = addresses ? acquire_storage(block->size) : NULL;
+    block->storage = !addresses                         ? NULL
+                     : block->kind == SA_BLOCK_RESERVED ? sa_pages_reserve(block->size)
+                                                        : acquire_storage(block->size);
     block->address = block->storage && guarded ? reserve_addresses(block->size) : block->storage;
     if (!block->address) {
         release_storage(block->storage, block->size);
@@ -211,14 +213,9 @@ static aclError pad_size(sa_block_kind kind, int32_t device, size_t size, size_t
     return ACL_SUCCESS;
 }
 
-aclError sa_memory_allocate(sa_block_kind kind, int32_t device, size_t size, size_t tail,
-                            void **out_address)
+static aclError add_block(sa_block_kind kind, int32_t device, size_t size, size_t padded,
+                          void **out_address)
 {
-    if (size == 0)
-        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "size is 0; it must be at least 1");
-    size_t padded;
-    SA_TRY(pad_size(kind, device, size, tail, &padded));
-
     owned_block *self = sa_object_new(&block_type, sizeof *self);
     if (!self)
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
@@ -234,6 +231,43 @@ aclError sa_memory_allocate(sa_block_kind kind, int32_t device, size_t size, siz
     }
     *out_address = self->block.address;
     return ACL_SUCCESS;
+}
+
+aclError sa_memory_allocate(sa_block_kind kind, int32_t device, size_t size, size_t tail,
+                            void **out_address)
+{
+    if (size == 0)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "size is 0; it must be at least 1");
+    sa_check_outside_host_function("allocate");
+    size_t padded;
+    SA_TRY(pad_size(kind, device, size, tail, &padded));
+    return add_block(kind, device, size, padded, out_address);
+}
+
+aclError sa_memory_reserve(int32_t device, size_t size, size_t granule, void **out_address)
+{
+    size_t padded;
+    if (!sa_size_round_up(size, granule, &padded))
+        return SA_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
+                       "size is %zu; it must fit in the address space", size);
+    return add_block(SA_BLOCK_RESERVED, device, size, padded, out_address);
+}
+
+aclError sa_memory_charge(int32_t device, size_t size)
+{
+    sa_check_outside_host_function("allocate");
+    SA_TRY(pad_size(SA_BLOCK_DEVICE, device, size, 0, &size));
+    pthread_mutex_lock(&table.lock);
+    table.in_use[device] += size;
+    pthread_mutex_unlock(&table.lock);
+    return ACL_SUCCESS;
+}
+
+void sa_memory_discharge(int32_t device, size_t size)
+{
+    pthread_mutex_lock(&table.lock);
+    table.in_use[device] -= size;
+    pthread_mutex_unlock(&table.lock);
 }
 
 static aclError check_freeable(const sa_block *block, bool freed, sa_block_kind kind,
@@ -255,7 +289,7 @@ static aclError check_freeable(const sa_block *block, bool freed, sa_block_kind 
                        "%s (%p) is %td bytes into a block from %s; it must be the block's start",
                        argument, address, (const uint8_t *)address - block->address,
                        block->allocated_by.name);
-    if ((block->kind == SA_BLOCK_PINNED) != (kind == SA_BLOCK_PINNED))
+    if (!sa_block_frees_alike(block->kind, kind))
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s (%p) came from %s; it must be freed with %s",
                        argument, address, block->allocated_by.name,
                        sa_block_free_function(block->kind));
@@ -280,6 +314,7 @@ aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument)
 {
     if (!address)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s must not be NULL", argument);
+    sa_check_outside_host_function("free");
     bool freed;
     SA_SCOPED sa_block *block = sa_memory_find(address, &freed);
     SA_SCOPED sa_shadow *shadow = find_shadow(address);
@@ -300,6 +335,13 @@ sa_block *sa_memory_find(const void *address, bool *out_freed)
     pthread_mutex_unlock(&table.lock);
     *out_freed = found && !block;
     return block;
+}
+
+bool sa_memory_is_on_device(const void *address)
+{
+    bool freed;
+    SA_SCOPED sa_block *block = sa_memory_find(address, &freed);
+    return freed || (block && block->kind != SA_BLOCK_PINNED);
 }
 
 void sa_memory_misuse(sa_misuse misuse, const char *argument, const void *address)

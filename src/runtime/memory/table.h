@@ -8,6 +8,7 @@
 #include "acl/acl_base.h"
 #include "base/call.h"
 #include "base/object.h"
+#include "base/range_tree.h"
 #include "check/check.h"
 
 // The fields are constant, but for the atomic ones. A block's storage lasts as long as any
@@ -26,6 +27,7 @@ typedef struct sa_block {
     // something else has written it.
     atomic_bool shared;
     atomic_size_t output_bytes; // How far model outputs have written it.
+    sa_range_node *mappings;    // Of reserved addresses. The object's lock guards them.
 } sa_block;
 
 static inline void sa_block_note_shared(sa_block *block)
@@ -40,12 +42,21 @@ enum { SA_BLOCK_TAIL = 32 }; // What the chip adds to a device block, after roun
 aclError sa_memory_allocate(sa_block_kind kind, int32_t device, size_t size, size_t tail,
                             void **out_address);
 
+// A block of addresses alone, of `size` rounded up to `granule`.
+aclError sa_memory_reserve(int32_t device, size_t size, size_t granule, void **out_address);
+// Counts memory that is in no block against the device's. The first fails as allocating does.
+aclError sa_memory_charge(int32_t device, size_t size);
+void sa_memory_discharge(int32_t device, size_t size);
+
 // Frees the block that starts at `address`. The two device kinds take each other's blocks.
 aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument);
 
 // Returns the live block or loan that holds `address`, retained, or NULL. `*out_freed` says whether
 // the address is in one of the recently freed blocks, whose addresses stay reserved.
 sa_block *sa_memory_find(const void *address, bool *out_freed);
+
+// Whether the address is in a device block or a loan, or in a recently freed block.
+bool sa_memory_is_on_device(const void *address);
 
 // Tells checked mode that the current call was given `address` as `argument`.
 void sa_memory_misuse(sa_misuse misuse, const char *argument, const void *address);

@@ -17,6 +17,9 @@ typedef struct sa_command_type {
     // For checked mode: adds the accesses that are known in advance. Without it, they are all of
     // each span, or none if they depend on the data.
     void (*describe)(const sa_command *command, sa_access_set *accesses);
+    bool runs_once; // It holds something that others wait for, so a graph cannot keep it.
+    // In place of `run`: calls the program's own code, on the stream's worker.
+    void (*call_program)(const sa_command *command);
 } sa_command_type;
 
 // The first member of every command.

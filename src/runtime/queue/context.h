@@ -24,6 +24,7 @@ typedef struct sa_context {
     int32_t device;
     bool is_default;
     struct sa_stream *default_stream; // Retained until the context closes; under the object's lock.
+    _Atomic int64_t options[2];       // By aclSysParamOpt.
 
     // Under sa_streams_lock:
     bool closed;

@@ -130,11 +130,24 @@ static void announce_failure(sa_stream *stream, const sa_task *task, aclError st
     sa_call_swap(caller);
 }
 
-static bool uses_loan(const sa_task *task, const sa_span *bytes)
+// The lock is not held here.
+static void run_host_function(const sa_task *task)
+{
+    sa_check_callback_begins(task->queuing.sets, true);
+    sa_check_in_host_function(true);
+    sa_suspended call = sa_entry_suspend();
+    task->command->type->call_program(task->command);
+    sa_entry_resume(call);
+    sa_check_in_host_function(false);
+    sa_check_callback_ends();
+}
+
+// Loans and mappings can be taken away, which must wait for their users.
+static bool uses_revocable_memory(const sa_task *task, const sa_span *bytes)
 {
     for (size_t i = 0; task->command && i < task->command->span_count; i++) {
         const sa_span *span = &task->command->spans[i];
-        if (span->block && span->block->kind == SA_BLOCK_LENT &&
+        if (span->block && span->block->kind >= SA_BLOCK_LENT &&
             (!bytes || sa_spans_overlap(span, bytes)))
             return true;
     }
@@ -149,7 +162,7 @@ static void finish_head(sa_stream *stream)
     stream->head = task->next;
     task->next = NULL;
     stream->running = true;
-    stream->running_on_loan = uses_loan(task, NULL);
+    stream->running_on_revocable_memory = uses_revocable_memory(task, NULL);
     if (task->after && stream->listed)
         keep_if_first(&stream->upstream, task->after->cause);
     sa_capture capture;
@@ -158,9 +171,12 @@ static void finish_head(sa_stream *stream)
     pthread_mutex_unlock(&sa_streams_lock);
 
     sa_stream *outer = sa_scheduler_hold(stream);
-    if (!dropped && status == ACL_SUCCESS && task->command)
+    const bool runs = !dropped && status == ACL_SUCCESS && task->command;
+    if (runs && !sa_task_calls_program(task))
         status = sa_command_execute(task->command, task->accesses);
     sa_capture_end(&capture);
+    if (runs && sa_task_calls_program(task))
+        run_host_function(task);
     if (!dropped && status != ACL_SUCCESS)
         announce_failure(stream, task, status, capture.message);
     sa_scheduler_hold(outer);
@@ -182,7 +198,10 @@ static void finish_head(sa_stream *stream)
         signal_fence(done);
     }
     sa_release(done);
-    pthread_cond_broadcast(&stream->progressed);
+    if (stream->completed >= stream->awaited || paused) {
+        stream->awaited = UINT64_MAX;
+        pthread_cond_broadcast(&stream->progressed);
+    }
 }
 
 // The stream whose record the head task waits for. NULL if that is not queued, or there is none.
@@ -250,10 +269,12 @@ static bool wait_for(sa_stream *stream, sa_sequence sequence, int64_t deadline)
     unsigned seconds_stalled = 0;
     while (stream->completed < sequence && in_time) {
         resume();
-        if (can_start(stream) && (deadline == SA_NEVER || drops_head(stream))) {
+        if (can_start(stream) && ((deadline == SA_NEVER && !sa_task_calls_program(stream->head)) ||
+                                  drops_head(stream))) {
             finish_head(stream);
         } else {
             wake_worker(stream);
+            stream->awaited = sa_min(stream->awaited, sequence);
             in_time = sleep_until_progress(stream, deadline, &seconds_stalled);
         }
     }
@@ -385,14 +406,14 @@ bool sa_stream_wait(sa_stream *stream, sa_sequence sequence, int64_t deadline)
     return reached;
 }
 
-sa_sequence sa_stream_last_user_of_loan(sa_stream *stream, const sa_span *bytes)
+sa_sequence sa_stream_last_user(sa_stream *stream, const sa_span *bytes)
 {
     pthread_mutex_lock(&sa_streams_lock);
     sa_sequence sequence = stream->completed + stream->running;
-    sa_sequence last = stream->running && stream->running_on_loan ? sequence : 0;
+    sa_sequence last = stream->running && stream->running_on_revocable_memory ? sequence : 0;
     for (const sa_task *task = stream->head; task; task = task->next) {
         sequence++;
-        if (uses_loan(task, bytes))
+        if (uses_revocable_memory(task, bytes))
             last = sequence;
     }
     pthread_mutex_unlock(&sa_streams_lock);
@@ -432,8 +453,16 @@ static void finalize_fence(void *fence)
 
 sa_fence *sa_fence_new(void)
 {
-    static const sa_object_type type = {.name = "signal", .finalize = finalize_fence};
+    static const sa_object_type type = {.name = "fence", .finalize = finalize_fence};
     return sa_object_new(&type, sizeof(sa_fence));
+}
+
+bool sa_fence_is_queued(const sa_fence *fence)
+{
+    pthread_mutex_lock(&sa_streams_lock);
+    bool queued = fence->stream != NULL;
+    pthread_mutex_unlock(&sa_streams_lock);
+    return queued;
 }
 
 void sa_fence_signal(sa_fence *fence)
@@ -506,6 +535,7 @@ sa_stream *sa_scheduler_hold(sa_stream *stream)
 
 aclError sa_scheduler_check_outside(sa_scope scope)
 {
+    sa_check_outside_host_function("synchronise");
     if (!held_stream || !sa_scope_holds(scope, held_stream))
         return ACL_SUCCESS;
     return SA_FAIL(ACL_ERROR_INVALID_PARAM,

@@ -12,6 +12,8 @@ struct sa_fence {
     sa_object object;
     sa_sync_point *point; // Retained. For checked mode, if the fence is an event's record.
     bool is_future;       // A record that streams may wait for before it is queued.
+    uint64_t
+        recording; // Under the lock of recording.c: the capture in which it was recorded, or 0.
     // Under sa_streams_lock, and constant once the fence is signalled:
     sa_stream *stream; // Retained. The stream whose task signals it, if a task does.
     sa_sequence sequence;
@@ -33,8 +35,8 @@ sa_sequence sa_stream_last_sequence(sa_stream *stream);
 // Returns false if `deadline` (see base/clock.h) passes before the sequence's task has ended.
 bool sa_stream_wait(sa_stream *stream, sa_sequence sequence, int64_t deadline);
 
-// The sequence of the last task that may use these lent bytes, or 0.
-sa_sequence sa_stream_last_user_of_loan(sa_stream *stream, const sa_span *bytes);
+// The sequence of the last task that may use these lent or mapped bytes, or 0.
+sa_sequence sa_stream_last_user(sa_stream *stream, const sa_span *bytes);
 
 // Moves the stream's failure to `out`; that of a stopped context is copied, and stays.
 // Returns false if there is none.
@@ -43,6 +45,7 @@ bool sa_stream_take_failure(sa_stream *stream, sa_failure *out);
 bool sa_stream_set_failure_mode(sa_stream *stream, bool stop);
 
 sa_fence *sa_fence_new(void);
+bool sa_fence_is_queued(const sa_fence *fence);
 void sa_fence_signal(sa_fence *fence);
 // Signals a fence whose event will never happen. `reason` is a literal.
 void sa_fence_abandon(sa_fence *fence, aclError error, const char *reason);

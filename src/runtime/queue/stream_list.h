@@ -21,18 +21,21 @@ struct sa_stream {
     aclrtStream handle;  // NULL for a default stream.
     uint32_t id;
     struct sa_callback_queue
-        *callbacks; // Retained while a thread serves them; under the object's lock.
+        *callbacks;     // Retained while a thread serves them; under the object's lock.
+    uint64_t recording; // Under the lock of recording.c: the number of its last capture, or 0.
+    atomic_uint callback_kinds; // Those that it has had: 1 for callbacks, and 2 for host functions.
 
     // Under sa_streams_lock:
     sa_stream *previous, *next; // In the list of open streams, which is in order of `id`.
     bool listed;
     bool closed; // It takes no more tasks.
     sa_task *head, *tail;
-    bool running, running_on_loan;
+    bool running, running_on_revocable_memory;
     sa_sequence submitted, completed;
-    sa_sequence drop_until; // Tasks up to this one are dropped instead of run.
-    size_t new_cost;        // Queued since the worker was last woken or the queue was empty.
-    pthread_cond_t progressed;
+    sa_sequence drop_until;    // Tasks up to this one are dropped instead of run.
+    size_t new_cost;           // Queued since the worker was last woken or the queue was empty.
+    pthread_cond_t progressed; // Broadcast once `completed` has reached `awaited`.
+    sa_sequence awaited;
     bool has_failure_mode, stops_on_failure;
     sa_failure failure;      // The first since the last synchronisation.
     sa_failure_ref upstream; // One of another stream, before an event that this one waited for.

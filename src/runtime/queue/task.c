@@ -12,6 +12,10 @@ sa_task *sa_task_new(sa_command *command)
     *task = (sa_task){.command = command, .call = command ? command->call : sa_call_current()};
     task->accesses = command ? sa_command_describe(command) : sa_accesses_new(task->call);
     task->queuing.pending = command && command->accesses_depend_on_data;
+    if (sa_task_calls_program(task)) {
+        task->queuing.sets = sa_sync_point_new();
+        task->queuing.blocks_on_callback = true;
+    }
     return task;
 }
 
@@ -21,6 +25,10 @@ void sa_task_free(sa_task *task)
         next = task->next;
         if (task->queuing.pending && task->queuing.position.sequence)
             sa_check_commit(task->accesses);
+        if (sa_task_calls_program(task)) {
+            sa_check_callback_released(task->queuing.sets);
+            sa_release(task->queuing.sets);
+        }
         sa_release(task->accesses);
         sa_release(task->command);
         sa_release(task->after);

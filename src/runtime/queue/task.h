@@ -13,13 +13,19 @@ typedef struct sa_task {
     sa_fence *after; // If set, the task cannot start until this is signalled.
     sa_fence *done;  // If set, it is signalled when the task has run or is dropped.
     sa_access_set *accesses;
-    sa_queuing queuing;   // For checked mode. Its sync points belong to the command or the fences.
+    sa_queuing queuing;   // For checked mode. Its sync points are the command's or the fences', but
+                          // for a host function's.
     struct sa_task *next; // Tasks that are linked through this are submitted together.
 
     // The rest belongs to the scheduler.
     uint32_t thread_id;  // Of the thread that queued it.
     const char *gave_up; // If set, it waits no longer, and fails for this reason.
 } sa_task;
+
+static inline bool sa_task_calls_program(const sa_task *task)
+{
+    return task->command && task->command->type->call_program;
+}
 
 // Takes over the reference to `command`, which may be NULL. Returns NULL with a message.
 sa_task *sa_task_new(sa_command *command);

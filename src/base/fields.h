@@ -18,6 +18,29 @@ aclError sa_field_write(const void *handle, const sa_object_type *type, const ch
 #define SA_FIELD_WRITE(kind, handle, field, value) \
     sa_field_write(handle, &kind##_type, #handle, offsetof(kind, field), &(value), sizeof(value))
 
+// A field that programs set and get by number, through a pointer to its value.
+typedef struct sa_numbered_field {
+    size_t offset, size;
+    uint32_t most; // For one of 4 bytes. 0 stands for no limit.
+} sa_numbered_field;
+
+#define SA_NUMBERED_FIELD(kind, field, ...)                          \
+    {                                                                \
+        offsetof(kind, field), sizeof((kind *)0)->field, __VA_ARGS__ \
+    }
+
+typedef struct sa_field_table {
+    const sa_object_type *type;
+    const sa_numbered_field *fields;
+    size_t count;
+} sa_field_table;
+
+// Setting needs exactly the field's `length`, and getting at least that.
+aclError sa_field_set_by_number(const sa_field_table *table, void *channelDesc, int paramType,
+                                size_t length, const void *param);
+aclError sa_field_get_by_number(const sa_field_table *table, const void *channelDesc, int paramType,
+                                size_t length, size_t *paramRetSize, void *param);
+
 // NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and names.
 #define SA_DEFINE_CREATE(function, Handle, kind)                          \
     Handle *function(void)                                                \

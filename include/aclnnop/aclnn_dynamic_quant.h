@@ -1,0 +1,21 @@
+/* For each row of u = x * smoothScales: scaleOut = max(abs(u)) / 127, and yOut = u / scaleOut. */
+#ifndef SOFTACL_ACLNN_DYNAMIC_QUANT_H
+#define SOFTACL_ACLNN_DYNAMIC_QUANT_H
+
+#include "../aclnn/aclnn_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+ACL_FUNC_VISIBILITY aclnnStatus aclnnDynamicQuantGetWorkspaceSize(
+    const aclTensor *x, const aclTensor *smoothScales, const aclTensor *yOut,
+    const aclTensor *scaleOut, uint64_t *workspaceSize, aclOpExecutor **executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnDynamicQuant(void *workspace, uint64_t workspaceSize,
+                                                  aclOpExecutor *executor, aclrtStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,7 @@
+/* Programs include this header without calling its operator, which softacl does not have. */
+#ifndef SOFTACL_ACLNN_EMBEDDING_H
+#define SOFTACL_ACLNN_EMBEDDING_H
+
+#include "../aclnn/aclnn_base.h"
+
+#endif

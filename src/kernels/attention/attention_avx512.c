@@ -1,0 +1,3 @@
+#include "kernels/attention/loops.h"
+
+const sa_attention_kernels sa_attention_avx512 = ATTENTION_KERNELS;

@@ -1,0 +1,3 @@
+#include "kernels/matmul/loops.h"
+
+const sa_matmul_kernels sa_matmul_neon = MATMUL_KERNELS;

@@ -1,0 +1,31 @@
+// Peer access. All devices share the host's memory, so each can reach the others'.
+#include "acl/acl_rt.h"
+#include "base/entry.h"
+#include "runtime/device.h"
+#include "runtime/queue/context.h"
+
+aclError aclrtDeviceCanAccessPeer(int32_t *canAccessPeer, int32_t deviceId, int32_t peerDeviceId)
+{
+    SA_ENTER();
+    SA_REQUIRE(canAccessPeer);
+    SA_TRY(sa_device_check("deviceId", deviceId));
+    SA_TRY(sa_device_check("peerDeviceId", peerDeviceId));
+    *canAccessPeer = 1;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags)
+{
+    SA_ENTER();
+    SA_TRY(sa_device_check("peerDeviceId", peerDeviceId));
+    if (flags != 0)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "flags is %u; it must be 0", flags);
+    return sa_context_require(NULL);
+}
+
+aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId)
+{
+    SA_ENTER();
+    SA_TRY(sa_device_check("peerDeviceId", peerDeviceId));
+    return sa_context_require(NULL);
+}
