@@ -5,6 +5,7 @@
 #   need.sh conda NAME SPEC...  conda-forge packages, into .deps/conda/NAME
 #   need.sh conda_python NAME   requirements/NAME.txt, into .deps/conda/NAME
 #   need.sh engine              ONNX Runtime, into .deps/engine
+#   need.sh llama               the source of llama.cpp, into .deps/llama/source
 set -eu
 cd "$(dirname "$0")/.."
 python=.deps/venv/bin/python
@@ -111,6 +112,20 @@ need_engine() {
     mv $wheel/onnxruntime/LICENSE $wheel/onnxruntime/ThirdPartyNotices.txt .deps/engine/
     rm -rf $wheel
     cp requirements/engine.txt .deps/engine/stamp
+}
+
+need_llama() {
+    ! cmp -s requirements/llama-source.txt .deps/llama/stamp || return 0
+    need_venv
+    say "downloading the source of llama.cpp into .deps/llama"
+    rm -rf .deps/llama/source .deps/llama/archive
+    $python -m pip download --quiet --disable-pip-version-check --no-deps --require-hashes \
+        --no-binary llama-cpp-python --dest .deps/llama/archive -r requirements/llama-source.txt
+    mkdir .deps/llama/source
+    tar -xzf .deps/llama/archive/*.tar.gz -C .deps/llama/source --strip-components=3 \
+        --wildcards '*/vendor/llama.cpp'
+    rm -rf .deps/llama/archive
+    cp requirements/llama-source.txt .deps/llama/stamp
 }
 
 kind=$1

@@ -151,8 +151,25 @@ class Scalar:
         self.handle = ffi.gc(handle, lib.aclDestroyScalar)
 
 
+class Integers:
+    def __init__(self, values):
+        handle = lib.aclCreateIntArray([int(n) for n in values], len(values))
+        self.handle = ffi.gc(handle, lib.aclDestroyIntArray)
+
+
+class Tensors(list):
+    """An aclTensorList. It takes over its members' handles, since it destroys them."""
+
+    def __init__(self, members):
+        super().__init__(members)
+        for member in self:
+            ffi.gc(member.handle, None)
+        handle = lib.aclCreateTensorList([member.handle for member in self], len(self))
+        self.handle = ffi.gc(handle, lib.aclDestroyTensorList)
+
+
 def to_c(argument):
-    if isinstance(argument, Tensor | Scalar):
+    if isinstance(argument, Tensor | Scalar | Integers | Tensors):
         return argument.handle
     if isinstance(argument, np.dtype):
         return TYPES[argument]

@@ -4,7 +4,6 @@ import os
 import shlex
 
 import numpy as np
-import onnx
 import pytest
 from acl import ffi, lib
 from models import (
@@ -20,6 +19,8 @@ from models import (
     run_atc,
     tensor,
 )
+
+import onnx
 
 X = np.float32([[-1.5, 2.75], [100.25, -4]])
 BIAS = np.float32([1, 2])

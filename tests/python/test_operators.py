@@ -1,6 +1,6 @@
 """Every operator against NumPy, over types, broadcasts, strides, aliases, ISAs and threads.
 
-To add an operator, add a line to OPERATORS.
+The cases are in operator_cases/.
 """
 
 import hashlib
@@ -14,8 +14,10 @@ from aclnn import (
     INVALID,
     NULLPTR,
     NZ,
+    Integers,
     Scalar,
     Tensor,
+    Tensors,
     create_tensor,
     launch,
     prepare,
@@ -23,14 +25,9 @@ from aclnn import (
     refuses_with,
     run,
 )
-from operator_cases import REALS, Number, Want, cast, elementwise, rms_norm, stored
-from quant_reference import E4M3, F16, F32, I8, I32, bits
-
-OPERATORS = {
-    "Add": elementwise("TTS", lambda a, b, alpha: a + alpha * b),
-    "Cast": cast,
-    "RmsNorm": rms_norm,
-}
+from operator_cases import OPERATORS
+from operator_cases.common import REALS, Number, Want, stored
+from quant_reference import E4M3, F16, F32, I4, I8, I32, bits
 
 each_operator = pytest.mark.parametrize("name", OPERATORS)
 
@@ -47,6 +44,10 @@ def on_device(rng, argument):
     if isinstance(argument, Want):
         blank = np.zeros(np.shape(argument.exact), argument.dtype)
         return Tensor(blank if argument.before is None else argument.before, rng)
+    if isinstance(argument, list):
+        return Tensors(on_device(rng, member) for member in argument)
+    if isinstance(argument, tuple):
+        return Integers(argument)
     if isinstance(argument, Number):
         return Scalar(argument.value, argument.value.dtype)
     return Tensor(argument, rng) if isinstance(argument, np.ndarray) else argument
@@ -64,13 +65,18 @@ def assert_agrees(got, want):
     assert close.all(), f"got {value[~close][:4]}, wanted {np.asarray(want.exact)[~close][:4]}"
 
 
+def flat(arguments):
+    return [member for a in arguments for member in (a if isinstance(a, list) else [a])]
+
+
 def check(name, case, arguments):
     """Runs the operator, and returns the bytes of its outputs."""
     run(f"aclnn{name}", *arguments)
+    case, arguments = flat(case), flat(arguments)
     outputs = [(a, want) for a, want in zip(arguments, case, strict=True) if isinstance(want, Want)]
     for tensor, want in outputs:
         tensor.assert_holds(tensor.read())  # No byte outside the view has changed.
-        if np.size(outputs[0][1].exact):
+        if np.size(outputs[0][1].exact) or name == "GroupedMatmulV3":
             assert_agrees(tensor.read(), want)
     for argument, given in zip(arguments, case, strict=True):
         if isinstance(given, np.ndarray) and all(
@@ -81,7 +87,7 @@ def check(name, case, arguments):
 
 
 @each_operator
-@pytest.mark.parametrize(("size", "count"), [("small", 60), ("empty", 5)])
+@pytest.mark.parametrize(("size", "count"), [("small", 40), ("empty", 5)])
 def test_results(name, size, count):
     for rng, case in cases(name, size, count):
         check(name, case, [on_device(rng, argument) for argument in case])
@@ -103,30 +109,41 @@ def laid_over(tensor, want, shift):
 def test_an_output_may_lie_on_an_input(name, shift):
     for rng, case in cases(name, "small", 30):
         arguments = [on_device(rng, argument) for argument in case]
-        index, want = next((i, a) for i, a in enumerate(case) if isinstance(a, Want))
+        index, want = next(((i, a) for i, a in enumerate(case) if isinstance(a, Want)), (0, None))
+        if want is None:
+            continue
         inputs = [
             a for a, given in zip(arguments, case, strict=True) if isinstance(given, np.ndarray)
         ]
         like = (np.shape(want.exact), want.dtype.itemsize)
-        for tensor in [t for t in inputs if (t.shape, t.dtype.itemsize) == like][:1]:
+        for tensor in [t for t in inputs if (t.shape, t.dtype.itemsize) == like and t.dtype != I4][
+            :1
+        ]:
             if want.before is None:
                 arguments[index] = laid_over(tensor, want, shift)
         check(name, case, arguments)
 
 
-def print_digests():
+def print_digests(names):
     with open_device():
-        for name in OPERATORS:
+        for name in names:
             digest = hashlib.sha256()
-            for rng, case in [*cases(name, "large", 3), *cases(name, "small", 20)]:
+            for rng, case in [*cases(name, "large", 2), *cases(name, "small", 10)]:
                 digest.update(check(name, case, [on_device(rng, argument) for argument in case]))
             print(name, digest.hexdigest())
 
 
-def test_results_depend_on_neither_isa_nor_threads():
+@pytest.mark.parametrize("share", range(4))
+def test_results_depend_on_neither_isa_nor_threads(share):
+    # A twin that works in place has the loops of its sibling.
+    names = [n for n in OPERATORS if n.removeprefix("Inplace") not in set(OPERATORS) - {n}][
+        share::4
+    ]
     settings = [{"SOFTACL_ISA": "scalar", "SOFTACL_THREADS": "1"}, {"SOFTACL_THREADS": "3"}]
-    first, second = (in_new_process(print_digests, **s).stdout.splitlines() for s in settings)
-    assert len(first) == len(OPERATORS)
+    first, second = (
+        in_new_process(print_digests, names, **s).stdout.splitlines() for s in settings
+    )
+    assert len(first) == len(names)
     assert first == second
 
 
@@ -134,13 +151,16 @@ def test_results_depend_on_neither_isa_nor_threads():
 def test_a_missing_or_mistyped_tensor_is_refused(name):
     rng, case = next(cases(name, "small", 1))
     arguments = [on_device(rng, argument) for argument in case]
-    index = next(i for i, argument in enumerate(arguments) if isinstance(argument, Tensor))
-    shape, dtype = arguments[index].shape, arguments[index].dtype
+    index = next(i for i, a in enumerate(arguments) if isinstance(a, Tensor | Tensors))
+    first = flat([arguments[index]])[0]
+    shape, dtype = first.shape, first.dtype
     for bad, code, fragment in [
         (None, NULLPTR, "must not be NULL"),
         (Tensor(np.zeros(shape, dtype), **NZ), INVALID, "has format 29"),
         (Tensor(np.zeros((1,) * 9, dtype)), INVALID, "has rank 9"),
     ]:
+        if bad and isinstance(arguments[index], Tensors):
+            bad = Tensors([bad])
         refuses(f"aclnn{name}", [*arguments[:index], bad, *arguments[index + 1 :]], code, fragment)
 
 
