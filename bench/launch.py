@@ -36,7 +36,8 @@ def environment(part: Part, python: Path) -> dict[str, str]:
         "SOFTACL_RUN_MODE": "device",  # Lets the peers use softacl's own buffers.
         "SOFTACL_THREADS": str(part.threads),
         "OMP_NUM_THREADS": str(part.threads),
-        "OPENBLAS_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": str(part.threads),
+        "OPENBLAS_THREAD_TIMEOUT": "20",  # They then spin for 2 ** 20 cycles.
         # PyTorch's threads spin between its calls, but not into the next candidate's turn.
         "KMP_BLOCKTIME": "1",
         "TORCHINDUCTOR_COMPILE_THREADS": "1",

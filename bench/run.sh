@@ -27,12 +27,18 @@ need_classifier() {
     $python examples/prepare.py .deps/demo build/demo
 }
 
+need_llama() {
+    $need python llama && $python examples/llama/convert.py .deps/llama F16 Q8_0 &&
+        examples/llama/build.sh build/dev 910B llama >&2
+}
+
 $need python test bench charts
 measurer=$python
 if ! given --no-peers && ! given --help && ! given -h; then
     $need debian clang libyuv-dev libopencv-imgproc-dev
     if ! given --tiny; then
         need_classifier
+        need_llama || echo "softacl: going on without llama.cpp" >&2
         need_conda_peers && measurer=$conda/bin/python || echo "softacl: going on without PyTorch" >&2
     fi
 fi

@@ -2,13 +2,26 @@
 
 from collections.abc import Iterator
 
-from bench.cases import classifier, dequant, image, jpeg, python, scatter
+from bench.cases import (
+    attention,
+    classifier,
+    dequant,
+    image,
+    jpeg,
+    language_model,
+    operators,
+    python,
+    scatter,
+)
 from bench.device import Device
 from bench.trial import Trial
 
 GROUPS = (
     scatter.trials,
     dequant.trials,
+    attention.trials,
+    operators.trials,
+    language_model.trials,
     python.trials,
     image.trials,
     jpeg.trials,

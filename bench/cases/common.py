@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from bench import native
+from bench.device import Device
 from bench.options import AVX2, ONE_THREAD, Options
 from bench.single_thread import on_one_thread
 from bench.trial import Candidate, Comparison, Entry, Side, Trial
@@ -14,6 +15,10 @@ from bench.trial import Candidate, Comparison, Entry, Side, Trial
 # What "costs the same" and "costs what the bound says" allow for noise.
 GROWTH_ALLOWANCE = 1.1
 CLIFF_ALLOWANCE = 1.5
+
+
+def by_isa(device: Device, avx512: float, other: float) -> float:
+    return avx512 if device.isa == "avx512" else other
 
 
 def bounds(
@@ -76,9 +81,8 @@ def add_row(trial: Trial, row: Row, options: Options) -> None:
             trial.comparisons.append(cell(column, peer, row.ours, None, at_least, needs_peer=True))
         return
     if every_peer := tuple(name for peer, _ in row.peers.values() for name in peer):
-        ahead = 1.0 if part == AVX2 else None
         trial.comparisons.append(
-            cell("Best peer ÷ ours", every_peer, row.ours, None, ahead, needs_peer=True)
+            cell("Best peer ÷ ours", every_peer, row.ours, None, 1.0, needs_peer=True)
         )
     if part.threads > 1:
         (entry,) = row.ours

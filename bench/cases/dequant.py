@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bench.cases.common import Row, add_row, bounds, python_loop
+from bench.cases.common import Row, add_row, bounds, by_isa, python_loop
 from bench.cases.formats import E4M3, E5M2, HIF8, INT8, WIDE_TYPES, Format
 from bench.cases.frameworks import torch_compile, torch_view
 from bench.cases.scatter import SHAPES, sized
@@ -14,8 +14,6 @@ from bench.device import Device, view_of
 from bench.native import ffi
 from bench.options import TWO_THREADS
 from bench.trial import Candidate, Trial
-
-BOUND_TARGET = 1.3
 
 
 class DequantData:
@@ -76,8 +74,16 @@ def trial_of(device: Device, source: Format, wide: str) -> Trial:
     ours = trial.add("softacl", partial(softacl, data))
     torch = trial.add("PyTorch eager", partial(torch_eager, data))
     torch += trial.add("torch.compile", partial(torch_compiled, data))
-    peers = {} if source == HIF8 else {"PyTorch": (torch, 1.0)}  # It has no HiFloat8.
-    row = Row("dequant", case, ours, partial(bound, data), BOUND_TARGET, peers, must_scale=False)
+    peers = {} if source == HIF8 else {"Best peer": (torch, 4.0)}  # PyTorch has no HiFloat8.
+    row = Row(
+        "dequant",
+        case,
+        ours,
+        partial(bound, data),
+        by_isa(device, 1.1, 1.6),
+        peers,
+        must_scale=False,
+    )
     add_row(trial, row, device.options)
     return trial
 

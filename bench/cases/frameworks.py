@@ -56,7 +56,8 @@ def onnx_model(
 
     initializers = [numpy_helper.from_array(array, name) for name, array in constants.items()]
     graph = helper.make_graph(nodes, "bench", declare(inputs), declare(outputs), initializers)
-    model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
+    opsets = [helper.make_opsetid(d, 1 if d else 21) for d in {node.domain for node in nodes}]
+    model = helper.make_model(graph, ir_version=10, opset_imports=opsets)
     return bytes(model.SerializeToString())
 
 
@@ -91,4 +92,5 @@ def ort_call(
     ):
         for declared, array in zip(names, arrays, strict=True):
             bind(declared.name, "cpu", 0, onnx_type(array), array.shape, array.ctypes.data)
+    binding.arrays = inputs, outputs  # It holds only their addresses.
     return lambda: session.run_with_iobinding(binding)

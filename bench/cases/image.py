@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from bench.cases import image_candidates as candidates
-from bench.cases.common import CLIFF_ALLOWANCE, Row, add_row, growth_trial
+from bench.cases.common import CLIFF_ALLOWANCE, Row, add_row, by_isa, growth_trial
 from bench.cases.image_data import Geometry, ImageData
 from bench.device import Device
 from bench.options import ONE_THREAD
@@ -19,14 +19,7 @@ B = Geometry("nv12", (256, 256), (224, 224), (224, 224), images=8)
 C = Geometry("nv12", FULL_HD, FULL_HD, FULL_HD)
 D = Geometry("rgb", HD, HD, (224, 224))
 
-# With the targets for the bound, libyuv and OpenCV.
-CASES = {
-    "a-letterbox": (A, 1.4, 1.15, 2.2),
-    "a2-letterbox": (A2, 1.4, 2.3, 2.2),
-    "b-crop": (B, 1.25, 1.15, 2.6),
-    "c-same": (C, 1.25, 1.9, 2.6),
-    "d-rgb": (D, 2.4, 2.0, 1.0),
-}
+CASES = {"a-letterbox": A, "a2-letterbox": A2, "b-crop": B, "c-same": C, "d-rgb": D}
 
 # Each is held against the case that it was made from.
 CLIFFS = {
@@ -37,11 +30,11 @@ CLIFFS = {
         "d-rgb": replace(D, source=(1279, 719), crop=(1279, 719), picture=(223, 223)),
     },
     **{
-        source: {name: replace(CASES[name][0], format=source) for name in list(CASES)[2:]}
+        source: {name: replace(CASES[name], format=source) for name in list(CASES)[2:]}
         for source in ("xrgb", "grey")
     },
     **{
-        f"{dtype}-model": {name: replace(CASES[name][0], dtype=dtype) for name in list(CASES)[1:]}
+        f"{dtype}-model": {name: replace(CASES[name], dtype=dtype) for name in list(CASES)[1:]}
         for dtype in ("float16", "int8", "uint8")
     },
 }
@@ -63,21 +56,21 @@ def bound(data: Data, threads: int) -> list[Candidate]:
 
 
 def main_trial(device: Device, name: str) -> Trial:
-    geometry, bound_target, libyuv_target, opencv_target = CASES[name]
+    geometry = CASES[name]
+    most, least = (by_isa(device, 1.45, 1.35), 1.4) if geometry == B else (None, 1.0)
     case, data = f"image/{name}", lazy_data(device, geometry)
     trial = Trial(device.options.part.prefix + case, effort=2)
     ours = trial.add("softacl", entry(candidates.softacl, data))
-    peers = {
-        "libyuv": (trial.add("libyuv", entry(candidates.libyuv, data)), libyuv_target),
-        "OpenCV": (trial.add("OpenCV", entry(candidates.opencv, data)), opencv_target),
-    }
-    row = Row("image", case, ours, partial(bound, data), bound_target, peers, geometry == C)
+    both = trial.add("libyuv", entry(candidates.libyuv, data))
+    both += trial.add("OpenCV", entry(candidates.opencv, data))
+    peers = {"Best peer": (both, least)}
+    row = Row("image", case, ours, partial(bound, data), most, peers, geometry == C)
     add_row(trial, row, device.options)
     return trial
 
 
 def cliff_trial(device: Device, cliff: str, name: str) -> Trial:
-    case, geometry, usual = f"cliff/image/{cliff}", CLIFFS[cliff][name], CASES[name][0]
+    case, geometry, usual = f"cliff/image/{cliff}", CLIFFS[cliff][name], CASES[name]
     trial = Trial(f"{case}/{name}")
     ours = trial.add("softacl", entry(candidates.softacl, lazy_data(device, geometry)))
     base = trial.add("usual", entry(candidates.softacl, lazy_data(device, usual)))

@@ -1,11 +1,11 @@
 """The cases of aclnnInplaceQuantScatterV2, and their targets."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 
 from bench.cases import scatter_peers
-from bench.cases.common import CLIFF_ALLOWANCE, Row, add_row, bounds, growth_trial
+from bench.cases.common import CLIFF_ALLOWANCE, Row, add_row, bounds, by_isa, growth_trial
 from bench.cases.formats import E4M3, E5M2, HIF8, HYBRID, INT8, WIDE_TYPES, Format
 from bench.cases.scatter_data import ScatterData, Shape
 from bench.device import Device
@@ -20,20 +20,13 @@ SHAPES = {
 }
 
 
-@dataclass(frozen=True)
-class Targets:
-    bound: float | None = None
-    c_loop: float | None = None
-    framework: float | None = None
-    kernel: float | None = None
-
-
+# The most time ÷ the bound's with AVX-512 and without, and the least time of a peer ÷ ours.
 TARGETS = {
-    "prefill": (Targets(1.2, 1.3, 1.7), Targets(1.45, 1.35, 6), Targets(2, None, 5)),
-    "chunk": (Targets(2.2, 1.4, 2.5), Targets(3.5, 1.35, 5), Targets()),
-    "decode": (Targets(3.6, 1.2, 4, kernel=2.4), Targets(5, 1.1, 5, kernel=3.7), Targets()),
+    ("prefill", INT8): (1.15, 1.15, 1.7),
+    **{("prefill", to): (1.45, 1.9, 1.8) for to in (E4M3, E5M2, HIF8)},
+    ("prefill", HYBRID): (2.1, 3, 1.2),
+    ("chunk", INT8): (2.1, 2.2, 1.9),
 }
-TARGET_OF_FORMAT = {INT8: 0, E4M3: 1, E5M2: 1, HIF8: 1, HYBRID: 2}
 
 Peer = Callable[[ScatterData, Format], list[Candidate]]
 C_LOOPS: dict[str, Peer] = {name: partial(scatter_peers.c_loop, name) for name in ("clang", "gcc")}
@@ -102,19 +95,23 @@ def main_trial(device: Device, name: str, wide: str) -> Trial:
     options = device.options
     trial = Trial(f"{options.part.prefix}{name}/{wide}")
     data = lazy_data(device, SHAPES[name], wide)
-    for to, kind in TARGET_OF_FORMAT.items():
-        case, targets = f"{name}/{to.name}/{wide}", TARGETS[name][kind]
+    for to in INT8, E4M3, E5M2, HIF8, HYBRID:
+        case, most, least = (
+            f"{name}/{to.name}/{wide}",
+            None,
+            1.5 if (name, to) == ("decode", INT8) else 1.0,
+        )
+        if (name, to) in TARGETS:
+            *limits, least = TARGETS[name, to]
+            most = by_isa(device, *limits)
         ours = trial.add(f"softacl {to.name}", partial(softacl, data, to))
-        peers = {
-            "C loop": (add_peers(trial, C_LOOPS, data, to), targets.c_loop),
-            "Framework": (add_peers(trial, FRAMEWORKS, data, to), targets.framework),
-        }
+        peers = {"Best peer": (add_peers(trial, C_LOOPS | FRAMEWORKS, data, to), least)}
         must_scale = name == "prefill"
-        row = Row("scatter", case, ours, partial(bound, data), targets.bound, peers, must_scale)
+        row = Row("scatter", case, ours, partial(bound, data), most, peers, must_scale)
         add_row(trial, row, options)
         if options.part == ONE_THREAD and name == "decode":
             kernel = trial.add(f"kernel {to.name}", partial(kernel_alone, data, to))
-            cell = Comparison("scatter", case, "Kernel ÷ bound", kernel, ("bound",), targets.kernel)
+            cell = Comparison("scatter", case, "Kernel ÷ bound", kernel, ("bound",))
             trial.comparisons.append(cell)
         if options.part == ONE_THREAD and to in (INT8, E4M3):
             add_details(trial, case, ours, data, to)

@@ -34,6 +34,23 @@ typedef struct dequant_work {
     void *stream;
 } dequant_work;
 
+typedef enum operator_name { ADD, CAST, SILU, SOFTMAX, RMS_NORM, MM } operator_name;
+
+// `other` and `statistics` have no data where the operator lacks them.
+typedef struct operator_work {
+    operator_name name;
+    view self, other, out, statistics;
+    void *stream;
+} operator_work;
+
+// In the layout BNSD. Views that are left out have no data.
+typedef struct attention_work {
+    view query, keys, values, key_scales, value_scales, block_table, causal_mask, out;
+    int64_t length; // Of every sequence.
+    int64_t scale_mode;
+    void *stream;
+} attention_work;
+
 typedef struct rectangle {
     int left, top, width, height;
 } rectangle;
@@ -72,12 +89,15 @@ typedef struct jpeg_work {
 // Each timing loop returns the seconds that the batch took, or a negative number if a call failed.
 double time_softacl_scatter(const scatter_work *work, batch run);
 double time_softacl_dequant(const dequant_work *work, batch run);
+double time_softacl_operator(const operator_work *work, batch run);
+double time_softacl_attention(const attention_work *work, batch run);
 double time_softacl_model(const model_work *work, batch run);
 double time_softacl_jpeg(const jpeg_work *work, batch run);
 double time_kernel_streaming(const scatter_work *work, batch run);
 double time_kernel_ordinary(const scatter_work *work, batch run);
 double time_scatter_bound(const scatter_work *work, batch run);
 double time_dequant_bound(const dequant_work *work, batch run);
+double time_attention_bound(const attention_work *work, batch run);
 double time_image_bound(const image_work *work, batch run);
 double time_c_loop(const scatter_work *work, batch run);
 double time_libyuv(const image_work *work, batch run);

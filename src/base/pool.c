@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdalign.h>
 #include <stdatomic.h>
 
 #include "base/arith.h"
@@ -11,18 +12,24 @@
 #include "base/resource.h"
 #include "base/settings.h"
 
-// Waking a thread costs the caller several microseconds, and the thread arrives tens later.
-enum { BYTES_PER_WORKER = 512 << 10 };
-// A helper's last item ends soon, and sleeping for it would cost more than it takes.
-enum { SPIN_NANOSECONDS = 50000 };
-// Between the tasks of a busy stream, a helper waits this long before it sleeps.
-enum { QUEUED_SPIN_NANOSECONDS = 200000 };
+// Waking a thread costs the caller several microseconds, and the thread arrives tens later. One
+// that is still spinning after the last job arrives within one.
+enum { BYTES_PER_SLEEPING_WORKER = 512 << 10, BYTES_PER_SPINNING_WORKER = 40 << 10 };
+// How long a thread waits for the next job, or for a helper's last item, before it sleeps.
+enum { SPIN_NANOSECONDS = 150000 };
+
+// Each thread starts on a share of its own, so that repeated work finds its data in that core's
+// caches. It then helps with the other shares.
+typedef struct share {
+    alignas(64) atomic_size_t next;
+    size_t end;
+} share;
 
 typedef struct batch {
     sa_pool_job *job;
     void *context;
-    size_t items;
-    atomic_size_t next_item;
+    share *shares;          // One for each worker.
+    atomic_bool handed_out; // Every item has been taken.
     unsigned workers;
     unsigned joined;     // Workers that have taken a number, the caller being number 0.
     atomic_uint helping; // Pool threads that are inside the batch now.
@@ -33,33 +40,45 @@ static struct {
     pthread_mutex_t lock; // Guards the fields below, and `joined`.
     pthread_cond_t offered;
     pthread_cond_t helper_left;
-    batch *open;        // The batches that threads may join.
-    atomic_uint offers; // Counts batches, so that a spinning thread needs no lock.
-    atomic_bool work_is_queued;
+    batch *open;                // The batches that threads may join.
+    atomic_uint offers;         // Counts batches, so that a spinning thread needs no lock.
+    _Atomic int64_t last_asked; // When there last was work that spinning threads could share.
     pthread_t threads[SA_MAX_THREADS];
     unsigned thread_count;
     bool stopping; // The threads are being joined, and no batch may open.
-} pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
+} pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
           .offered = PTHREAD_COND_INITIALIZER,
           .helper_left = PTHREAD_COND_INITIALIZER};
 
 unsigned sa_pool_workers_for(size_t bytes)
 {
-    return (unsigned)sa_min(sa_max(bytes / BYTES_PER_WORKER, 1), sa_settings_get()->threads);
+    const size_t threads = sa_settings_get()->threads;
+    if (threads == 1 || bytes / BYTES_PER_SPINNING_WORKER < 2)
+        return 1;
+    // Jobs in quick succession keep the threads spinning, once one of them has woken them.
+    const int64_t now = sa_clock_now();
+    const bool in_succession = now - atomic_exchange(&pool.last_asked, now) < SPIN_NANOSECONDS;
+    const size_t least = in_succession ? BYTES_PER_SPINNING_WORKER : BYTES_PER_SLEEPING_WORKER;
+    return (unsigned)sa_min(sa_max(bytes / least, 1), threads);
 }
 
-static void work_on(batch *work, unsigned worker)
+static void work_on(batch *work, unsigned worker, unsigned first_share)
 {
     sa_fpenv before = sa_fpenv_push();
-    for (size_t item; (item = atomic_fetch_add(&work->next_item, 1)) < work->items;)
-        work->job(work->context, item, worker);
+    for (unsigned i = 0; i < work->workers; i++) {
+        share *part = &work->shares[(first_share + i) % work->workers];
+        for (size_t item;
+             part->next < part->end && (item = atomic_fetch_add(&part->next, 1)) < part->end;)
+            work->job(work->context, item, worker);
+    }
+    atomic_store_explicit(&work->handed_out, true, memory_order_relaxed);
     sa_fpenv_pop(before);
 }
 
 static batch *batch_that_wants_help(void)
 {
     batch *work = pool.open;
-    while (work && (work->joined == work->workers || atomic_load(&work->next_item) >= work->items))
+    while (work && (work->joined == work->workers || work->handed_out))
         work = work->next;
     return work;
 }
@@ -69,20 +88,15 @@ static void wait_for_offer(void)
 {
     unsigned seen = pool.offers;
     pthread_mutex_unlock(&pool.lock);
-    int64_t spin_until = sa_clock_now() + QUEUED_SPIN_NANOSECONDS;
-    while (pool.work_is_queued && pool.offers == seen && sa_clock_now() < spin_until)
+    int64_t spin_until = sa_clock_now() + SPIN_NANOSECONDS;
+    while (pool.offers == seen && sa_clock_now() < spin_until)
         sched_yield();
     pthread_mutex_lock(&pool.lock);
     if (pool.offers == seen && !pool.stopping)
         pthread_cond_wait(&pool.offered, &pool.lock);
 }
 
-void sa_pool_expect_work(bool queued)
-{
-    atomic_store_explicit(&pool.work_is_queued, queued, memory_order_relaxed);
-}
-
-static void *serve(void *unused)
+static void *serve(void *number)
 {
     pthread_mutex_lock(&pool.lock);
     while (!pool.stopping) {
@@ -95,14 +109,14 @@ static void *serve(void *unused)
         atomic_fetch_add(&work->helping, 1);
         pthread_mutex_unlock(&pool.lock);
 
-        work_on(work, worker);
+        work_on(work, worker, (unsigned)(uintptr_t)number);
 
         pthread_mutex_lock(&pool.lock);
         atomic_fetch_sub(&work->helping, 1); // The batch may be gone after this.
         pthread_cond_broadcast(&pool.helper_left);
     }
     pthread_mutex_unlock(&pool.lock);
-    return unused;
+    return NULL;
 }
 
 static bool offer(batch *work)
@@ -114,7 +128,8 @@ static bool offer(batch *work)
         pool.open = work;
         pool.offers++;
         while (pool.thread_count + 1 < work->workers &&
-               sa_thread_start(&pool.threads[pool.thread_count], "softacl-pool", serve, NULL))
+               sa_thread_start(&pool.threads[pool.thread_count], "softacl-pool", serve,
+                               (void *)(uintptr_t)(pool.thread_count + 1)))
             pool.thread_count++;
     }
     pthread_mutex_unlock(&pool.lock);
@@ -140,15 +155,19 @@ static void withdraw(batch *work)
 
 void sa_pool_run(unsigned workers, size_t items, sa_pool_job *job, void *context)
 {
-    batch work = {.job = job,
-                  .context = context,
-                  .items = items,
-                  .workers = (unsigned)sa_min(workers, items),
-                  .joined = 1};
+    share shares[SA_MAX_THREADS];
+    batch work = {job, context, shares,
+                  .workers = (unsigned)sa_min(sa_min(workers, items), SA_MAX_THREADS), .joined = 1};
+    for (size_t i = 0, first = 0; i < work.workers; first = shares[i++].end) {
+        atomic_init(&shares[i].next, first);
+        shares[i].end = first + (items - first) / (work.workers - i);
+    }
     bool shared = work.workers > 1 && offer(&work);
-    work_on(&work, 0);
-    if (shared)
-        withdraw(&work);
+    work_on(&work, 0, 0);
+    if (!shared)
+        return;
+    withdraw(&work);
+    atomic_store_explicit(&pool.last_asked, sa_clock_now(), memory_order_relaxed);
 }
 
 void sa_pool_stop(void)

@@ -1,5 +1,5 @@
-// The thread pool. It takes several jobs at once, and each caller works too. Its threads sleep when
-// idle.
+// The thread pool. It takes several jobs at once, and each caller works too. Its threads spin
+// briefly after a job, and then sleep.
 #pragma once
 
 #include <stdbool.h>
@@ -14,13 +14,10 @@ typedef void sa_pool_job(void *context, size_t item, unsigned worker);
 unsigned sa_pool_workers_for(size_t bytes);
 
 // Calls `job` once for each item below `items`, on at most `workers` threads, and returns when
-// all are done. Items are handed out in order, so make several for each worker. If the pool's
-// threads are busy, or it cannot start a thread, the caller does the work alone. Jobs run with the
-// default floating-point control word.
+// all are done. Threads that finish early take over items, so make several for each worker. If the
+// pool's threads are busy, or it cannot start a thread, the caller does the work alone. Jobs run
+// with the default floating-point control word.
 void sa_pool_run(unsigned workers, size_t items, sa_pool_job *job, void *context);
-
-// Says whether any stream has tasks queued. While one has, threads spin briefly between jobs.
-void sa_pool_expect_work(bool queued);
 
 // Ends the threads, once they have done their items. The next job starts new ones.
 void sa_pool_stop(void);

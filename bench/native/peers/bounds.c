@@ -101,6 +101,27 @@ double time_dequant_bound(const dequant_work *work, batch run)
     return repeat(dequant_step, work, run);
 }
 
+// Here STREAM says whether the caches are read in one stream each, or in four.
+static bool attention_step(const void *context, turn part)
+{
+    enum { STREAMS = STREAM ? 4 : 1 };
+    const attention_work *work = context;
+    const uint8_t *keys = work->keys.data, *values = work->values.data;
+    const int64_t lines = work->keys.shape[0] * work->keys.strides[0] / LINE / STREAMS;
+    const range own = share_of(lines, part);
+    vector mixed = {0};
+    for (int64_t line = own.begin; line < own.end; line++)
+        for (int64_t at = line; at < STREAMS * lines; at += lines)
+            mixed ^= load_line(keys + at * LINE) ^ load_line(values + at * LINE);
+    memcpy(work->out.data, &mixed, sizeof mixed);
+    return true;
+}
+
+double time_attention_bound(const attention_work *work, batch run)
+{
+    return repeat(attention_step, work, run);
+}
+
 static vector load_row(const uint8_t *from, int64_t bytes)
 {
     vector mixed = {0};

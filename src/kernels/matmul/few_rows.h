@@ -1,53 +1,87 @@
-// The matrix kernel for a few rows, as in decoding. It uses each weight straight from memory.
+// The matrix kernel for a few rows, as in decoding. It uses each weight straight from memory, and
+// keeps the 16 sums of a product in the lanes of vectors.
+//
+// The sums are independent, so an ISA with narrower vectors may make them in parts, one pass for
+// each. A packed row of x holds all the elements of part 0, then those of part 1, and so on.
 #pragma once
 
 #include "kernels/matmul/tile.h"
 
-// A tile's operands, from some step on.
+enum { COLUMNS = 4 };
+
+// The floats from one part of a packed row to the next.
+static inline size_t part_pitch(size_t length)
+{
+    return length / PARTS;
+}
+
+static void pack_one_of_few(const sa_packed_rows *x, size_t index, const float *row)
+{
+    float *packed = x->data + index * sa_matmul_pitch(x->length);
+    for (size_t at = 0; at < x->length; at += SUMS)
+        SA_UNROLLED (part, PARTS)
+            store(packed + part * part_pitch(x->length) + at / PARTS,
+                  load(row + at + part * LANES));
+}
+
+SA_INLINE void store_totals(float *out, const partial_sums sums[COLUMNS])
+{
+    typedef int32_t mask __attribute__((vector_size(16)));
+    const quad totals = totals_of(sums), nan = {NAN, NAN, NAN, NAN};
+    const mask is_number = totals == totals; // NOLINT(misc-redundant-expression)
+    const mask bits = (is_number & (mask)totals) | (~is_number & (mask)nan);
+    memcpy(out, &bits, sizeof bits);
+}
+
 typedef struct direct_tile {
     const float *x;
     size_t x_pitch, part_pitch;
     const uint8_t *weights[COLUMNS];
     const float *scales[COLUMNS];
-    const uint8_t *prefetch;
-    size_t stride;
+    size_t ahead; // From a weight to the one that is prefetched with it. It may wrap.
 } direct_tile;
 
-// Each step fetches as many bytes as it reads, from the four rows in turn.
-SA_INLINE void prefetch_step(weight_format format, const direct_tile *tile, size_t step)
+// Fetches as many bytes of a row as a step reads, which may be less than a line.
+SA_INLINE void prefetch_step(weight_format format, const direct_tile *tile, size_t column,
+                             size_t step)
 {
-    const size_t bytes = sa_dtype_bytes(format.type, COLUMNS * STEP);
-    SA_UNROLLED (line, bytes / CACHE_LINE)
-        prefetch_at(tile->prefetch,
-                    step % COLUMNS * tile->stride + step / COLUMNS * bytes + line * CACHE_LINE);
+    const size_t bytes = sa_dtype_bytes(format.type, STEP);
+    SA_UNROLLED (line, sa_div_up(bytes, CACHE_LINE))
+        prefetch_at(tile->weights[column], tile->ahead + step * bytes + line * CACHE_LINE);
 }
 
-// Adds to the sums of `columns` columns from `first`, in `parts` parts from `first_part`.
+// Makes the sums of `columns` columns from `first`, in `parts` parts from `first_part`.
 SA_INLINE void direct_pass(weight_format format, size_t rows, size_t first, size_t columns,
                            size_t first_part, size_t parts, const direct_tile *tile, size_t steps,
                            partial_sums sums[][COLUMNS])
 {
     floats acc[SA_MATMUL_FEW_ROWS][COLUMNS][PARTS];
     SA_UNROLLED (i, rows * columns * parts)
-        acc[i / parts / columns][i / parts % columns][i % parts] =
-            sums[i / parts / columns][first + i / parts % columns].part[first_part + i % parts];
-    for (size_t step = 0; step < steps; step++) {
-        if (first == 0 && first_part == 0)
-            prefetch_step(format, tile, step);
+        acc[i / parts / columns][i / parts % columns][i % parts] = splat(0);
+    const float *x = tile->x + first_part * tile->part_pitch;
+    size_t step = 0;
+    do {
+        SA_UNROLLED (column, columns)
+            if (first_part == 0)
+                prefetch_step(format, tile, first + column, step);
         SA_UNROLLED (i, STEP / SUMS * parts) {
-            const size_t part = first_part + i % parts, group = step * (STEP / SUMS) + i / parts;
-            const float *x = tile->x + part * tile->part_pitch + group * LANES;
+            const size_t part = i % parts, group = step * (STEP / SUMS) + i / parts;
+            floats w[COLUMNS];
             SA_UNROLLED (column, columns) {
-                floats w =
-                    widen(format.type, tile->weights[first + column], group * SUMS + part * LANES);
+                w[column] = widen(format.type, tile->weights[first + column],
+                                  group * SUMS + (first_part + part) * LANES);
                 if (format.scaled)
-                    w *= tile->scales[first + column][step];
-                SA_UNROLLED (row, rows)
-                    acc[row][column][i % parts] =
-                        fmadd(load(x + row * tile->x_pitch), w, acc[row][column][i % parts]);
+                    w[column] *= tile->scales[first + column][step];
+            }
+            SA_UNROLLED (row, rows) {
+                const floats value = in_register(
+                    load(x + row * tile->x_pitch + part * tile->part_pitch + group * LANES));
+                SA_UNROLLED (column, columns)
+                    acc[row][column][part] =
+                        in_register(fmadd(value, w[column], acc[row][column][part]));
             }
         }
-    }
+    } while (++step < steps);
     SA_UNROLLED (i, rows * columns * parts)
         sums[i / parts / columns][first + i / parts % columns].part[first_part + i % parts] =
             acc[i / parts / columns][i / parts % columns][i % parts];
@@ -64,28 +98,35 @@ SA_INLINE void direct_steps(weight_format format, size_t rows, const direct_tile
                     pass % (PARTS / parts) * parts, parts, tile, steps, sums);
 }
 
+// For one or two rows of x, memory sets the pace. A tile then takes one row from each quarter of
+// the weights, since a core reads four long streams half as fast again as it reads one.
 SA_INLINE void direct_tiles(weight_format format, size_t rows, float *out, size_t out_pitch,
                             const float *x, sa_weights weights, size_t length)
 {
-    direct_tile tile = {x, sa_matmul_pitch(length), part_pitch(length), .stride = weights.stride};
-    for (size_t first = 0; first < weights.count; first += COLUMNS) {
+    direct_tile tile = {x, sa_matmul_pitch(length), part_pitch(length),
+                        .ahead = (uintptr_t)weights.prefetch - (uintptr_t)weights.data};
+    const size_t tiles = sa_div_up(weights.count, COLUMNS), apart = rows <= 2 ? tiles : 1;
+    for (size_t index = 0; index < tiles; index++) {
+        const size_t first = rows <= 2 ? index : index * COLUMNS;
         SA_UNROLLED (column, COLUMNS) {
-            const size_t row = weight_row(&weights, first + column);
+            const size_t row = weight_row(&weights, first + column * apart);
             tile.weights[column] = weights.data + row * weights.stride;
             if (format.scaled)
                 tile.scales[column] = weights.scales + row * sa_matmul_steps(length);
         }
-        tile.prefetch = (const uint8_t *)((uintptr_t)weights.prefetch + first * weights.stride);
         partial_sums sums[SA_MATMUL_FEW_ROWS][COLUMNS];
-        SA_UNROLLED (i, rows * COLUMNS)
-            sums[i / COLUMNS][i % COLUMNS] = (partial_sums){0};
         direct_steps(format, rows, &tile, length / STEP, sums);
-        SA_UNROLLED (row, rows)
-            store_totals(out + row * out_pitch + first, sums[row]);
+        SA_UNROLLED (row, rows) {
+            float totals[COLUMNS];
+            store_totals(rows <= 2 ? totals : out + row * out_pitch + first, sums[row]);
+            if (rows > 2)
+                continue;
+            SA_UNROLLED (column, COLUMNS)
+                out[row * out_pitch + first + column * apart] = totals[column];
+        }
     }
 }
 
-// The length is a whole number of steps, and there are no offsets.
 SA_INLINE void multiply_few_rows(weight_format format, float *out, size_t out_pitch, const float *x,
                                  size_t rows, const sa_weights *weights, size_t length)
 {

@@ -4,25 +4,19 @@
 #include "kernels/matmul/few_rows.h"
 #include "kernels/matmul/many_rows.h"
 
-static void pack(float *packed, const float *row, size_t length)
+static void pack(const sa_packed_rows *x, size_t index, const float *row)
 {
-    const size_t pitch = part_pitch(length);
-    size_t at = 0;
-    for (; at + SUMS <= length; at += SUMS)
-        SA_UNROLLED (part, PARTS)
-            store(packed + part * pitch + at / PARTS, load(row + at + part * LANES));
-    for (; at < PARTS * pitch; at += LANES)
-        store(packed + at % SUMS / LANES * pitch + at / SUMS * LANES,
-              at < length ? load_part(row + at, sa_min(length - at, LANES)) : splat(0));
+    (x->direct ? pack_one_of_few : pack_one_of_many)(x, index, row);
 }
 
-static void multiply(float *out, size_t out_pitch, const float *packed, size_t rows,
-                     const sa_weights *weights, size_t length)
+static void multiply(float *out, size_t out_pitch, const sa_packed_rows *x,
+                     const sa_weights *weights, float *buffer)
 {
-    if (rows <= SA_MATMUL_FEW_ROWS && length % STEP == 0 && !weights->offsets)
-        EACH_FORMAT(weights, multiply_few_rows, out, out_pitch, packed, rows, weights, length);
+    if (x->direct)
+        EACH_FORMAT(weights, multiply_few_rows, out, out_pitch, x->data, x->count, weights,
+                    x->length);
     else
-        multiply_many_rows(out, out_pitch, packed, rows, weights, length);
+        multiply_many_rows(out, out_pitch, x, weights, buffer);
 }
 
 #define MATMUL_KERNELS \

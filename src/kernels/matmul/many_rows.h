@@ -1,136 +1,234 @@
-// The matrix kernel for many rows, as in a prompt. It widens four rows of weights into the
-// first-level cache, and streams the rows of x past them.
+// The matrix kernel for many rows, as in a prompt. Each of the 16 sums is a matrix product of its
+// own, over every 16th element, and is made by outer products: a lane belongs to a column. So the
+// sums are added as whole vectors, and never across lanes.
+//
+// Packed operands are ordered by that residue of the element's index first.
 #pragma once
 
 #include "kernels/matmul/tile.h"
 
-enum { TILE_ROWS = REGISTERS == 32 ? 6 : 3, BLOCK_STEPS = 32 };
+enum { TILE_ROWS = 6, VECTORS = REGISTERS / 8, WIDTH = VECTORS * LANES, LEVELS = 4 };
 
-// The four rows of weights, for some of the steps.
-typedef struct weight_block {
-    floats values[PARTS][BLOCK_STEPS * STEP / SUMS][COLUMNS];
-} weight_block;
-
-SA_INLINE void widen_step(weight_format format, weight_block *block, size_t column, size_t step,
-                          const uint8_t *from, const sa_weights *weights, size_t scale_index)
+// The elements that share a residue.
+static inline size_t depth_of(size_t length)
 {
-    const float scale = format.scaled ? weights->scales[scale_index] : 1;
-    const float offset = format.scaled && weights->offsets ? weights->offsets[scale_index] : 0;
-    SA_UNROLLED (i, STEP / LANES) {
-        floats w = widen(format.type, from, i * LANES);
-        block->values[i % PARTS][step * (STEP / SUMS) + i / PARTS][column] =
-            format.scaled ? (w + offset) * scale : w;
+    return sa_matmul_steps(length) * (STEP / SUMS);
+}
+
+// The extra element keeps the residues from falling into the same sets of the cache.
+static inline size_t residue_pitch(size_t length, size_t width)
+{
+    return (depth_of(length) + 1) * width;
+}
+
+static inline float *panel_row(float *panel, size_t pitch, size_t k)
+{
+    return panel + k % SUMS * pitch + k / SUMS * WIDTH;
+}
+
+// Writes element i of each of the four vectors, side by side, to `to + i * pitch`.
+SA_INLINE void store_transposed(float *to, size_t pitch, const floats in[4])
+{
+    const floats a = zip_low(in[0], in[2]), b = zip_low(in[1], in[3]);
+    const floats c = zip_high(in[0], in[2]), d = zip_high(in[1], in[3]);
+    const floats out[] = {zip_low(a, b), zip_high(a, b), zip_low(c, d), zip_high(c, d)};
+    SA_UNROLLED (i, LANES) {
+        const floats all = out[i % 4];
+        const size_t at = i / 4 * 4;
+        const quad part = {all[at], all[at + 1], all[at + 2], all[at + 3]};
+        memcpy(to + i * pitch, &part, sizeof part);
     }
 }
 
-SA_INLINE void widen_block(weight_format format, weight_block *restrict block,
-                           const sa_weights *weights, size_t first, size_t first_step, size_t steps,
-                           size_t length)
+static void pack_one_of_many(const sa_packed_rows *x, size_t index, const float *row)
 {
-    const size_t whole = sa_min(steps, length / STEP - first_step);
-    for (size_t column = 0; column < COLUMNS; column++) {
-        const size_t index = weight_row(weights, first + column);
-        const size_t scale_index = index * sa_matmul_steps(length) + first_step;
-        const uint8_t *row = weights->data + index * weights->stride;
+    const size_t length = x->length, depth = depth_of(length),
+                 pitch = residue_pitch(length, x->count);
+    float *packed = x->data + index * depth;
+    size_t k = 0;
+    for (; k + 4 * SUMS <= length; k += 4 * SUMS) {
+        SA_UNROLLED (part, PARTS) {
+            floats in[4];
+            SA_UNROLLED (i, 4)
+                in[i] = load(row + k + i * SUMS + part * LANES);
+            store_transposed(packed + part * LANES * pitch + k / SUMS, pitch, in);
+        }
+    }
+    for (; k < depth * SUMS; k++)
+        packed[k % SUMS * pitch + k / SUMS] = k < length ? row[k] : 0;
+}
+
+// Packs one step of four rows of weights. `scales_at` has the index of each row's scale.
+SA_INLINE void pack_step(weight_format format, float *to, size_t pitch, const sa_weights *weights,
+                         const uint8_t *const rows[4], size_t skipped, const size_t scales_at[4],
+                         size_t step)
+{
+    SA_UNROLLED (vector, STEP / LANES) {
+        floats in[4];
+        SA_UNROLLED (i, 4) {
+            in[i] = widen(format.type, rows[i] + skipped, vector * LANES);
+            if (format.scaled)
+                in[i] = (in[i] + (weights->offsets ? weights->offsets[scales_at[i] + step] : 0)) *
+                        weights->scales[scales_at[i] + step];
+        }
+        store_transposed(panel_row(to, pitch, vector * LANES), pitch, in);
+    }
+}
+
+SA_INLINE void pack_weights(weight_format format, float *restrict panel, sa_weights weights,
+                            size_t first, size_t length)
+{
+    const size_t pitch = residue_pitch(length, WIDTH), whole = length / STEP;
+    const size_t step_bytes = sa_dtype_bytes(format.type, STEP);
+    for (size_t column = 0; column < WIDTH; column += 4) {
+        const uint8_t *rows[4];
+        size_t scales_at[4];
+        SA_UNROLLED (i, 4) {
+            const size_t row = weight_row(&weights, first + column + i);
+            rows[i] = weights.data + row * weights.stride;
+            scales_at[i] = row * sa_matmul_steps(length);
+        }
         for (size_t step = 0; step < whole; step++)
-            widen_step(format, block, column, step,
-                       row + sa_dtype_bytes(format.type, (first_step + step) * STEP), weights,
-                       scale_index + step);
-        if (whole == steps)
+            pack_step(format, panel_row(panel, pitch, step * STEP) + column, pitch, &weights, rows,
+                      step * step_bytes, scales_at, step);
+        if (length % STEP == 0)
             continue;
-        padded_step padded;
-        pad_last_step(&padded, format.type, row, length);
-        widen_step(format, block, column, whole, padded.bytes, weights, scale_index + whole);
-        // A padding of 0 times an infinite scale would be a NaN.
-        for (size_t at = length % STEP; format.scaled && at < STEP; at++)
-            block
-                ->values[at % SUMS / LANES][whole * (STEP / SUMS) + at / SUMS][column][at % LANES] =
-                0;
+        uint8_t padded[4][STEP * sizeof(float)] = {0};
+        SA_UNROLLED (i, 4)
+            rows[i] = memcpy(padded[i], rows[i] + whole * step_bytes,
+                             sa_dtype_bytes(format.type, length % STEP));
+        pack_step(format, panel_row(panel, pitch, whole * STEP) + column, pitch, &weights, rows, 0,
+                  scales_at, whole);
     }
 }
 
-// Adds a block's products to the sums of a tile, or starts them.
-SA_INLINE void multiply_tile(size_t rows, partial_sums sums[][COLUMNS], bool resumes,
-                             const float *x, size_t length, const weight_block *block, size_t steps)
+SA_INLINE void pack_transposed(weight_format format, float *restrict panel, sa_weights weights,
+                               size_t first, size_t length)
 {
-    const size_t x_pitch = sa_matmul_pitch(length);
-#pragma GCC unroll 1
-    for (size_t part = 0; part < PARTS; part++, x += part_pitch(length)) {
-        floats acc[TILE_ROWS][COLUMNS];
-        SA_UNROLLED (i, rows * COLUMNS)
-            acc[i / COLUMNS][i % COLUMNS] =
-                resumes ? sums[i / COLUMNS][i % COLUMNS].part[part] : splat(0);
-#pragma GCC unroll 2
-        for (size_t group = 0; group < steps * (STEP / SUMS); group++) {
-            floats values[TILE_ROWS];
-            SA_UNROLLED (row, rows)
-                values[row] = load(x + row * x_pitch + group * LANES);
-            SA_UNROLLED (column, COLUMNS) {
-                const floats w = in_register(block->values[part][group][column]);
-                SA_UNROLLED (row, rows)
-                    acc[row][column] = fmadd(values[row], w, acc[row][column]);
+    enum { ROWS_AHEAD = 12 };
+    const size_t pitch = residue_pitch(length, WIDTH), size = sa_dtype_bytes(format.type, 1);
+    const size_t count = sa_min(weights.count - first, WIDTH);
+    uint8_t padded[WIDTH * sizeof(float)] = {0};
+    for (size_t k = 0; k < length; k++) {
+        const uint8_t *row = weights.data + k * weights.stride + first * size;
+        SA_UNROLLED (line, sa_div_up(WIDTH * size, CACHE_LINE))
+            prefetch_at(row, ROWS_AHEAD * weights.stride + line * CACHE_LINE);
+        if (count < WIDTH)
+            row = memcpy(padded, row, count * size);
+        SA_UNROLLED (i, VECTORS)
+            store(panel_row(panel, pitch, k) + i * LANES, widen(format.type, row, i * LANES));
+    }
+}
+
+static void pack_panel(float *panel, const sa_weights *weights, size_t first, size_t length)
+{
+    if (!weights->transposed)
+        EACH_FORMAT(weights, pack_weights, panel, *weights, first, length);
+    else if (weights->type == ACL_FLOAT)
+        pack_transposed((weight_format){ACL_FLOAT}, panel, *weights, first, length);
+    else if (weights->type == ACL_FLOAT16)
+        pack_transposed((weight_format){ACL_FLOAT16}, panel, *weights, first, length);
+    else
+        pack_transposed((weight_format){ACL_BF16}, panel, *weights, first, length);
+    // Padding times an infinite scale would be a NaN.
+    for (size_t k = length; k < depth_of(length) * SUMS; k++)
+        memset(panel_row(panel, residue_pitch(length, WIDTH), k), 0, WIDTH * sizeof(float));
+}
+
+// The sums are added pairwise, as a binary counter carries: a pass adds the sums that wait at the
+// lowest `carries` levels, and stores the result one level higher. The last level gets the totals.
+typedef struct residue_pass {
+    const float *x, *panel;
+    float *levels;
+    size_t depth, level_pitch, carries;
+} residue_pass;
+
+SA_INLINE void multiply_tile(size_t rows, const residue_pass *pass, size_t first_row)
+{
+    const float *x = pass->x + first_row * pass->depth;
+    floats acc[TILE_ROWS][VECTORS];
+    SA_UNROLLED (i, rows * VECTORS)
+        acc[i / VECTORS][i % VECTORS] = splat(0);
+    size_t k = 0;
+    do {
+        prefetch_at((const uint8_t *)x, (pass->depth + k) * TILE_ROWS * sizeof(float));
+        SA_UNROLLED (twice, STEP / SUMS) {
+            floats w[VECTORS];
+            SA_UNROLLED (i, VECTORS)
+                w[i] = in_register(load(pass->panel + (k + twice) * WIDTH + i * LANES));
+            SA_UNROLLED (row, rows) {
+                const floats value = splat(x[row * pass->depth + k + twice]);
+                SA_UNROLLED (i, VECTORS)
+                    acc[row][i] = in_register(fmadd(value, w[i], acc[row][i]));
             }
         }
-        SA_UNROLLED (i, rows * COLUMNS)
-            sums[i / COLUMNS][i % COLUMNS].part[part] = acc[i / COLUMNS][i % COLUMNS];
+    } while ((k += STEP / SUMS) < pass->depth);
+    float *sums = pass->levels + first_row * WIDTH;
+    for (size_t level = 0; level < pass->carries; level++, sums += pass->level_pitch)
+        SA_UNROLLED (i, rows * VECTORS)
+            acc[i / VECTORS][i % VECTORS] += load(sums + i * LANES);
+    SA_UNROLLED (i, rows * VECTORS)
+        store(sums + i * LANES, acc[i / VECTORS][i % VECTORS]);
+}
+
+SA_INLINE void multiply_residue(residue_pass pass, size_t rows)
+{
+    size_t row = 0;
+    for (; row + TILE_ROWS <= rows; row += TILE_ROWS)
+        multiply_tile(TILE_ROWS, &pass, row);
+    if (rows - row >= 4) {
+        multiply_tile(4, &pass, row);
+        row += 4;
+    }
+    if (rows - row >= 2) {
+        multiply_tile(2, &pass, row);
+        row += 2;
+    }
+    if (row < rows)
+        multiply_tile(1, &pass, row);
+}
+
+// Each pass fetches a sixteenth of the next panel's rows.
+static inline void prefetch_rows(const sa_weights *weights, size_t first, size_t pass,
+                                 size_t length)
+{
+    const size_t bytes = weights->transposed ? 0 : sa_dtype_bytes(weights->type, length);
+    for (size_t row = pass * WIDTH / SUMS; row < (pass + 1) * WIDTH / SUMS; row++)
+        for (size_t at = 0; at < bytes; at += CACHE_LINE)
+            prefetch_at(weights->data, (first + WIDTH + row) * weights->stride + at);
+    __asm__ volatile(""); // Without an effect of its own, the function would be dropped.
+}
+
+static void store_columns(float *out, size_t out_pitch, const float *totals, size_t rows,
+                          size_t columns)
+{
+    for (size_t row = 0; row < rows; row++, out += out_pitch, totals += WIDTH) {
+        size_t at = 0;
+        for (; at + LANES <= columns; at += LANES)
+            store(out + at, canonical(load(totals + at)));
+        if (at < columns)
+            store_part(out + at, canonical(load(totals + at)), columns - at);
     }
 }
 
-// Spreads the prefetches of the next tile's weights over this one's work.
-typedef struct weight_prefetcher {
-    const uint8_t *rows;
-    size_t stride, offset, end, bytes_per_call;
-} weight_prefetcher;
-
-static inline void prefetch_some(weight_prefetcher *self)
+static void multiply_many_rows(float *out, size_t out_pitch, const sa_packed_rows *x,
+                               const sa_weights *weights, float *panel)
 {
-    for (size_t end = sa_min(self->offset + self->bytes_per_call, self->end); self->offset < end;
-         self->offset += CACHE_LINE)
-        SA_UNROLLED (column, COLUMNS)
-            prefetch_at(self->rows, column * self->stride + self->offset);
-}
-
-// `out` is NULL unless this is the last block.
-static void multiply_block(float *out, size_t out_pitch, partial_sums sums[][COLUMNS], bool resumes,
-                           const float *x, size_t rows, size_t length, const weight_block *block,
-                           size_t steps, weight_prefetcher *prefetcher)
-{
-    for (size_t row = 0, count; row < rows; row += count) {
-        // A product of one block needs no sums but those of the current tile.
-        partial_sums(*own)[COLUMNS] = out && !resumes ? sums : sums + row;
-        const float *first = x + row * sa_matmul_pitch(length);
-        prefetch_some(prefetcher);
-        if (rows - row >= TILE_ROWS)
-            multiply_tile(count = TILE_ROWS, own, resumes, first, length, block, steps);
-        else if (rows - row >= 2)
-            multiply_tile(count = 2, own, resumes, first, length, block, steps);
-        else
-            multiply_tile(count = 1, own, resumes, first, length, block, steps);
-        for (size_t i = 0; out && i < count; i++)
-            store_totals(out + (row + i) * out_pitch, own[i]);
-    }
-}
-
-static void multiply_many_rows(float *out, size_t out_pitch, const float *x, size_t rows,
-                               const sa_weights *weights, size_t length)
-{
-    weight_block block;
-    partial_sums sums[SA_MATMUL_MAX_ROWS][COLUMNS];
-    const size_t all_steps = sa_matmul_steps(length);
-    const size_t blocks = sa_div_up(all_steps, BLOCK_STEPS),
-                 most_steps = sa_div_up(all_steps, blocks);
-    weight_prefetcher prefetcher = {.stride = weights->stride,
-                                    .end = sa_dtype_bytes(weights->type, length)};
-    prefetcher.bytes_per_call = sa_div_up(prefetcher.end, blocks * sa_div_up(rows, TILE_ROWS));
-    for (size_t first = 0; first < weights->count; first += COLUMNS) {
-        prefetcher.rows = (const uint8_t *)((uintptr_t)weights->prefetch + first * weights->stride);
-        prefetcher.offset = 0;
-        for (size_t step = 0; step < all_steps; step += most_steps) {
-            const size_t steps = sa_min(all_steps - step, most_steps);
-            EACH_FORMAT(weights, widen_block, &block, weights, first, step, steps, length);
-            multiply_block(step + steps == all_steps ? out + first : NULL, out_pitch, sums,
-                           step > 0, x + step * (STEP / PARTS), rows, length, &block, steps,
-                           &prefetcher);
+    static const uint8_t residues[SUMS] = {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15};
+    const size_t length = x->length, panel_pitch = residue_pitch(length, WIDTH);
+    float *levels = panel + SUMS * panel_pitch;
+    residue_pass pass = {
+        .levels = levels, .depth = depth_of(length), .level_pitch = x->count * WIDTH};
+    for (size_t first = 0; first < weights->count; first += WIDTH) {
+        pack_panel(panel, weights, first, length);
+        for (unsigned i = 0; i < SUMS; i++) {
+            prefetch_rows(weights, first, i, length);
+            pass.x = x->data + residues[i] * residue_pitch(length, x->count);
+            pass.panel = panel + residues[i] * panel_pitch;
+            pass.carries = (size_t)__builtin_ctz(~i);
+            multiply_residue(pass, x->count);
         }
+        store_columns(out + first, out_pitch, levels + LEVELS * pass.level_pitch, x->count,
+                      sa_min(weights->count - first, WIDTH));
     }
 }

@@ -12,7 +12,9 @@ typedef enum term { VALUE, SQUARE, EXPONENTIAL } term;
 
 SA_INLINE floats term_of(term kind, floats x, float center)
 {
-    return kind == VALUE ? x : kind == SQUARE ? (x - center) * (x - center) : exp_of(x - center);
+    return kind == VALUE    ? x
+           : kind == SQUARE ? (x - center) * (x - center)
+                            : exp_of_negative(x - center);
 }
 
 // Only the exponentials are stored.

@@ -117,6 +117,29 @@ static inline floats fmadd(floats a, floats b, floats c)
 #endif
 }
 
+// These interleave the lower, or the upper, halves of each group of four lanes.
+static inline floats zip_low(floats a, floats b)
+{
+#if defined(__AVX512F__)
+    return _mm512_unpacklo_ps(a, b);
+#elif defined(__AVX2__)
+    return _mm256_unpacklo_ps(a, b);
+#else
+    return (floats){a[0], b[0], a[1], b[1]};
+#endif
+}
+
+static inline floats zip_high(floats a, floats b)
+{
+#if defined(__AVX512F__)
+    return _mm512_unpackhi_ps(a, b);
+#elif defined(__AVX2__)
+    return _mm256_unpackhi_ps(a, b);
+#else
+    return (floats){a[2], b[2], a[3], b[3]};
+#endif
+}
+
 // Both give `b` if either is NaN.
 static inline floats larger(floats a, floats b)
 {

@@ -213,13 +213,17 @@ static aclnnStatus plan_bias(const preparation *work, const sa_view *original, s
                              sa_view *out)
 {
     const int64_t *query = work->self->query.dims;
-    const int64_t dims[] = {query[SA_BATCH], query[SA_HEAD], view.dims[2], view.dims[3]};
+    // llama.cpp's tests pass fewer batches of pseShift, and expect them to repeat.
+    const bool repeats =
+        out == &work->self->pse && view.dims[0] > 0 && query[SA_BATCH] % view.dims[0] == 0;
+    const int64_t dims[] = {repeats ? view.dims[0] : query[SA_BATCH], query[SA_HEAD], view.dims[2],
+                            view.dims[3]};
     if (view.rank != 4 || (view.dims[0] != 1 && view.dims[0] != dims[0]) ||
         (view.dims[1] != 1 && view.dims[1] != dims[1]) || view.dims[2] < query[SA_TOKEN] ||
         view.dims[3] < work->longest)
         return SA_NN_INVALID("%s has shape %s; it must cover %" PRId64 " batches or 1, %" PRId64
                              " heads or 1, and at least %" PRId64 " queries and %" PRId64 " keys",
-                             original->name, sa_view_shape(original).text, dims[0], dims[1],
+                             original->name, sa_view_shape(original).text, query[SA_BATCH], dims[1],
                              query[SA_TOKEN], work->longest);
     *out = sa_view_broadcast(&view, 4, dims);
     return ACLNN_SUCCESS;

@@ -19,8 +19,12 @@ static size_t lay_out(sa_attention_work *work, size_t rows, size_t channels)
         const size_t offset = sa_plan_add_scratch(&parts, pitch, counts[i] * sizeof(float));
         arrays[i] = work ? (float *)((uint8_t *)work + offset) : NULL;
     }
+    const size_t buffer_at = sa_plan_add_scratch(&parts, sa_matmul_buffer_rows(rows, pitch),
+                                                 SA_MATMUL_WIDEST_TILE * sizeof(float));
     if (work) {
-        work->queries = arrays[0];
+        work->buffer = (float *)((uint8_t *)work + buffer_at);
+        work->queries = (sa_packed_rows){arrays[0], work->rows, channels,
+                                         sa_matmul_can_be_direct(work->rows, channels)};
         work->sums = arrays[1];
         work->row = arrays[2];
         work->scales = arrays[3];
@@ -76,7 +80,7 @@ static void load_queries(sa_attention_work *work)
                        count);
         if (keys->scale.name)
             kernels->normalise(q, q, count, 0, gain, work->scales, NULL);
-        work->kernels->matmul->pack(work->queries + row * sa_matmul_pitch(count), q, count);
+        work->kernels->matmul->pack(&work->queries, row, q);
         if (keys->offset.name)
             kernels->normalise(q, q, count, 0, 1 / gain, keys->by_token ? NULL : work->offsets,
                                NULL);
@@ -116,7 +120,7 @@ static void make_scores(sa_attention_work *work, const sa_key_block *block)
         rows.prefetch = sa_cache_rows(&work->values, key, end).data;
         rows = readable(work, &work->keys, rows);
         work->kernels->matmul->multiply(work->scores[0] + (key - block->start), SA_SCORE_PITCH,
-                                        work->queries, work->rows, &rows, work->channels);
+                                        &work->queries, &rows, work->buffer);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "kernels/kernels.h"
 #include "nn/attention/cache.h"
 
-enum { SA_ATTENTION_TILE_ROWS = 48 };
+enum { SA_ATTENTION_TILE_ROWS = 96 };
 
 // The rows are `heads` neighbouring query heads of each of `tokens` neighbouring queries.
 typedef struct sa_attention_tile {
@@ -40,8 +40,9 @@ typedef struct sa_attention_work {
     sa_cache_head keys, values;
     size_t rows; // Those that are within the batch's length of queries.
     size_t key_length;
-    size_t channels, width;        // The second is rounded up to a multiple of 16.
-    float *queries;                // Packed for the matrix kernel.
+    size_t channels, width; // The second is rounded up to a multiple of 16.
+    sa_packed_rows queries;
+    float *buffer;                 // For the matrix kernel.
     float *sums;                   // `width` for each row.
     float *row, *scales, *offsets; // One for each channel.
     float *staged;                 // A block of keys or values, as FLOAT.

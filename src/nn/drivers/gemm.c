@@ -1,5 +1,5 @@
 // Each thread packs a chunk of the rows of x, and multiplies it by one panel of weights after
-// another, a block of rows at a time.
+// another.
 #include "nn/drivers/gemm.h"
 
 #include <string.h>
@@ -8,40 +8,39 @@
 #include "base/pool.h"
 #include "kernels/kernels.h"
 
-enum {
-    BLOCK_FLOATS = 64 << 10, // A block stays in the second-level cache.
-    CHUNK_FLOATS = 1 << 20,
-    LEAST_BLOCK_ROWS = 24,
-    ITEMS_PER_WORKER = 4,
-};
+enum { CHUNK_ROWS = 258, ITEMS_PER_WORKER = 4 }; // A chunk is whole tiles on every ISA.
 
 typedef struct layout {
-    size_t pitch, block_rows, chunk_rows;
-    size_t packed_at, row_at, panel_at, results_at; // In the scratch memory, after `packed_chunk`.
+    size_t packed_at, row_at, panel_at, buffer_at, results_at; // They follow `packed_chunk`.
     size_t size;
 } layout;
 
 typedef struct gemm_job {
     const sa_gemm *gemm;
     layout layout;
+    size_t chunk_rows;
     size_t chunks, ranges, range_columns; // For each batch; for each chunk; in each range.
 } gemm_job;
 
+static bool is_direct(const sa_gemm *gemm)
+{
+    return !gemm->needs_packing && sa_matmul_can_be_direct(gemm->rows, gemm->length);
+}
+
 static layout layout_of(const sa_gemm *gemm)
 {
-    layout self = {.pitch = sa_matmul_pitch(sa_min(gemm->length, PTRDIFF_MAX))};
-    // Blocks are whole tiles on every ISA.
-    self.block_rows =
-        sa_min(sa_max(BLOCK_FLOATS / self.pitch / 6 * 6, LEAST_BLOCK_ROWS), SA_MATMUL_MAX_ROWS);
-    self.chunk_rows = sa_min(
-        sa_max(CHUNK_FLOATS / self.pitch / self.block_rows, 1) * self.block_rows, gemm->rows);
+    const size_t length = sa_min(gemm->length, PTRDIFF_MAX), pitch = sa_matmul_pitch(length);
+    const size_t rows = sa_min(gemm->rows, CHUNK_ROWS);
+    layout self;
     sa_plan parts = {0};
     sa_plan_add_scratch(&parts, 1, sizeof(size_t));
-    self.packed_at = sa_plan_add_scratch(&parts, self.pitch, self.chunk_rows * sizeof(float));
-    self.row_at = sa_plan_add_scratch(&parts, self.pitch, sizeof(float));
+    self.packed_at = sa_plan_add_scratch(&parts, pitch, rows * sizeof(float));
+    self.row_at = sa_plan_add_scratch(&parts, pitch, sizeof(float));
     self.panel_at = sa_plan_add_scratch(&parts, gemm->panel_bytes, 1);
-    self.results_at = sa_plan_add_scratch(
-        &parts, sa_min(self.block_rows, gemm->rows) * SA_GEMM_PANEL, sizeof(float));
+    self.buffer_at =
+        sa_plan_add_scratch(&parts, is_direct(gemm) ? 0 : sa_matmul_buffer_rows(rows, length),
+                            SA_MATMUL_WIDEST_TILE * sizeof(float));
+    self.results_at = sa_plan_add_scratch(&parts, rows * SA_GEMM_PANEL, sizeof(float));
     self.size = parts.scratch;
     return self;
 }
@@ -62,28 +61,22 @@ static size_t *packed_chunk(const sa_gemm *gemm, unsigned worker)
 }
 
 static void multiply_panel(const gemm_job *job, uint8_t *scratch, size_t batch, size_t first_row,
-                           size_t rows, size_t first, size_t count)
+                           const sa_packed_rows *x, size_t first, size_t count)
 {
     const sa_gemm *gemm = job->gemm;
     const layout *at = &job->layout;
-    const float *packed = (const float *)(scratch + at->packed_at);
     float *results = (float *)(scratch + at->results_at);
-    sa_weights weights = {0};
-    if (gemm->length > 0)
-        weights = gemm->weights(gemm, batch, first, count, scratch + at->panel_at);
-    if (!weights.prefetch)
-        weights.prefetch = weights.data;
-    for (size_t done = 0, part; done < rows; done += part) {
-        part = sa_min(rows - done, at->block_rows);
-        if (gemm->length > 0)
-            sa_kernels_get()->matmul->multiply(results, SA_GEMM_PANEL, packed + done * at->pitch,
-                                               part, &weights, gemm->length);
-        else
-            memset(results, 0, part * SA_GEMM_PANEL * sizeof *results);
-        for (size_t i = 0; i < part; i++)
-            gemm->store(gemm, batch, first_row + done + i, first, count,
-                        results + i * SA_GEMM_PANEL);
+    if (gemm->length > 0) {
+        sa_weights weights = gemm->weights(gemm, batch, first, count, scratch + at->panel_at);
+        if (!weights.prefetch)
+            weights.prefetch = weights.data;
+        sa_kernels_get()->matmul->multiply(results, SA_GEMM_PANEL, x, &weights,
+                                           (float *)(scratch + at->buffer_at));
+    } else {
+        memset(results, 0, x->count * SA_GEMM_PANEL * sizeof *results);
     }
+    for (size_t i = 0; i < x->count; i++)
+        gemm->store(gemm, batch, first_row + i, first, count, results + i * SA_GEMM_PANEL);
 }
 
 static void run_item(void *context, size_t item, unsigned worker)
@@ -93,17 +86,18 @@ static void run_item(void *context, size_t item, unsigned worker)
     const layout *at = &job->layout;
     uint8_t *scratch = sa_op_scratch(gemm->run, worker);
     const size_t chunk = item / job->ranges, batch = chunk / job->chunks;
-    const size_t first_row = chunk % job->chunks * at->chunk_rows,
-                 rows = sa_min(at->chunk_rows, gemm->rows - first_row);
-    for (size_t i = 0; *packed_chunk(gemm, worker) != chunk && gemm->length > 0 && i < rows; i++)
+    const size_t first_row = chunk % job->chunks * job->chunk_rows;
+    const sa_packed_rows x = {(float *)(scratch + at->packed_at),
+                              sa_min(job->chunk_rows, gemm->rows - first_row), gemm->length,
+                              is_direct(gemm)};
+    for (size_t i = 0; *packed_chunk(gemm, worker) != chunk && x.length > 0 && i < x.count; i++)
         sa_kernels_get()->matmul->pack(
-            (float *)(scratch + at->packed_at) + i * at->pitch,
-            gemm->row(gemm, batch, first_row + i, (float *)(scratch + at->row_at)), gemm->length);
+            &x, i, gemm->row(gemm, batch, first_row + i, (float *)(scratch + at->row_at)));
     *packed_chunk(gemm, worker) = chunk;
     const size_t start = item % job->ranges * job->range_columns,
                  end = sa_min(start + job->range_columns, gemm->columns);
     for (size_t first = start; first < end; first += SA_GEMM_PANEL)
-        multiply_panel(job, scratch, batch, first_row, rows, first,
+        multiply_panel(job, scratch, batch, first_row, &x, first,
                        sa_min(end - first, SA_GEMM_PANEL));
 }
 
@@ -115,13 +109,13 @@ void sa_gemm_run(const sa_gemm *gemm)
     gemm_job job = {gemm, layout_of(gemm)};
     const size_t wanted = workers == 1 ? 1 : workers * ITEMS_PER_WORKER;
     // Threads that share a chunk each pack it, so a tall product is split by rows.
-    if (gemm->rows > gemm->columns)
-        job.layout.chunk_rows = sa_min(
-            job.layout.chunk_rows, sa_div_up(sa_div_up(gemm->rows, wanted), job.layout.block_rows) *
-                                       job.layout.block_rows);
-    job.chunks = sa_div_up(gemm->rows, job.layout.chunk_rows);
+    const size_t parts =
+        sa_max(sa_div_up(gemm->rows, CHUNK_ROWS), gemm->rows > gemm->columns ? workers : 1);
+    job.chunk_rows = sa_min(sa_div_up(sa_div_up(gemm->rows, parts), 6) * 6, gemm->rows);
+    job.chunks = sa_div_up(gemm->rows, job.chunk_rows);
     const size_t chunks = gemm->batches * job.chunks;
-    job.range_columns = sa_div_up(sa_div_up(gemm->columns, sa_div_up(wanted, chunks)), 4) * 4;
+    const size_t unit = is_direct(gemm) ? 16 : SA_GEMM_PANEL;
+    job.range_columns = sa_div_up(sa_div_up(gemm->columns, sa_div_up(wanted, chunks)), unit) * unit;
     job.ranges = sa_div_up(gemm->columns, job.range_columns);
     for (unsigned worker = 0; worker < workers; worker++)
         *packed_chunk(gemm, worker) = SIZE_MAX;

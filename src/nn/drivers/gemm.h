@@ -12,6 +12,7 @@ typedef struct sa_gemm sa_gemm;
 struct sa_gemm {
     const sa_op_run *run;
     size_t batches, rows, columns, length;
+    bool needs_packing; // The weights have offsets, or are transposed.
     size_t panel_bytes; // What `weights` needs in its buffer.
     // Returns a row of x, which it may put in `buffer`.
     const float *(*row)(const sa_gemm *self, size_t batch, size_t row, float *buffer);

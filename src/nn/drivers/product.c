@@ -5,9 +5,6 @@
 #include "base/arith.h"
 #include "nn/drivers/strided.h"
 
-// The weights that the kernel fetches ahead of their use.
-enum { PREFETCH_BYTES = 4096 };
-
 static size_t row_stride(const sa_view *view)
 {
     return (size_t)view->strides[view->rank - 2];
@@ -39,6 +36,12 @@ static bool runs_along_k(const sa_product *self)
 {
     return row_stride(&self->weight) == 1 ||
            (self->gemm.length == 1 && self->weight.type != ACL_INT4);
+}
+
+static bool kernel_transposes(const sa_product *self)
+{
+    return !runs_along_k(self) && column_stride(&self->weight) == 1 &&
+           sa_dtype_in(self->weight.type, SA_FLOAT_TYPES);
 }
 
 // The bytes of a row of weights that had to be transposed. INT4 has then become INT8.
@@ -78,8 +81,12 @@ static const float *fetch_per_step(const sa_product *self, const sa_view *view, 
                  repeats = self->group_size / SA_MATMUL_STEP;
     const size_t size = sa_dtype_size(view->type), groups = (size_t)view->dims[0];
     const uint8_t *data = sa_op_data(self->gemm.run, view) + first * column_stride(view) * size;
-    if (groups == steps && row_stride(view) == 1 && column_stride(view) == steps)
+    if (groups == steps && row_stride(view) == 1 && column_stride(view) == steps) {
+        // The next panel's values follow, and are too few for the processor to see a stream.
+        for (size_t bytes = count * steps * size, at = bytes; at < 2 * bytes; at += 64)
+            __builtin_prefetch((const void *)((uintptr_t)data + at));
         return sa_load_run(ACL_FLOAT, out, view->type, data, 1, count * steps);
+    }
     for (size_t n = 0; n < count; n++) {
         float *row = out + n * steps;
         sa_load_floats(row, view->type, data + n * column_stride(view) * size, row_stride(view),
@@ -96,6 +103,15 @@ static size_t per_step_count(const sa_product *self)
     return self->scale.name ? SA_GEMM_PANEL * sa_matmul_steps(self->gemm.length) : 0;
 }
 
+// The next panel is fetched whole, if the first-level cache has about the room for one.
+static size_t prefetch_distance(const sa_gemm *gemm, const sa_weights *weights)
+{
+    enum { SMALL_PANEL = 48 << 10, WITHIN_A_ROW = 512 };
+    return weights->count * sa_dtype_bytes(weights->type, gemm->length) <= SMALL_PANEL
+               ? weights->count * weights->stride
+               : WITHIN_A_ROW;
+}
+
 static sa_weights fetch_weights(const sa_gemm *gemm, size_t batch, size_t first, size_t count,
                                 uint8_t *buffer)
 {
@@ -109,12 +125,12 @@ static sa_weights fetch_weights(const sa_gemm *gemm, size_t batch, size_t first,
         count,
         fetch_per_step(self, &self->scale, first, count, per_step),
         fetch_per_step(self, &self->offset, first, count, per_step + per_step_count(self))};
-    if (!runs_along_k(self))
+    if ((weights.transposed = kernel_transposes(self)))
+        weights.stride = sa_dtype_bytes(view->type, row_stride(view));
+    else if (!runs_along_k(self))
         transpose_panel(self, &weights, (uint8_t *)(per_step + 2 * per_step_count(self)));
-    const size_t tiles_ahead =
-        sa_div_up(PREFETCH_BYTES, 4 * sa_dtype_bytes(weights.type, gemm->length));
     weights.prefetch =
-        (const uint8_t *)((uintptr_t)weights.data + 4 * tiles_ahead * weights.stride);
+        (const uint8_t *)((uintptr_t)weights.data + prefetch_distance(gemm, &weights));
     return weights;
 }
 
@@ -171,9 +187,12 @@ void sa_product_init(sa_product *self)
                            .row = fetch_row,
                            .weights = fetch_weights,
                            .store = store_results};
-    self->gemm.panel_bytes = sa_add_saturating(
-        sa_mul_saturating(per_step_count(self), 2 * sizeof(float)),
-        runs_along_k(self) ? 0 : sa_mul_saturating(transposed_stride(self), SA_GEMM_PANEL));
+    self->gemm.needs_packing = self->offset.name || kernel_transposes(self);
+    self->gemm.panel_bytes =
+        sa_add_saturating(sa_mul_saturating(per_step_count(self), 2 * sizeof(float)),
+                          runs_along_k(self) || kernel_transposes(self)
+                              ? 0
+                              : sa_mul_saturating(transposed_stride(self), SA_GEMM_PANEL));
 }
 
 static aclError run_product(const sa_op_run *run)

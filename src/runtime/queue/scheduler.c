@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/entry.h"
 #include "base/log.h"
-#include "base/pool.h"
 #include "base/resource.h"
 #include "runtime/queue/exception.h"
 
@@ -20,7 +19,6 @@ enum { MAX_QUEUED_TASKS = 1 << 16 };
 enum { SECONDS_BEFORE_WARNING = 5 };
 
 static uint64_t failures_ever;
-static size_t unfinished_tasks;
 static bool future_records_exist; // Only then can streams wait for each other in a cycle.
 static atomic_bool exiting, paused;
 
@@ -187,7 +185,6 @@ static void finish_head(sa_stream *stream)
     pthread_mutex_lock(&sa_streams_lock);
     stream->running = false;
     stream->completed++;
-    sa_pool_expect_work(--unfinished_tasks > 0);
     if (!stream->head)
         stream->new_cost = 0;
     if (status != ACL_SUCCESS)
@@ -351,7 +348,6 @@ static void append(sa_stream *stream, sa_task *task)
     *(stream->head ? &stream->tail->next : &stream->head) = task;
     stream->tail = task;
     stream->submitted++;
-    sa_pool_expect_work(++unfinished_tasks > 0);
     task->queuing.position = (sa_position){stream->id, stream->submitted};
     sa_check_queued(task->accesses, &task->queuing);
     stream->new_cost += task->command ? sa_min(task->command->cost, COST_WORTH_WAKING) : 0;

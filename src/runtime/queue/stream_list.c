@@ -4,7 +4,7 @@
 
 enum { MAX_STREAMS = 1 << 14 };
 
-pthread_mutex_t sa_streams_lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t sa_streams_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static sa_stream *first_stream, *last_stream;
 static uint32_t stream_count, streams_ever;
 

@@ -15,7 +15,6 @@ from operator_cases.common import (
     close_to,
     floats,
     shape_for,
-    stored,
     values_of,
     wide,
 )
