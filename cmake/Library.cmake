@@ -42,6 +42,12 @@ foreach(isa IN LISTS isas)
   set_property(SOURCE ${isa_sources} PROPERTY COMPILE_OPTIONS ${vector_flags} ${flags_${isa}})
   list(APPEND sources ${isa_sources})
 endforeach()
+# Short of registers, GCC would build the encoders' constants again in every iteration, with two
+# shuffles each. This makes it load them.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND "avx2" IN_LIST isas)
+  set_property(SOURCE src/kernels/quant/quant_avx2.c src/kernels/attention/attention_avx2.c APPEND
+               PROPERTY COMPILE_OPTIONS -mtune-ctrl=^inter_unit_moves_to_vec)
+endif()
 
 set_property(SOURCE src/kernels/map/wide.c PROPERTY COMPILE_OPTIONS -fwrapv)
 

@@ -18,6 +18,8 @@ tidy="xargs -r -P ${JOBS:-$(nproc)} -I FILE clang-tidy --quiet --extra-arg=-fno-
 for word in -analyzer-config "max-nodes=${ANALYSER_NODES:-25000}"; do
     tidy="$tidy --extra-arg=-Xclang --extra-arg=$word"
 done
-grep -v _neon "$build/tidy-files" | $tidy -p "$build" FILE
+mkdir -p "$build/tidy"
+sed 's/-mtune-ctrl=[^ ]*//' "$build/compile_commands.json" >"$build/tidy/compile_commands.json" # GCC's own.
+grep -v _neon "$build/tidy-files" | $tidy -p "$build/tidy" FILE
 grep _neon "$build/tidy-files" |
     $tidy FILE -- --target=aarch64-linux-gnu -std=c11 -D_GNU_SOURCE -Iinclude -Isrc

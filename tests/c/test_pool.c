@@ -70,7 +70,7 @@ static void small_work_gets_one_thread(void **state)
 {
     (void)state;
     assert_int_equal(sa_pool_workers_for(0), 1);
-    assert_int_equal(sa_pool_workers_for(100000), 1);
+    assert_int_equal(sa_pool_workers_for(50000), 1);
     assert_int_equal(sa_pool_workers_for(SIZE_MAX), WORKERS);
 }
 

@@ -4,7 +4,7 @@ import cv2
 import dvpp_support as d
 import numpy as np
 import pytest
-from acl import in_new_process, lib, ok, open_device
+from acl import NULL, ffi, in_new_process, lib, ok, open_device
 
 
 def linear(plane, width, height):
@@ -207,6 +207,50 @@ def test_borders_as_opencv(kind, start, end):
         sides, mode = (2 // down, 30 // down, 44 // across, 0), getattr(cv2, f"BORDER_{kind}")
         plane[:] = cv2.copyMakeBorder(np.ascontiguousarray(part), *sides, mode, value=int(value))
     assert (target.buffer.read() == wanted).all()
+
+
+def test_a_letterbox_is_a_crop_and_resize_and_then_a_border():
+    sources, targets = d.batch(1), d.batch(2)
+    source = d.Picture(d.NV12, 90, 60, desc=lib.acldvppGetPicDesc(sources, 0), seed=1)
+    boxes = [d.Picture(d.NV12, 64, 48, desc=lib.acldvppGetPicDesc(targets, i)) for i in range(2)]
+    areas, resize = (
+        [d.roi(0, 89, 0, 59), d.roi(10, 41, 20, 39)],
+        d.config("Resize", Interpolation=1),
+    )
+    borders = [d.config("Border", Top=4, Bottom=8, Left=2, BorderType=kind) for kind in (0, 1)]
+    ok(d.run("VpcBatchCropResizeMakeBorder", sources, [2], 1, targets, areas, borders, resize))
+    for box, area, border in zip(boxes, areas, borders, strict=True):
+        inner, wanted = d.nv12(62, 36), d.nv12(64, 48)
+        ok(d.run("VpcCropResize", source, inner, area, resize))
+        ok(d.run("VpcMakeBorder", inner, wanted, border))
+        assert (box.buffer.read() == wanted.buffer.read()).all()
+
+
+@pytest.mark.parametrize("matrix", range(6))
+def test_a_channels_matrix_converts_as_its_standard_says(matrix):
+    red, blue = [(0.299, 0.114), (0.2126, 0.0722), (0.2627, 0.0593)][matrix // 2]
+    black, luma, chroma = (16, 219 / 255, 224 / 255) if matrix % 2 else (0, 1, 1)
+    channel, value = d.channel(), ffi.new("uint32_t *", matrix)
+    ok(lib.acldvppSetChannelDescParam(channel, lib.ACL_DVPP_CSC_MATRIX_UINT32, 4, value))
+    ok(
+        lib.acldvppGetChannelDescParam(
+            channel, lib.ACL_DVPP_CSC_MATRIX_UINT32, 4, ffi.new("size_t *"), value
+        )
+    )
+    assert value[0] == matrix
+    rgb, yuv, back = d.Picture(d.RGB, 32, 8, seed=1), d.Picture(5, 32, 8), d.Picture(d.RGB, 32, 8)
+    for source, target in (rgb, yuv), (yuv, back):
+        ok(lib.acldvppVpcConvertColorAsync(channel, source.desc, target.desc, NULL))
+    ok(lib.aclrtSynchronizeStream(NULL))
+    r, g, b = rgb.planes()
+    y = red * r + (1 - red - blue) * g + blue * b
+    exact = (
+        black + luma * y,
+        128 + chroma * (b - y) / (2 - 2 * blue),
+        128 + chroma * (r - y) / (2 - 2 * red),
+    )
+    assert abs(np.array(yuv.planes()) - exact).max() <= 0.55
+    assert d.distance(np.array(back.planes()), np.array(rgb.planes())) <= 2
 
 
 def print_digest():

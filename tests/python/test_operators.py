@@ -4,26 +4,31 @@ The cases are in operator_cases/.
 """
 
 import hashlib
+import re
 import zlib
 
 import numpy as np
 import pytest
-from acl import NULL, in_new_process, lib, ok, open_device
+from acl import NULL, fails, in_new_process, lib, ok, open_device, out
 from aclnn import (
+    BAD_INDEX,
     BOOL,
     INVALID,
     NULLPTR,
     NZ,
+    TYPES,
     Integers,
     Scalar,
     Tensor,
     Tensors,
     create_tensor,
     launch,
+    make_arguments,
     prepare,
     refuses,
     refuses_with,
     run,
+    zeros,
 )
 from operator_cases import OPERATORS
 from operator_cases.common import REALS, Number, Want, stored
@@ -200,6 +205,88 @@ RMS = {
 def test_refusals(name, valid, changes, message):
     valid = valid | ({"alpha": Scalar(1, I32)} if "alpha" in valid else {})
     refuses_with(f"aclnn{name}", valid, changes, INVALID, message)
+
+
+def test_every_operator_is_tested():
+    exported = {n[5:-16] for n in dir(lib) if n.endswith("GetWorkspaceSize")}
+    elsewhere = {
+        name
+        for name in exported
+        if re.search("Attention|Quant(ize|Scatter|V3)|AntiQuant|ScatterUpdate", name)
+    }
+    assert exported - elsewhere == {*OPERATORS, "TransMatmulWeight"}
+
+
+def ints(*values):
+    return Integers(values)
+
+
+M = ((2, 3), F32)
+PLANES = ((1, 2, 4, 4), F32)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("Silu", lambda: [((2,), I32), ((2,), F32)], "self has type INT32"),
+        ("GeluV2", lambda: [M, 2, M], "approximate is 2"),
+        ("SwiGlu", lambda: [M, 1, M], "x has shape [2, 3]"),
+        ("Softmax", lambda: [M, 2, M], "dim is 2"),
+        ("ReduceSum", lambda: [M, ints(0, -2), False, F32, ((3,), F32)], "dims"),
+        ("ArgMax", lambda: [((2, 0), F32), 1, False, ((2,), I32)], "self"),
+        ("Permute", lambda: [M, ints(0, 0), M], "dims"),
+        ("Slice", lambda: [M, 0, 0, 2, 0, M], "step is 0"),
+        ("Cat", lambda: [Tensors([zeros(*M), zeros((2, 4), F32)]), 0, M], "[2, 4]"),
+        ("ReflectionPad1d", lambda: [M, ints(3, 0), ((2, 6), F32)], "padding"),
+        ("Mm", lambda: [M, M, M, 0], "mat2 has shape [2, 3]"),
+        ("Mm", lambda: [M, ((3, 3), F32), M, 4], "cubeMathType is 4"),
+        ("LayerNorm", lambda: [M, ints(2), None, None, 0.1, M, None, None], "normalizedShape"),
+        ("RotaryPositionEmbedding", lambda: [PLANES, PLANES, PLANES, 4, PLANES], "mode is 4"),
+        ("MaxPool", lambda: [PLANES, ints(2), ints(), 0, ints(2), ints(1), 0, PLANES], "pads"),
+    ],
+)
+def test_more_refusals(name, arguments, message):
+    refuses(f"aclnn{name}", make_arguments(dict(enumerate(arguments()))), INVALID, message)
+
+
+@pytest.mark.parametrize(
+    ("name", "bad", "arguments"),
+    [
+        ("GatherV2", -3, lambda index: [M, 0, index, M]),
+        ("InplaceIndexFillTensor", 2, lambda _: [M, 0, ints(0, 2), Scalar(1, F32)]),
+        ("IndexSelect", -1, lambda index: [M, 0, index, M]),
+        ("InplaceIndexCopy", 2, lambda index: [M, 0, index, Tensor(np.ones(*M))]),
+        (
+            "ScatterPaKvCache",
+            4,
+            lambda index: [
+                *(token := (((2, 1, 3), F32), ((2, 2, 1, 3), F32))),
+                index,
+                *token,
+                *[None] * 7,
+            ],
+        ),
+    ],
+)
+def test_a_bad_index_fails_its_task_and_nothing_is_written(name, bad, arguments):
+    tensors = make_arguments(dict(enumerate(arguments(Tensor(np.array([0, bad], I32))))))
+    tensors[0] = Tensor(np.full(tensors[0].shape, 7, F32))
+    ok(launch(f"aclnn{name}", prepare(f"aclnn{name}", *tensors)))
+    fails(lib.aclrtSynchronizeStream(NULL), BAD_INDEX, f"[1] is {bad}")
+    for tensor in tensors:
+        if isinstance(tensor, Tensor):
+            tensor.assert_unchanged()
+
+
+def test_the_private_weight_format_is_plain():
+    weight = Tensor(np.ones((3, 4), F16))
+    run("aclnnTransMatmulWeight", weight)
+    weight.assert_unchanged()
+    for shape, dtype, size in ((510, 510), F16, 262144), ((510, 270), I8, 147456):
+        dims = ints(*shape)
+        assert (
+            out("uint64_t", lib.aclnnCalculateMatmulWeightSizeV2, dims.handle, TYPES[dtype]) == size
+        )
 
 
 @pytest.mark.parametrize("dtype", REALS[1:3])

@@ -2,10 +2,10 @@
 
 import numpy as np
 from acl import NULL, DeviceMemory, ffi, lib, ok, out
-from aclnn import create_tensor, launch, prepare, run
+from aclnn import Tensor, create_tensor, launch, prepare, run
 from control_cases import assert_only_mistakes_are_found, run_with_control
 from models import new_stream
-from quant_reference import F32
+from quant_reference import F32, I32
 
 COUNT = 1000
 
@@ -55,7 +55,43 @@ def reading_before_the_wait(wrong):
     ok(lib.aclrtSynchronizeStream(NULL))
 
 
+def reading_a_row_that_was_not_copied(wrong):
+    block = unwritten(64)
+    cache, row = create_tensor([4, 4], F32, block), Tensor(np.ones((1, 4), F32))
+    run("aclnnInplaceIndexCopy", cache, 0, Tensor(np.array([2], I32)), row)
+    run("aclnnIndexSelect", cache, 0, Tensor(np.array([1 if wrong else 2], I32)), row)
+
+
+def replaying_a_graph_on_freed_memory(wrong):
+    block = written()
+    with new_stream() as stream:
+        ok(lib.aclmdlRICaptureBegin(stream, lib.ACL_MODEL_RI_CAPTURE_MODE_RELAXED))
+        ok(launch("aclnnInplaceZero", prepare("aclnnInplaceZero", dense(block.address)), stream))
+        graph = out("aclmdlRI", lib.aclmdlRICaptureEnd, stream)
+        if wrong:
+            ffi.release(block.address)
+        ok(lib.aclmdlRIExecuteAsync(graph, stream))
+        ok(lib.aclrtSynchronizeStream(stream))
+        ok(lib.aclmdlRIDestroy(graph))
+
+
+def allocating_in_a_host_function(wrong):
+    context = out("aclrtContext", lib.aclrtGetCurrentContext)
+
+    @ffi.callback("aclrtHostFunc")
+    def function(_):
+        ok(lib.aclrtSetCurrentContext(context))
+        if wrong:
+            unwritten(8)
+
+    ok(lib.aclrtLaunchHostFunc(NULL, function, NULL))
+    ok(lib.aclrtSynchronizeStream(NULL))
+
+
 CASES = [
+    (reading_a_row_that_was_not_copied, "uninitialised", "self"),
+    (replaying_a_graph_on_freed_memory, "use-after-free", "selfRef"),
+    (allocating_in_a_host_function, "chip-limit", "host function"),
     (reading_between_the_written_elements, "uninitialised", "self"),
     (interleaved_views_on_two_streams, "stream-race", "out"),
     (in_place_or_shifted, "overlap", "self"),

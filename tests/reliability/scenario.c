@@ -8,14 +8,10 @@
 #include <unistd.h>
 
 #include "aclnnop/aclnn_ops_nn.h"
-#include "base/error.h"
 #include "softacl/softacl.h"
+#include "steps.h"
 
 int atc_main(int argc, char **argv);
-
-enum { PLANE = SIDE * SIDE, ROOM = 1 << 15 };
-
-#define NEED(object) SA_TRY((object) ? ACL_SUCCESS : NO_OBJECT)
 
 static char temporary_folder[] = "/tmp/softacl-scenario-XXXXXX";
 static uint8_t png_files[256][256]; // One flat picture for each value.
@@ -96,31 +92,27 @@ void end_scenario(scenario *self)
         aclrtDestroyContext(self->context);
 }
 
-// All that a step may make.
-typedef struct resources {
-    aclrtStream stream; // One of the scenario's.
-    uint8_t value;
-    void *blocks[3], *pinned;
-    aclrtEvent event;
-    aclrtStream own_stream;
-    aclTensor *tensors[4];
-    aclDataBuffer *buffers[3];
-    aclmdlDataset *datasets[2];
-    aclmdlDesc *descriptions[2];
-    aclmdlAIPP *aipp;
-    acldvppPicDesc *pictures[2];
-    acldvppBatchPicDesc *batches[2];
-    acldvppRoiConfig *area;
-    acldvppJpegeConfig *encoder;
-    uint32_t encoded_size;
-} resources;
-
 #define FREE_EACH(array, release)                              \
     for (size_t i = 0; i < SA_COUNT(array) && (array)[i]; i++) \
     release((array)[i])
 
 static void release_all(resources *owned)
 {
+    if (owned->graph)
+        aclmdlRIDestroy(owned->graph);
+    if (owned->mapped)
+        aclrtUnmapMem(owned->mapped);
+    if (owned->reserved)
+        aclrtReleaseMemAddress(owned->reserved);
+    if (owned->physical)
+        aclrtFreePhysical(owned->physical);
+    if (owned->load_config)
+        aclmdlDestroyConfigHandle(owned->load_config);
+    if (owned->run_config)
+        aclmdlDestroyExecConfigHandle(owned->run_config);
+    if (owned->model)
+        aclmdlUnload(owned->model);
+    FREE_EACH(owned->lists, aclDestroyTensorList);
     FREE_EACH(owned->blocks, acldvppFree);
     FREE_EACH(owned->tensors, aclDestroyTensor);
     FREE_EACH(owned->buffers, aclDestroyDataBuffer);
@@ -142,14 +134,13 @@ static void release_all(resources *owned)
         acldvppDestroyJpegeConfig(owned->encoder);
 }
 
-static aclError fill_block(void **block, size_t size, uint8_t value)
+aclError fill_block(void **block, size_t size, uint8_t value)
 {
     SA_TRY(acldvppMalloc(block, size));
     return aclrtMemset(*block, size, value, size);
 }
 
-static aclError expect_byte(const resources *owned, const void *block, size_t offset,
-                            uint8_t expected)
+aclError expect_byte(const resources *owned, const void *block, size_t offset, uint8_t expected)
 {
     uint8_t byte;
     SA_TRY(aclrtSynchronizeStream(owned->stream));
@@ -334,9 +325,18 @@ static aclError decode_png(const scenario *self, resources *owned)
 aclError run_steps(const scenario *self, size_t step, uint8_t value)
 {
     // The slowest comes last, where test_faults repeats it least.
-    static aclError (*const steps[STEP_COUNT])(const scenario *, resources *) = {
-        copy_across_streams, call_back_on_loan,        describe_model, run_model,
-        crop_a_batch,        encode_decode_and_resize, decode_png,     quantise};
+    static scenario_step *const steps[STEP_COUNT] = {copy_across_streams,
+                                                     call_back_on_loan,
+                                                     describe_model,
+                                                     run_model,
+                                                     crop_a_batch,
+                                                     encode_decode_and_resize,
+                                                     decode_png,
+                                                     replay_on_mapped_memory,
+                                                     attend,
+                                                     multiply,
+                                                     load_with_config,
+                                                     quantise};
     resources owned = {.stream = self->streams[value % 2], .value = value};
     aclError status = steps[step](self, &owned);
     aclrtSynchronizeStream(self->streams[0]);

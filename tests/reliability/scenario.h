@@ -28,5 +28,5 @@ aclError begin_scenario(scenario *self);
 void end_scenario(scenario *self);
 
 // `value` is the byte that the step sends through its part.
-enum { STEP_COUNT = 8 };
+enum { STEP_COUNT = 12 };
 aclError run_steps(const scenario *self, size_t step, uint8_t value);

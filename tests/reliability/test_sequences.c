@@ -22,6 +22,8 @@ typedef enum kind {
     TENSOR,
     EXECUTOR,
     PICTURE,
+    PHYSICAL,
+    GRAPH,
     KINDS
 } kind;
 
@@ -98,6 +100,21 @@ static uint32_t model_id(const thing *some)
     return some->kind == MODEL ? (uint32_t)(uintptr_t)some->handle : 0;
 }
 
+// A graph that fills a block. It keeps the block, whatever the program then frees.
+static aclmdlRI capture_a_fill(const thing *block)
+{
+    thing *stream = pick(STREAM);
+    aclmdlRI graph = NULL;
+    EXPECT(aclmdlRICaptureBegin(stream->handle, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL),
+           queue_code(stream));
+    if (queue_code(stream))
+        return NULL;
+    if (is(block, BLOCK))
+        EXPECT(aclrtMemsetAsync(block->handle, 8, 1, 8, stream->handle), ACL_SUCCESS);
+    EXPECT(aclmdlRICaptureEnd(stream->handle, &graph), ACL_SUCCESS);
+    return graph;
+}
+
 static void create(kind made)
 {
     void *handle = NULL;
@@ -121,6 +138,11 @@ static void create(kind made)
                                  block->handle);
     if (made == PICTURE)
         handle = acldvppCreatePicDesc();
+    if (made == PHYSICAL)
+        EXPECT(aclrtMallocPhysical(&handle, 1, &(aclrtPhysicalMemProp){.location.type = 1}, 0),
+               context_code());
+    if (made == GRAPH)
+        handle = capture_a_fill(block);
     add(made, id ? (void *)(uintptr_t)id : handle, made == STREAM ? world.current : block);
 }
 
@@ -147,6 +169,10 @@ static void destroy(kind as, thing *some)
         EXPECT(aclDestroyAclOpExecutor(some->handle), fits || !some->handle ? 0 : NN_INVALID);
     if (as == PICTURE)
         EXPECT(acldvppDestroyPicDesc(some->handle), fits ? 0 : INVALID);
+    if (as == PHYSICAL)
+        EXPECT(aclrtFreePhysical(some->handle), handle_code(some, as));
+    if (as == GRAPH)
+        EXPECT(aclmdlRIDestroy(some->handle), handle_code(some, as));
     some->live &= !fits;
 }
 
@@ -231,9 +257,9 @@ static void run_model(void)
 
 static void take_step(void)
 {
-    size_t choice = next_random(&world.seed) % 20;
+    size_t choice = next_random(&world.seed) % 21;
     kind any = 1 + next_random(&world.seed) % (KINDS - 1);
-    thing *picture = pick(PICTURE);
+    thing *picture = pick(PICTURE), *graph = pick(GRAPH), *stream = pick(STREAM);
     if (choice < 6)
         use_runtime(choice);
     else if (choice < 11)
@@ -246,6 +272,9 @@ static void take_step(void)
         launch_operator();
     else if (choice < 19)
         run_model();
+    else if (choice < 20)
+        EXPECT(aclmdlRIExecuteAsync(graph->handle, stream->handle),
+               first_of(handle_code(graph, GRAPH), queue_code(stream)));
     else
         EXPECT(acldvppSetPicDescWidth(picture->handle, 16), is(picture, PICTURE) ? 0 : INVALID);
 }

@@ -95,6 +95,7 @@ SA_INLINE void widen_halves(aclDataType from, uint8_t *dst, const uint8_t *src, 
 
 SA_INLINE void narrow_floats(aclDataType to, uint8_t *dst, const uint8_t *src, size_t count)
 {
+#pragma GCC unroll 4
     for (; count >= LANES; count -= LANES, dst += sizeof(halves), src += sizeof(floats)) {
         halves bits =
             to == ACL_BF16 ? narrow_bf16(canonical(load(src))) : narrow_f16(canonical(load(src)));

@@ -7,7 +7,7 @@
 
 #include "kernels/matmul/tile.h"
 
-enum { TILE_ROWS = 6, VECTORS = REGISTERS / 8, WIDTH = VECTORS * LANES, LEVELS = 4 };
+enum { TILE_ROWS = 6, VECTORS = REGISTERS / 8, WIDTH = VECTORS * LANES };
 
 // The elements that share a residue.
 static inline size_t depth_of(size_t length)
@@ -140,8 +140,28 @@ static void pack_panel(float *panel, const sa_weights *weights, size_t first, si
 typedef struct residue_pass {
     const float *x, *panel;
     float *levels;
+    size_t residues, x_pitch, panel_pitch; // A pass may take several residues, so far apart.
     size_t depth, level_pitch, carries;
 } residue_pass;
+
+SA_INLINE void add_products(size_t rows, floats acc[][VECTORS], const float *x, const float *panel,
+                            size_t depth)
+{
+    size_t k = 0;
+    do {
+        prefetch_at((const uint8_t *)x, (depth + k) * TILE_ROWS * sizeof(float));
+        SA_UNROLLED (twice, STEP / SUMS) {
+            floats w[VECTORS];
+            SA_UNROLLED (i, VECTORS)
+                w[i] = in_register(load(panel + (k + twice) * WIDTH + i * LANES));
+            SA_UNROLLED (row, rows) {
+                const floats value = splat(x[row * depth + k + twice]);
+                SA_UNROLLED (i, VECTORS)
+                    acc[row][i] = in_register(fmadd(value, w[i], acc[row][i]));
+            }
+        }
+    } while ((k += STEP / SUMS) < depth);
+}
 
 SA_INLINE void multiply_tile(size_t rows, const residue_pass *pass, size_t first_row)
 {
@@ -149,20 +169,11 @@ SA_INLINE void multiply_tile(size_t rows, const residue_pass *pass, size_t first
     floats acc[TILE_ROWS][VECTORS];
     SA_UNROLLED (i, rows * VECTORS)
         acc[i / VECTORS][i % VECTORS] = splat(0);
-    size_t k = 0;
-    do {
-        prefetch_at((const uint8_t *)x, (pass->depth + k) * TILE_ROWS * sizeof(float));
-        SA_UNROLLED (twice, STEP / SUMS) {
-            floats w[VECTORS];
-            SA_UNROLLED (i, VECTORS)
-                w[i] = in_register(load(pass->panel + (k + twice) * WIDTH + i * LANES));
-            SA_UNROLLED (row, rows) {
-                const floats value = splat(x[row * pass->depth + k + twice]);
-                SA_UNROLLED (i, VECTORS)
-                    acc[row][i] = in_register(fmadd(value, w[i], acc[row][i]));
-            }
-        }
-    } while ((k += STEP / SUMS) < pass->depth);
+    size_t residue = 0;
+    do
+        add_products(rows, acc, x + residue * pass->x_pitch,
+                     pass->panel + residue * pass->panel_pitch, pass->depth);
+    while (++residue < pass->residues);
     float *sums = pass->levels + first_row * WIDTH;
     for (size_t level = 0; level < pass->carries; level++, sums += pass->level_pitch)
         SA_UNROLLED (i, rows * VECTORS)
@@ -171,7 +182,7 @@ SA_INLINE void multiply_tile(size_t rows, const residue_pass *pass, size_t first
         store(sums + i * LANES, acc[i / VECTORS][i % VECTORS]);
 }
 
-SA_INLINE void multiply_residue(residue_pass pass, size_t rows)
+static void multiply_residue(residue_pass pass, size_t rows)
 {
     size_t row = 0;
     for (; row + TILE_ROWS <= rows; row += TILE_ROWS)
@@ -188,12 +199,12 @@ SA_INLINE void multiply_residue(residue_pass pass, size_t rows)
         multiply_tile(1, &pass, row);
 }
 
-// Each pass fetches a sixteenth of the next panel's rows.
-static inline void prefetch_rows(const sa_weights *weights, size_t first, size_t pass,
+// Fetches some sixteenths of the next panel's rows.
+static inline void prefetch_rows(const sa_weights *weights, size_t first, size_t from, size_t count,
                                  size_t length)
 {
     const size_t bytes = weights->transposed ? 0 : sa_dtype_bytes(weights->type, length);
-    for (size_t row = pass * WIDTH / SUMS; row < (pass + 1) * WIDTH / SUMS; row++)
+    for (size_t row = from * WIDTH / SUMS; row < (from + count) * WIDTH / SUMS; row++)
         for (size_t at = 0; at < bytes; at += CACHE_LINE)
             prefetch_at(weights->data, (first + WIDTH + row) * weights->stride + at);
     __asm__ volatile(""); // Without an effect of its own, the function would be dropped.
@@ -215,20 +226,23 @@ static void multiply_many_rows(float *out, size_t out_pitch, const sa_packed_row
                                const sa_weights *weights, float *panel)
 {
     static const uint8_t residues[SUMS] = {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15};
-    const size_t length = x->length, panel_pitch = residue_pitch(length, WIDTH);
-    float *levels = panel + SUMS * panel_pitch;
-    residue_pass pass = {
-        .levels = levels, .depth = depth_of(length), .level_pitch = x->count * WIDTH};
+    const size_t length = x->length;
+    residue_pass pass = {.residues = x->one_chain ? SUMS : 1,
+                         .x_pitch = residue_pitch(length, x->count),
+                         .panel_pitch = residue_pitch(length, WIDTH),
+                         .depth = depth_of(length),
+                         .level_pitch = x->count * WIDTH};
+    pass.levels = panel + SUMS * pass.panel_pitch;
     for (size_t first = 0; first < weights->count; first += WIDTH) {
         pack_panel(panel, weights, first, length);
-        for (unsigned i = 0; i < SUMS; i++) {
-            prefetch_rows(weights, first, i, length);
-            pass.x = x->data + residues[i] * residue_pitch(length, x->count);
-            pass.panel = panel + residues[i] * panel_pitch;
-            pass.carries = (size_t)__builtin_ctz(~i);
+        for (size_t i = 0; i < SUMS; i += pass.residues) {
+            prefetch_rows(weights, first, i, pass.residues, length);
+            pass.x = x->data + residues[i] * pass.x_pitch;
+            pass.panel = panel + residues[i] * pass.panel_pitch;
+            pass.carries = (size_t)__builtin_ctzll(~i);
             multiply_residue(pass, x->count);
         }
-        store_columns(out + first, out_pitch, levels + LEVELS * pass.level_pitch, x->count,
-                      sa_min(weights->count - first, WIDTH));
+        store_columns(out + first, out_pitch, pass.levels + pass.carries * pass.level_pitch,
+                      x->count, sa_min(weights->count - first, WIDTH));
     }
 }

@@ -44,6 +44,9 @@ typedef struct sa_packed_rows {
     size_t count, length; // Neither is 0.
     bool direct; // Weights are used straight from memory. They then have no offsets, and are not
                  // transposed.
+    // Unless `direct`: each product is one chain of fused multiply-adds, which is faster on short
+    // rows. The chain takes the elements by their index modulo 16 first.
+    bool one_chain;
 } sa_packed_rows;
 
 static inline bool sa_matmul_can_be_direct(size_t rows, size_t length)

@@ -18,7 +18,7 @@ typedef struct sa_reduce_kernels {
     double (*sum_of_squares)(const float *x, size_t count, float center);
     // It passes over NaN, and gives -Inf if there is nothing else.
     float (*maximum)(const float *x, size_t count);
-    // out = exp(x - center). Returns their sum.
+    // out = exp(x - center), where no x is above the center. Returns their sum.
     double (*exp_and_sum)(float *out, const float *x, size_t count, float center);
     // out = (x - center) * factor * weights + biases. The last two may be NULL.
     void (*normalise)(float *out, const float *x, size_t count, float center, float factor,

@@ -67,7 +67,7 @@ static aclnnStatus to_bnsd(sa_view *view, input_layout layout, int64_t heads)
     SA_TRY(sa_validate_rank(view, layout == BSH ? 3 : 4, layout == BSH ? 3 : 4));
     if (layout == BSH ? view->dims[2] % heads != 0 : view->dims[layout == BSND ? 2 : 1] != heads)
         return SA_NN_INVALID("%s has shape %s; dimension %d must be %s%" PRId64
-                             ", its number of heads",
+                             ", as numHeads and numKeyValueHeads say",
                              view->name, sa_view_shape(view).text, layout <= BSND ? 2 : 1,
                              layout == BSH ? "a multiple of " : "", heads);
     if (layout == BSH)

@@ -7,6 +7,14 @@
 #include "nn/attention/mask.h"
 #include "nn/drivers/strided.h"
 
+// The two forms of the matrix kernel sum in different orders here, so the choice must not depend on
+// the tile, whose size depends on the number of threads.
+static bool is_direct(const sa_attention *plan)
+{
+    return sa_matmul_can_be_direct(plan->group * (size_t)plan->query.dims[SA_TOKEN],
+                                   (size_t)plan->query.dims[SA_CHANNEL]);
+}
+
 // Lays the arrays out after the struct, and returns the size of it all. `work` may be NULL.
 static size_t lay_out(sa_attention_work *work, size_t rows, size_t channels)
 {
@@ -23,8 +31,8 @@ static size_t lay_out(sa_attention_work *work, size_t rows, size_t channels)
                                                  SA_MATMUL_WIDEST_TILE * sizeof(float));
     if (work) {
         work->buffer = (float *)((uint8_t *)work + buffer_at);
-        work->queries = (sa_packed_rows){arrays[0], work->rows, channels,
-                                         sa_matmul_can_be_direct(work->rows, channels)};
+        work->queries = (sa_packed_rows){arrays[0], work->rows, channels, is_direct(work->plan),
+                                         .one_chain = true};
         work->sums = arrays[1];
         work->row = arrays[2];
         work->scales = arrays[3];

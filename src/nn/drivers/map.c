@@ -56,9 +56,13 @@ static void map_range(const map_job *job, size_t at, size_t end)
     for (size_t i = 0; i < plan->input_count; i++)
         sa_op_iterate(&inputs[i], job->run, &plan->inputs[i], at, plan->computed);
     for (size_t count; at < end; at += count) {
-        count = step_for(&output, end - at, tile);
+        // A plain conversion needs no tile if either side can be used where it lies.
+        const size_t direct = plan->kernel ? 0
+                                           : sa_max(sa_iterator_direct_count(inputs),
+                                                    sa_iterator_direct_count(&output));
+        count = step_for(&output, end - at, sa_max(tile, direct));
         for (size_t i = 0; i < plan->input_count; i++)
-            count = step_for(&inputs[i], count, tile);
+            count = step_for(&inputs[i], count, sa_max(tile, direct));
         void *result = sa_iterator_destination(&output, tiles[0], count);
         if (!plan->kernel) {
             sa_iterator_write(&output, sa_iterator_read(inputs, result, count), count);
