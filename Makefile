@@ -20,7 +20,7 @@ define build
 cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 endef
 
-.PHONY: all tools dev-tools demo python perplexity dev test test-torch test-checked test-sanitized \
+.PHONY: all tools dev-tools demo python llama perplexity dev test test-llama test-torch test-checked test-sanitized \
 	test-checked-c test-threads test-clang test-neon test-avx512 fuzz check-engine test-full bench speed-page growth \
 	coverage lint format install package test-packages clean
 
@@ -44,6 +44,18 @@ demo: tools
 python: dev-tools
 	$(call build,build/dev,$(DEVELOPER),softacl_python atc)
 
+# For example: make llama WEIGHTS=Q8_0 PROMPT='Once upon a time'
+WEIGHTS ?= F16
+PROMPT ?= The capital of France is
+export PROMPT
+llama: all
+	@$(NEED) python llama
+	@$(VENV)/python examples/llama/convert.py .deps/llama $(WEIGHTS)
+	@examples/llama/build.sh build/release 910B llama-simple
+	@LD_LIBRARY_PATH=build/release/lib64 build/llama/bin/llama-simple -m .deps/llama/$(WEIGHTS).gguf \
+		-n 48 -ngl 99 "$$PROMPT" 2>build/llama/log || { tail build/llama/log; exit 1; }
+	@grep 'main: decoded' build/llama/log
+
 perplexity: python
 	@$(NEED) python perplexity
 	@PYTHONPATH=build/dev/python:examples $(VENV)/python -m kv_perplexity $(ARGS)
@@ -58,10 +70,18 @@ test: dev
 	scripts/pytest.sh $(BUILD) -n $(JOBS)
 
 # The slow checks, which download real models. CI leaves them out.
-test-full: test test-checked test-torch
+test-full: test test-checked test-torch test-llama
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
 	SOFTACL_TEST_FULL=1 $(BUILD)/tests/test_quant_division
-	scripts/pytest.sh $(BUILD) -s tests/python/check_*.py
+	scripts/pytest.sh $(BUILD) -s $(filter-out %_llama.py,$(wildcard tests/python/check_*.py))
+
+# llama.cpp's own test suite, and its text. The back end is built in each of its variants.
+test-llama: dev
+	@$(NEED) python test llama
+	@$(VENV)/python examples/llama/convert.py .deps/llama F16 Q8_0 Q4_0
+	for variant in 310P graph 910B; do \
+		examples/llama/build.sh $(BUILD) $$variant test-backend-ops || exit; done
+	scripts/pytest.sh $(BUILD) -s tests/python/check_llama.py $(ARGS)
 
 # The Python package with PyTorch, and the perplexity example against transformers.
 test-torch: python
@@ -173,7 +193,8 @@ coverage: dev-tools
 lint: dev
 	@$(NEED) debian clang-format clang-tidy libyuv-dev libopencv-imgproc-dev \
 		$(if $(CROSS),g++-aarch64-linux-gnu)
-	@$(NEED) python test demo bench charts perplexity lint
+	@$(NEED) python test demo bench charts perplexity llama lint
+	@$(NEED) llama
 	scripts/lint.sh $(BUILD) $(FILES)
 
 format:

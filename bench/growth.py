@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-import onnx
 from huggingface_hub import hf_hub_download
-from onnx import helper, numpy_helper
 
+import onnx
 from bench.machine import cpu_name
+from onnx import helper, numpy_helper
 
 RUNS = 7
 RUNTIME_WORK = {

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import onnx
 from numpy.typing import ArrayLike, NDArray
+
+import onnx
 from onnx import helper, numpy_helper
 
 Weights = Mapping[str, NDArray[Any]]

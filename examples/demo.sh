@@ -21,7 +21,7 @@ classify() {
         { echo "The first label is \"$first\"; it should be \"$expected\"." >&2 && exit 1; }
 }
 
-printf '\n1. A KV cache, filled by aclnnInplaceQuantScatterV2 (examples/kv_cache.c)\n\n'
+printf '\n1. A KV cache, filled by aclnnInplaceQuantScatterV2 and read by attention (examples/kv_cache.c)\n\n'
 "$build/examples/kv_cache"
 
 printf '\n2. A photograph of a coffee cup, through aclmdlSetInputAIPP (examples/classify.c)\n\n'

@@ -1,70 +1,30 @@
-// Fills an attention layer's key cache with aclnnInplaceQuantScatterV2, in each 8-bit format: first
-// a whole prompt (prefill), then one token at a time (decode). Prints the times and the error.
+// Fills a cache with aclnnInplaceQuantScatterV2 in each 8-bit format, first a whole prompt
+// (prefill) and then one token at a time (decode). aclnnIncreFlashAttentionV4 then attends straight
+// from the codes. Prints the times, and the error against attention over the FLOAT16 numbers.
 #include <math.h>
 
+#include "aclnnop/aclnn_incre_flash_attention_v4.h"
 #include "aclnnop/aclnn_quant_scatter_v2.h"
 #include "example.h"
 #include "softacl/softacl.h"
 
 enum { BATCH = 4, HEADS = 8, TOKENS = 1024, CHANNELS = 128, PROMPT = 768 };
-enum { ELEMENTS = BATCH * HEADS * TOKENS * CHANNELS };
+enum { ELEMENTS = BATCH * HEADS * TOKENS * CHANNELS, OUTPUTS = BATCH * HEADS * CHANNELS };
 enum { TOKEN_AXIS = 2, CHANNEL_AXIS = -1, OVERWRITE = 1 };
-
-static float from_int8(int code)
-{
-    return (float)(code < 128 ? code : code - 256);
-}
-
-static float from_float8(int code, int mantissa_bits, int bias)
-{
-    int exponent = (code & 127) >> mantissa_bits, mantissa = code % (1 << mantissa_bits);
-    int significand = exponent ? mantissa + (1 << mantissa_bits) : 2 * mantissa;
-    return ldexpf((float)(code & 128 ? -significand : significand),
-                  exponent - bias - mantissa_bits);
-}
-
-static float from_e4m3(int code)
-{
-    return from_float8(code, 3, 7);
-}
-
-static float from_e5m2(int code)
-{
-    return from_float8(code, 2, 15);
-}
-
-// HiFloat8 tapers: the further the exponent is from 0, the fewer bits the mantissa keeps.
-static float from_hifloat8(int code)
-{
-    int bits = code & 127;
-    float sign = code & 128 ? -1.0F : 1.0F;
-    if (bits < 8)
-        return bits ? ldexpf(sign, bits - 23) : 0;
-    static const int widths[] = {0, 1, 2, 2, 3, 3, 4, 4};
-    int exponent_bits = widths[bits / 16];
-    int mantissa_bits = exponent_bits > 2 ? 5 - exponent_bits : 3, exponent = 0;
-    if (exponent_bits > 0) {
-        int field = bits >> mantissa_bits, lead = 1 << (exponent_bits - 1);
-        exponent = (lead + field % lead) * (field & lead ? -1 : 1);
-    }
-    int significand = (1 << mantissa_bits) + bits % (1 << mantissa_bits);
-    return ldexpf(sign * (float)significand, exponent - mantissa_bits);
-}
 
 typedef struct format {
     const char *name;
     aclDataType type;
     float top; // What each channel's largest key is scaled to.
     const char *round_mode;
-    float (*decode)(int code);
-    double most_error; // Half a step, relative to the keys: a correct result stays below it.
+    double most_error; // Half a step, relative to the keys. A correct result stays well below it.
 } format;
 
 static const format formats[] = {
-    {"INT8", ACL_INT8, 127, "rint", from_int8, 3.0 / 254},
-    {"FP8 E4M3", ACL_FLOAT8_E4M3FN, 448, "rint", from_e4m3, 1.0 / 16},
-    {"FP8 E5M2", ACL_FLOAT8_E5M2, 57344, "rint", from_e5m2, 1.0 / 8},
-    {"HiFloat8", ACL_HIFLOAT8, 15, "round", from_hifloat8, 1.0 / 16},
+    {"INT8", ACL_INT8, 127, "rint", 3.0 / 254},
+    {"FP8 E4M3", ACL_FLOAT8_E4M3FN, 448, "rint", 1.0 / 16},
+    {"FP8 E5M2", ACL_FLOAT8_E5M2, 57344, "rint", 1.0 / 8},
+    {"HiFloat8", ACL_HIFLOAT8, 15, "round", 1.0 / 16},
 };
 
 // As in real models, some channels are far larger than others, so each has a scale of its own.
@@ -104,7 +64,7 @@ static aclTensor *vector_of(void *data, aclDataType type, int64_t length)
 // Device memory, and the stream that works on it.
 typedef struct layer {
     aclrtStream stream;
-    void *keys, *cache, *scales, *positions;
+    void *keys, *cache, *scales, *positions, *query, *output; // The keys serve as values too.
 } layer;
 
 // Quantises `count` tokens of each sequence, and stores them in the cache from `first` on.
@@ -137,26 +97,52 @@ static void append(const layer *self, const format *to, int32_t first, int32_t c
     CHECK(aclDestroyTensor(scales));
 }
 
-// The root mean square of the error, over that of the keys.
-static double error_of(const layer *self, const format *from, const aclFloat16 *keys,
-                       const float *scales)
+// One query for each head, over a cache of this type. The caller frees the result.
+static aclFloat16 *attend(const layer *self, void *cache, aclDataType type)
 {
-    float values[256];
-    for (int code = 0; code < 256; code++)
-        values[code] = from->decode(code);
-    uint8_t *cache = copy_to_host(self->cache, ELEMENTS);
+    const int64_t shape[] = {BATCH, HEADS, 1, CHANNELS}, all_scales[] = {2, HEADS, CHANNELS};
+    aclTensor *query =
+        aclCreateTensor(shape, 4, ACL_FLOAT16, NULL, 0, ACL_FORMAT_ND, shape, 4, self->query);
+    aclTensor *output =
+        aclCreateTensor(shape, 4, ACL_FLOAT16, NULL, 0, ACL_FORMAT_ND, shape, 4, self->output);
+    // Strides of 0 give the scatter's scales to every head of the keys and of the values.
+    aclTensor *scales = type == ACL_FLOAT16
+                            ? NULL
+                            : aclCreateTensor(all_scales, 3, ACL_FLOAT, (int64_t[]){0, 0, 1}, 0,
+                                              ACL_FORMAT_ND, &all_scales[2], 1, self->scales);
+    aclTensorList *list =
+        aclCreateTensorList((const aclTensor *[]){tokens_of(cache, type, 0, TOKENS)}, 1);
+
+    uint64_t workspace_size;
+    aclOpExecutor *executor;
+    CHECK(aclnnIncreFlashAttentionV4GetWorkspaceSize(
+        query, list, list, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, scales, NULL, NULL, NULL,
+        HEADS, 1 / sqrt(CHANNELS), "BNSD", HEADS, 0, 0, output, &workspace_size, &executor));
+    void *workspace = workspace_size ? device_memory(workspace_size) : NULL;
+    CHECK(aclnnIncreFlashAttentionV4(workspace, workspace_size, executor, self->stream));
+    CHECK(aclrtSynchronizeStream(self->stream));
+
+    if (workspace)
+        CHECK(aclrtFree(workspace));
+    CHECK(aclDestroyTensor(query));
+    CHECK(aclDestroyTensor(output));
+    CHECK(aclDestroyTensor(scales));
+    CHECK(aclDestroyTensorList(list));
+    return copy_to_host(self->output, OUTPUTS * sizeof(aclFloat16));
+}
+
+// The root mean square of the error, over that of the exact values.
+static double error_of(const aclFloat16 *values, const aclFloat16 *exact)
+{
     double noise = 0, signal = 0;
-    for (size_t i = 0; i < ELEMENTS; i++) {
-        double key = aclFloat16ToFloat(keys[i]);
-        double error = values[cache[i]] * scales[i % CHANNELS] - key;
-        noise += error * error;
-        signal += key * key;
+    for (size_t i = 0; i < OUTPUTS; i++) {
+        noise += pow(aclFloat16ToFloat(values[i]) - aclFloat16ToFloat(exact[i]), 2);
+        signal += pow(aclFloat16ToFloat(exact[i]), 2);
     }
-    CHECK(aclrtFreeHost(cache));
     return sqrt(noise / signal);
 }
 
-static void fill_cache(const layer *self, const format *to, const aclFloat16 *keys)
+static void try_format(const layer *self, const format *to, const aclFloat16 *exact)
 {
     float scales[CHANNELS];
     for (size_t c = 0; c < CHANNELS; c++)
@@ -170,12 +156,14 @@ static void fill_cache(const layer *self, const format *to, const aclFloat16 *ke
     double prefilled = milliseconds();
     for (int32_t token = PROMPT; token < TOKENS; token++)
         append(self, to, token, 1);
-    double step = (milliseconds() - prefilled) / (TOKENS - PROMPT);
+    double filled = milliseconds();
+    aclFloat16 *output = attend(self, self->cache, to->type);
 
-    double error = error_of(self, to, keys, scales);
-    printf("  %-8s %8.2f ms %11.1f us %7.2f%%\n", to->name, prefilled - start, step * 1e3,
-           error * 100);
+    double attention = milliseconds() - filled, error = error_of(output, exact);
+    printf("  %-8s %8.2f ms %11.1f us %8.2f ms %7.2f%%\n", to->name, prefilled - start,
+           (filled - prefilled) / (TOKENS - PROMPT) * 1e3, attention, error * 100);
     REQUIRE(error < to->most_error);
+    CHECK(aclrtFreeHost(output));
 }
 
 int main(void)
@@ -183,7 +171,12 @@ int main(void)
     CHECK(aclInit(NULL));
     CHECK(aclrtSetDevice(0));
     aclFloat16 *keys = make_keys();
-    layer self = {.keys = copy_to_device(keys, ELEMENTS * sizeof *keys),
+    aclFloat16 query[OUTPUTS]; // Scores then spread by about 1.
+    for (size_t i = 0; i < OUTPUTS; i++)
+        query[i] = aclFloatToFloat16((i * i % 7 < 3 ? 3.0F : -3.0F) / largest_in(i % CHANNELS));
+    layer self = {.query = copy_to_device(query, sizeof query),
+                  .output = device_memory(sizeof query),
+                  .keys = copy_to_device(keys, ELEMENTS * sizeof *keys),
                   .cache = device_memory(ELEMENTS),
                   .scales = device_memory(CHANNELS * sizeof(float)),
                   .positions = device_memory(BATCH * sizeof(int32_t))};
@@ -191,15 +184,19 @@ int main(void)
 
     printf("  A cache of [%d, %d, %d, %d]: %d tokens at once, then %d one by one (%s)\n", BATCH,
            HEADS, TOKENS, CHANNELS, PROMPT, TOKENS - PROMPT, softaclGetIsa());
-    printf("  %-8s %11s %14s %8s\n", "format", "prefill", "decode step", "error");
+    printf("  %-8s %11s %14s %11s %8s\n", "format", "prefill", "decode step", "attention", "error");
+    aclFloat16 *exact = attend(&self, self.keys, ACL_FLOAT16);
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
-        fill_cache(&self, &formats[i], keys);
+        try_format(&self, &formats[i], exact);
 
     CHECK(aclrtDestroyStream(self.stream));
     CHECK(aclrtFree(self.keys));
     CHECK(aclrtFree(self.cache));
     CHECK(aclrtFree(self.scales));
     CHECK(aclrtFree(self.positions));
+    CHECK(aclrtFree(self.query));
+    CHECK(aclrtFree(self.output));
+    CHECK(aclrtFreeHost(exact));
     CHECK(aclrtFreeHost(keys));
     CHECK(aclrtResetDevice(0));
     CHECK(aclFinalize());

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import classifiers
 import numpy as np
-import onnx
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 from PIL import Image
 from safetensors.numpy import load_file
+
+import onnx
 
 REPOSITORY = "microsoft/resnet-50"
 REVISION = "34c2154c194f829b11125337b98c8f5f9965ff19"

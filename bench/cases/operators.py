@@ -61,7 +61,7 @@ class OperatorData:
     ) -> None:
         self.device, self.operator = device, operator
         shape = (min(shape[0], 32), min(shape[1], 32)) if device.options.tiny else shape
-        normal = partial(np.random.default_rng(1).standard_normal, dtype=np.float32)
+        normal: Any = partial(np.random.default_rng(1).standard_normal, dtype=np.float32)
         self.a = device.copy_of(normal(shape))
         self.b = device.copy_of(normal(shape[1:] if operator.name == "rms_norm" else shape))
         self.b = self.b.T if transposed else self.b

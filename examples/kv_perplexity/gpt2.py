@@ -1,4 +1,4 @@
-"""GPT-2 in NumPy and float32, with a hook through which its keys and values pass."""
+"""GPT-2 in NumPy and float32, with a hook that does its attention."""
 
 import json
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 Array = NDArray[Any]
-# Given a name such as "h.0.keys" and (tokens, channels), returns what attention is to see.
-Hook = Callable[[str, Array], Array]
+# Given a layer's name and its queries, keys and values as (heads, tokens, channels), attends.
+Hook = Callable[[str, Array, Array, Array], Array]
 
 MODEL = "distilbert/distilgpt2"
 
@@ -26,6 +26,14 @@ def log_softmax(scores: Array) -> Array:
 
 def gelu(x: Array) -> Array:
     result: Array = 0.5 * x * (1 + np.tanh((2 / np.pi) ** 0.5 * (x + 0.044715 * x * x * x)))
+    return result
+
+
+def exact_attention(q: Array, k: Array, v: Array) -> Array:
+    scores = q @ k.swapaxes(1, 2) * q.shape[-1] ** -0.5
+    scores += np.triu(np.full(scores.shape[1:], -np.inf, np.float32), 1)
+    shares = np.exp(scores - scores.max(-1, keepdims=True))
+    result: Array = shares @ v / shares.sum(-1, keepdims=True)
     return result
 
 
@@ -47,13 +55,10 @@ class Gpt2:
         return result
 
     def _attention(self, layer: str, x: Array, hook: Hook) -> Array:
-        queries, keys, values = np.split(self._linear(f"{layer}.attn.c_attn", x), 3, axis=-1)
-        parts = queries, hook(f"{layer}.keys", keys), hook(f"{layer}.values", values)
-        q, k, v = (p.reshape(len(x), self.config["n_head"], -1).swapaxes(0, 1) for p in parts)
-        scores = q @ k.swapaxes(1, 2) * q.shape[-1] ** -0.5
-        scores += np.triu(np.full((len(x), len(x)), -np.inf, np.float32), 1)
-        shares = np.exp(scores - scores.max(-1, keepdims=True))
-        mixed = shares @ v / shares.sum(-1, keepdims=True)
+        parts = np.split(self._linear(f"{layer}.attn.c_attn", x), 3, axis=-1)
+        mixed = hook(
+            layer, *(p.reshape(len(x), self.config["n_head"], -1).swapaxes(0, 1) for p in parts)
+        )
         return self._linear(f"{layer}.attn.c_proj", mixed.swapaxes(0, 1).reshape(x.shape))
 
     def predict(self, tokens: Array, hook: Hook) -> Array:

@@ -11,7 +11,7 @@ def table(scores: list[Score]) -> str:
     rows = [("Cache", "KiB per token", "Perplexity", "Change, %", "KL, millinats")]
     for s in scores:
         compared = f"{s.change:+.2f} ± {s.error:.2f}", f"{1000 * max(s.divergence, 0):.2f}"
-        size = f"{s.bytes_per_token / 1024:g}"
+        size = f"{s.bytes_per_token / 1024:.3g}"
         rows.append(
             (s.title, size, f"{s.perplexity:.2f}", *(("", "") if s is scores[0] else compared))
         )
@@ -23,7 +23,7 @@ def table(scores: list[Score]) -> str:
 
 def draw(scores: list[Score], title: str, path: Path) -> None:
     exact, *others = scores
-    labels = [f"{s.title} ({s.bytes_per_token / 1024:g} KiB per token)" for s in others]
+    labels = [f"{s.title} ({s.bytes_per_token / 1024:.3g} KiB per token)" for s in others]
     figure = Figure(figsize=(10, 3.6), layout="constrained")
     figure.suptitle(title)
     left, right = figure.subplots(1, 2, sharey=True)

@@ -66,7 +66,8 @@ def with_rotary_pairs_adjacent(rows: Array, head_size: int) -> Array:
 def add_weights(writer: gguf.GGUFWriter, config: Json, weight_type: str) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     head_size = config["hidden_size"] // config["num_attention_heads"]
-    for name, tensor in sorted(deserialize(download("model.safetensors"))):
+    tensors = deserialize(download("model.safetensors"))  # type: ignore[no-untyped-call]
+    for name, tensor in sorted(tensors):
         values = from_bfloat16(tensor)
         if name.endswith(("q_proj.weight", "k_proj.weight")):
             values = with_rotary_pairs_adjacent(values, head_size)

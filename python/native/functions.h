@@ -7,6 +7,9 @@ PyObject *py_quant_scatter(PyObject *module, PyObject *arguments);
 PyObject *py_scatter(PyObject *module, PyObject *arguments);
 PyObject *py_quantize(PyObject *module, PyObject *arguments);
 PyObject *py_dequantize(PyObject *module, PyObject *arguments);
+PyObject *py_cast(PyObject *module, PyObject *arguments);
+PyObject *py_dynamic_quant(PyObject *module, PyObject *arguments);
+PyObject *py_attention(PyObject *module, PyObject *arguments);
 
 PyObject *py_aipp_settings(PyObject *module, PyObject *arguments);
 PyObject *py_aipp(PyObject *module, PyObject *arguments);

@@ -3,10 +3,13 @@
 
 #include "aclnnop/aclnn_ops_nn.h"
 
-enum { MAX_OPERANDS = 5 };
+enum { MAX_OPERANDS = 7 };
 
 typedef struct operation {
     PyObject *operands[MAX_OPERANDS]; // The destination is the first.
+    bool writes_second;
+    sa_attention_call attention;
+    Py_buffer counts, lengths; // Of int64.
     int axis;
     const char *round_mode;
 
@@ -60,7 +63,7 @@ static PyObject *run(operation *self, const char *const names[MAX_OPERANDS],
     bool good = true;
     for (; good && count < MAX_OPERANDS && names[count]; count++)
         good = py_array_open(&self->arrays[count], self->operands[count], names[count],
-                             count == 0 ? PY_WRITE : PY_READ);
+                             count <= self->writes_second ? PY_WRITE : PY_READ);
     good = good && compute(self, count, launch);
     for (size_t i = 0; i < count; i++)
         py_array_close(&self->arrays[i]);
@@ -136,4 +139,83 @@ PyObject *py_dequantize(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "OOOO", &o[0], &o[1], &o[2], &o[3]))
         return NULL;
     return run(&self, names, launch_dequantize);
+}
+
+static bool launch_cast(operation *self)
+{
+    return BOTH_PHASES(self, aclnnCast, self->tensors[1], self->arrays[0].type, self->tensors[0]);
+}
+
+PyObject *py_cast(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    static const char *const names[MAX_OPERANDS] = {"out", "x"};
+    operation self = {0};
+    if (!PyArg_ParseTuple(arguments, "OO", &self.operands[0], &self.operands[1]))
+        return NULL;
+    return run(&self, names, launch_cast);
+}
+
+static bool launch_dynamic_quant(operation *self)
+{
+    aclTensor **t = self->tensors;
+    return py_call_next(&self->call, "aclnnDynamicQuantGetWorkspaceSize") &&
+           py_call_did(&self->call,
+                       sa_dynamic_quant_prepare((aclTensor *[]){t[2], t[0], t[1]},
+                                                &self->workspace_size, &self->executor)) &&
+           run_prepared(self, "aclnnDynamicQuant");
+}
+
+PyObject *py_dynamic_quant(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    static const char *const names[MAX_OPERANDS] = {"out", "scale", "x"};
+    operation self = {.writes_second = true};
+    PyObject **o = self.operands;
+    if (!PyArg_ParseTuple(arguments, "OOO", &o[0], &o[1], &o[2]))
+        return NULL;
+    return run(&self, names, launch_dynamic_quant);
+}
+
+static aclIntArray *array_of(py_call *call, const Py_buffer *numbers)
+{
+    return PY_MAKE(call, aclCreateIntArray, numbers->buf, (uint64_t)numbers->len / sizeof(int64_t));
+}
+
+static bool launch_attention(operation *self)
+{
+    sa_attention_call *call = &self->attention;
+    const aclTensor **tensors[] = {&call->out,        &call->query,     &call->keys,
+                                   &call->values,     &call->key_scale, &call->value_scale,
+                                   &call->block_table};
+    for (size_t i = 0; i < SA_COUNT(tensors); i++)
+        *tensors[i] = self->tensors[i];
+    call->counts = array_of(&self->call, &self->counts);
+    call->lengths = array_of(&self->call, &self->lengths);
+    const bool done =
+        py_call_next(&self->call, "aclnnFusedInferAttentionScoreV2GetWorkspaceSize") &&
+        py_call_did(&self->call,
+                    sa_attention_call_prepare(call, &self->workspace_size, &self->executor)) &&
+        run_prepared(self, "aclnnFusedInferAttentionScoreV2");
+    aclDestroyIntArray(call->counts);
+    aclDestroyIntArray(call->lengths);
+    return done;
+}
+
+PyObject *py_attention(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    static const char *const names[MAX_OPERANDS] = {
+        "out", "query", "keys", "values", "key_scale", "value_scale", "block_table"};
+    operation self = {0};
+    PyObject **o = self.operands;
+    sa_attention_call *call = &self.attention;
+    int causal;
+    if (!PyArg_ParseTuple(arguments, "OOOOOOOy*y*LLLLLdp", &o[0], &o[1], &o[2], &o[3], &o[4], &o[5],
+                          &o[6], &self.counts, &self.lengths, &call->heads, &call->cache_heads,
+                          &call->block_size, &call->key_mode, &call->value_mode, &call->scale,
+                          &causal))
+        return NULL;
+    call->causal = causal;
+    PyObject *result = run(&self, names, launch_attention);
+    PyBuffer_Release(&self.counts);
+    PyBuffer_Release(&self.lengths);
+    return result;
 }

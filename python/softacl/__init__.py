@@ -5,6 +5,7 @@ while it works. A result is a tensor if the main argument is one, and otherwise 
 """
 
 from softacl._aipp import AippOptions, Image, aipp
+from softacl._cache import KVCache, PagedKVCache
 from softacl._error import Error
 from softacl._model import Model, TensorInfo
 from softacl._native import VERSION
@@ -15,7 +16,9 @@ __all__ = [
     "AippOptions",
     "Error",
     "Image",
+    "KVCache",
     "Model",
+    "PagedKVCache",
     "TensorInfo",
     "aipp",
     "dequantize",

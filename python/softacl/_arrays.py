@@ -124,7 +124,10 @@ def destination(value: Array, name: str) -> Operand:
     if is_tensor(value):
         if value.requires_grad:
             raise ValueError(f"{name} requires grad, and autograd would not see it being written")
-        return _tensor_view(value, name)
+        operand = _tensor_view(value, name)
+        # Autograd then refuses to use the old content, if it has saved the tensor.
+        sys.modules["torch"].autograd.graph.increment_version(value)
+        return operand
     view = _shared_view(value, writes=True)
     if view is None:
         raise TypeError(
@@ -145,6 +148,23 @@ def as_floats(value: Any, name: str, dtype: Any) -> NDArray[Any]:
     ):
         raise ValueError(f"{name} is {value!r:.200}; it must fit {converted.dtype}")
     return converted
+
+
+def check_floats(operand: Operand, name: str) -> None:
+    if operand[1] not in (_native.FLOAT, _native.FLOAT16, _native.BF16):
+        raise TypeError(
+            f"{name} has the type {NAMES[operand[1]]}; it must be float32, float16 or bfloat16"
+        )
+
+
+def widened(operand: Operand) -> NDArray[np.float32]:
+    """The numbers as float32, which is exact for the 16-bit types."""
+    array, code = operand
+    if code == _native.FLOAT:
+        return array
+    wide = np.empty(array.shape, np.float32)
+    _native.cast((wide, _native.FLOAT), operand)
+    return wide
 
 
 def plain_source(value: Any, name: str, code: int) -> Operand:

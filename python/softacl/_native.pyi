@@ -49,6 +49,29 @@ def quantize(
     out: _Operand, x: _Operand, scale: _Operand, zero_point: _Operand | None, axis: int, /
 ) -> None: ...
 def dequantize(out: _Operand, x: _Operand, scale: _Operand, offset: _Operand | None, /) -> None: ...
+def cast(out: _Operand, x: _Operand, /) -> None: ...
+def dynamic_quant(out: _Operand, scale: _Operand, x: _Operand, /) -> None: ...
+
+# The fields of sa_attention_call. `counts` and `lengths` hold int64 values.
+def attention(
+    out: _Operand,
+    query: _Operand,
+    keys: _Operand,
+    values: _Operand,
+    key_scale: _Operand | None,
+    value_scale: _Operand | None,
+    block_table: _Operand | None,
+    counts: bytes,
+    lengths: bytes,
+    heads: int,
+    cache_heads: int,
+    block_size: int,
+    key_mode: int,
+    value_mode: int,
+    scale: float,
+    causal: bool,
+    /,
+) -> None: ...
 
 # Gives the checked settings, and the height and width that they produce.
 def aipp_settings(

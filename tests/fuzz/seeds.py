@@ -14,9 +14,10 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-import onnx
 import onnx.parser
 from PIL import Image
+
+import onnx
 
 FILES = Path(__file__).parent / "files"
 STATIC_AIPP = (FILES / "static.cfg").read_text()

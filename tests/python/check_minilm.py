@@ -4,12 +4,13 @@ It downloads the model, so it is not part of `make test`: run `make check-minilm
 """
 
 import numpy as np
-import onnx
 import onnxruntime
 import pytest
 from acl import ROOT, ffi, lib, ok
 from huggingface_hub import hf_hub_download
 from models import Model, run_atc
+
+import onnx
 
 NAMES = ("input_ids", "attention_mask", "token_type_ids")
 SHAPES = [(1, 16), (4, 32), (2, 128)]

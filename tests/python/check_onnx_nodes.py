@@ -5,8 +5,9 @@ import warnings
 
 import numpy as np
 import softacl
-from onnx import numpy_helper
 from onnx.backend.test.case.node import collect_testcases
+
+from onnx import numpy_helper
 
 # Their expected values come from one particular random number generator.
 RANDOM = ("bernoulli", "training_dropout")

@@ -5,10 +5,11 @@ from contextlib import ExitStack, contextmanager
 
 import ml_dtypes
 import numpy as np
-import onnx
 from acl import BUILD, NULL, DeviceMemory, ffi, lib, ok, out
-from onnx import helper, numpy_helper
 from programs import run
+
+import onnx
+from onnx import helper, numpy_helper
 
 ATC = BUILD / "bin/atc"
 HEAD = b"\x08\x08\x42\x02\x10\x11"  # IR version 8, and operator set 17.

@@ -1,9 +1,10 @@
 """Valid encodings that the onnx package does not write."""
 
 import numpy as np
-import onnx
 import pytest
 from models import Model, convert, identity, make_model, node, tensor
+
+import onnx
 
 
 def test_a_model_is_not_taken_for_the_engines_own_format(tmp_path):

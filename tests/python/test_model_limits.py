@@ -17,6 +17,7 @@ from models import (
     refusal,
     tensor,
 )
+
 from onnx import helper
 
 

@@ -4,11 +4,12 @@ import os
 import zlib
 
 import numpy as np
-import onnx
 import pytest
 from acl import NULL, ROOT, DeviceMemory, fails, ffi, lib, ok, out
 from codes import BAD_ID, BAD_PATH, BAD_RUN, DAMAGED, INVALID, REFUSED
 from models import Model, convert, identity, make_model, node, tensor
+
+import onnx
 
 ADD = make_model([node("Add", "x w", "y")], [tensor("x", [3])], ["y"], w=np.float32([1, 2, 3]))
 X = np.float32([10, 20, 30])

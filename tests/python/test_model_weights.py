@@ -3,11 +3,12 @@
 import os
 
 import numpy as np
-import onnx
 import pytest
 from acl import fails, ffi, lib
 from codes import BAD_PATH
 from models import Model, convert, graph, make_model, node, refusal, tensor
+
+import onnx
 from onnx import numpy_helper
 
 X = np.float32([[-1.5, 2.75], [100.25, -4]])

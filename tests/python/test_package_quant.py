@@ -166,15 +166,30 @@ def test_an_unusable_destination_raises(cache, error, words):
         (lambda x: softacl.quantize(x, 1, format="fp8"), ValueError, "format is 'fp8'"),
         (lambda x: softacl.quantize(x, 1, format="e4m3", dtype=I8), TypeError, "must be uint8"),
         (lambda x: softacl.quantize(x, 1, dtype=U8, out=x.astype(I8)), TypeError, "must be dtype"),
-        (lambda x: softacl.quantize(x, 1, 0.5), ValueError, "zero_point is 0.5"),
-        (lambda x: softacl.quantize(x, 1, np.array([2**40])), ValueError, "fit int32"),
-        (lambda x: softacl.dequantize(x.astype(I32), 1), TypeError, "x has the type int32"),
+        (lambda x: softacl.dequantize(x, 1), TypeError, "x has the type float32"),
         (
-            lambda x: softacl.dequantize(x.astype(I8), 1, dtype=F32),
-            softacl.Error,
-            "FLOAT16 or BF16",
+            lambda x: softacl.dequantize(x.astype(I8), 1, dtype=I8),
+            TypeError,
+            "out has the type int8",
         ),
-        (lambda x: softacl.dequantize(x.astype(I8), [[1], [2]]), ValueError, "last dimension"),
+        (
+            lambda x: softacl.dequantize(x.astype(I8), [[1], [2], [3]]),
+            ValueError,
+            "scale has the shape",
+        ),
+        (lambda x: softacl.scatter_(x, [0], x[:1].astype(F16), axis=1), softacl.Error, "cache"),
+        (
+            lambda x: softacl.quant_scatter_(x[None], [0], x[None], 1),
+            softacl.Error,
+            "cache has type",
+        ),
+        (
+            lambda x: softacl.quant_scatter_(
+                x[None].astype(I8), [0], x[None], 1, round_mode="scales"
+            ),
+            softacl.Error,
+            'round_mode is "scales"',
+        ),
     ],
 )
 def test_arguments_that_only_python_has(call, error, words):
@@ -202,12 +217,35 @@ def test_failures_carry_the_librarys_code_and_message(capfd, indices, axis, code
     assert softacl.quant_scatter_(cache, [1], updates, 1.0).sum() == 4
 
 
-def test_scales_are_used_as_their_shape_says():
-    cache, keys = np.zeros((2, 4, 3, 8), I8), np.ones((2, 4, 1, 8), F16)
-    for name in "scale", "zero_point":
-        with pytest.raises(ValueError, match=rf"{name} has the shape \(2, 4, 1, 1\)"):
-            softacl.quant_scatter_(cache, [0, 0], keys, **{"scale": 1, name: np.ones((2, 4, 1, 1))})
-    assert not cache.any()
+@pytest.mark.parametrize("shape", [(), (8,), (4, 1, 1), (4, 1, 8), (2, 4, 3, 1)])
+@pytest.mark.parametrize("dtype", [F16, BF16, F32, np.float64])
+def test_scales_are_used_as_their_shape_says(shape, dtype):
+    rng = np.random.default_rng(1)
+    keys = rng.standard_normal((2, 4, 3, 8), F32)
+    scale, point = (
+        rng.uniform(0.01, 0.05, shape).astype(dtype),
+        (rng.integers(-9, 9, shape) / 2).astype(dtype),
+    )
+    for x in keys, keys.astype(F16):
+        want = (
+            np.rint(x.astype(F32) / scale.astype(F32) + point.astype(F32))
+            .clip(-128, 127)
+            .astype(I8)
+        )
+        same(softacl.quant_scatter_(np.zeros(keys.shape, I8), [0, 0], x, scale, point), want)
+        same(softacl.quantize(x, scale, point), want)
+    for wide in F16, F32:
+        back = (want - point.astype(F32)) * scale.astype(F32)
+        same(softacl.dequantize(want, scale, point, dtype=wide), back.astype(wide))
+
+
+@pytest.mark.parametrize("dtype", [I8, U8, I32, E4M3, E5M2, HIF8])
+@pytest.mark.parametrize("axis", [0, -1])
+def test_dequantize_undoes_all_that_quantize_writes(dtype, axis):
+    scale = np.array([0.5, 0.25, 4], F32)
+    x = np.moveaxis(np.arange(-3, 3, dtype=F32).reshape(2, 3) * scale, -1, axis)
+    codes = softacl.quantize(x, scale, 3, dtype=dtype, axis=axis)
+    same(softacl.dequantize(codes, scale, 3, axis=axis), x.astype(F16))
 
 
 def test_parameters_are_not_rounded_to_bfloat16():

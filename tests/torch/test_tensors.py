@@ -107,3 +107,32 @@ print(theirs.run(None, {{"x": [1]}})[0][0], ours(x[0]).item(), softacl.quantize(
     assert (
         subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"-1.0 -64.0 32\n"
     )
+
+
+def test_a_cache_works_on_tensors_in_place():
+    keys, values = (torch.zeros((1, 2, 16, 32), dtype=torch.float8_e4m3fn) for _ in range(2))
+    cache = softacl.KVCache(keys, values)
+    q, k, v = torch.randn((3, 1, 2, 16, 32), generator=torch.Generator().manual_seed(1))
+    cache.append(k.bfloat16(), v)
+    assert torch.equal(keys.float() * cache.key_scale, cache.dequantize()[0])
+    want = torch.nn.functional.scaled_dot_product_attention(q, *cache.dequantize(), is_causal=True)
+    torch.testing.assert_close(cache.attend(q), want)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda cache, new: softacl.scatter_(cache, [0], new),
+        lambda cache, new: softacl.dequantize(new.to(torch.int8), 2.0, out=cache),
+        lambda cache, new: softacl.KVCache(cache, cache.clone()).append(new, new),
+    ],
+)
+def test_autograd_sees_a_write_in_place(write):
+    cache = torch.ones((1, 1, 2, 4), dtype=torch.float16)
+    weight = torch.ones(4, dtype=torch.float16, requires_grad=True)
+    loss = (cache * weight).sum()
+    write(cache, 3 * cache)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode():
+        write(cache.clone(), 3 * cache)

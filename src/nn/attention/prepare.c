@@ -110,8 +110,9 @@ static aclnnStatus plan_member(const preparation *work, sa_view *key, sa_view *v
 {
     const sa_view *query = &work->self->query;
     const bool paged = given(work, work->at->block_table);
+    const uint64_t plain = work->at->lenient ? SA_HALF_TYPES : UINT64_C(1) << query->type;
     SA_TRY(sa_validate_type(
-        key, UINT64_C(1) << query->type | (work->at->scales ? SA_TYPE(INT8) | SA_FLOAT8_TYPES : 0),
+        key, plain | (work->at->scales || work->at->lenient ? SA_TYPE(INT8) | SA_FLOAT8_TYPES : 0),
         ""));
     SA_TRY(sa_validate_same_type(key, work->self->keys.views));
     SA_TRY(sa_validate_like(value, key));
@@ -255,7 +256,7 @@ static aclnnStatus plan_sparsity(preparation *work)
     const sparse_mode mode = (sparse_mode)argument(work, work->at->sparse_mode).integer;
     if (self->query.dims[SA_TOKEN] == 1 || (mode == DEFAULT_MASK && !mask))
         return mask ? plan_mask(work, mask) : ACLNN_SUCCESS;
-    if (!mask)
+    if (!mask && !work->at->lenient)
         return SA_NN_INVALID("attenMask is NULL; sparseMode %d needs one", mode);
     if (mode == DEFAULT_MASK || mode == BAND) {
         self->before = bounded(argument(work, work->at->before).integer);
@@ -264,6 +265,8 @@ static aclnnStatus plan_sparsity(preparation *work)
         self->after = 0;
     }
     self->ends_aligned = mode >= CAUSAL_FROM_END;
+    if (!mask)
+        return ACLNN_SUCCESS;
     if (mode <= FULL_MASK)
         return plan_mask(work, mask);
     SA_TRY(sa_validate_output_shape(mask, 2, (int64_t[]){TRIANGLE_SIDE, TRIANGLE_SIDE}));

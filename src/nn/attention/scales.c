@@ -89,14 +89,17 @@ static aclnnStatus plan_apart(sa_plan *plan, const sa_attention_signature *signa
         SA_TRY(sa_validate_integer(plan, signature->apart[side].mode, BY_CHANNEL, PAGED_BY_HEAD));
         modes[side] = plan->args[signature->apart[side].mode].integer;
     }
-    if (modes[0] != modes[1] && (modes[0] != BY_CHANNEL || modes[1] != BY_TOKEN))
+    if (!signature->lenient && modes[0] != modes[1] &&
+        (modes[0] != BY_CHANNEL || modes[1] != BY_TOKEN))
         return SA_NN_INVALID("keyAntiquantMode is %" PRId64 " and valueAntiquantMode is %" PRId64
                              "; they must be equal, or 0 and 1",
                              modes[0], modes[1]);
     for (size_t side = 0; side < 2; side++)
         SA_TRY(plan_side(plan, side, false, plan->args[signature->apart[side].scales].view,
-                         plan->args[signature->apart[side].offsets].view, (scale_mode)modes[side],
-                         longest));
+                         signature->apart[side].offsets
+                             ? plan->args[signature->apart[side].offsets].view
+                             : &(sa_view){0},
+                         (scale_mode)modes[side], longest));
     return ACLNN_SUCCESS;
 }
 

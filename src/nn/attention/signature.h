@@ -14,4 +14,7 @@ typedef struct sa_attention_signature {
     uint8_t heads, cache_heads, scale, layout, sparse_mode, before, after, precision;
     uint8_t out, wants_lse, lse;
     bool one_query;
+    // For Python: any cache serves any query, the scales of the two sides may vary in different
+    // ways, and a causal mode needs no mask.
+    bool lenient;
 } sa_attention_signature;

@@ -1,6 +1,7 @@
 // The attention operators, which differ in the arguments that they offer.
 #include "nn/attention/driver.h"
 #include "nn/attention/prepare.h"
+#include "nn/immediate.h"
 #include "nn/ops/params.h"
 
 // clang-format off
@@ -252,4 +253,43 @@ aclnnStatus aclnnPromptFlashAttentionV3(void *workspace, uint64_t workspaceSize,
                                         aclOpExecutor *executor, aclrtStream stream)
 {
     return SA_LAUNCH(&prompt_v3);
+}
+
+static aclnnStatus prepare_for_python(sa_plan *plan)
+{
+    static const sa_attention_signature signature = {.key = 1,
+                                                     .value = 2,
+                                                     .query_lengths = 3,
+                                                     .key_lengths = 4,
+                                                     .block_table = 5,
+                                                     .apart = {{6, 0, 8}, {7, 0, 9}},
+                                                     .heads = 10,
+                                                     .cache_heads = 11,
+                                                     .scale = 12,
+                                                     .layout = 13,
+                                                     .sparse_mode = 14,
+                                                     .block_size = 15,
+                                                     .out = 16,
+                                                     .lenient = true};
+    return sa_attention_prepare(plan, &signature);
+}
+
+static const sa_op for_python = {
+    SA_PARAMS(INPUT("query", FLOATS, .indexed = true), CACHE("keys", SA_INPUT),
+              CACHE("values", SA_INPUT), LENGTHS("counts"), LENGTHS("lengths"),
+              BLOCK_TABLE("block_table"), FACTORS("key_scale"), FACTORS("value_scale"),
+              ATTRIBUTE("key_mode"), ATTRIBUTE("value_mode"), ATTRIBUTE("heads"),
+              ATTRIBUTE("cache_heads"), ATTRIBUTE("scale"), LAYOUT, ATTRIBUTE("causal"),
+              ATTRIBUTE("block_size"), OUTPUT("out", FLOATS)),
+    &sa_attention_driver, prepare_for_python};
+
+aclnnStatus sa_attention_call_prepare(const sa_attention_call *call, uint64_t *workspaceSize,
+                                      aclOpExecutor **executor)
+{
+    return SA_PREPARE(&for_python, {call->query}, {call->keys}, {call->values}, {call->counts},
+                      {call->lengths}, {call->block_table}, {call->key_scale}, {call->value_scale},
+                      {.integer = call->key_mode}, {.integer = call->value_mode},
+                      {.integer = call->heads}, {.integer = call->cache_heads},
+                      {.real = call->scale}, {"BNSD"}, {.integer = call->causal ? 3 : 0},
+                      {.integer = call->block_size}, {call->out});
 }

@@ -7,6 +7,7 @@
 #include "nn/drivers/map.h"
 #include "nn/drivers/rows.h"
 #include "nn/drivers/strided.h"
+#include "nn/immediate.h"
 #include "nn/ops/params.h"
 
 enum { X, SMOOTH, CODES, SCALE, BUFFER };
@@ -40,11 +41,20 @@ static aclnnStatus prepare_dynamic_quant(sa_plan *plan)
     return ACLNN_SUCCESS;
 }
 
-static const sa_op dynamic_quant = {SA_PARAMS(INPUT("x", SA_HALF_TYPES, .least_rank = 2),
-                                              INPUT("smoothScales", FLOATS, .optional = true),
-                                              OUTPUT("yOut", SA_TYPE(INT8)),
-                                              OUTPUT("scaleOut", SA_TYPE(FLOAT))),
-                                    &sa_rows_driver, prepare_dynamic_quant};
+#define DYNAMIC_QUANT(types)                                                                      \
+    {                                                                                             \
+        SA_PARAMS(INPUT("x", types, .least_rank = 2),                                             \
+                  INPUT("smoothScales", FLOATS, .optional = true), OUTPUT("yOut", SA_TYPE(INT8)), \
+                  OUTPUT("scaleOut", SA_TYPE(FLOAT))),                                            \
+            &sa_rows_driver, prepare_dynamic_quant                                                \
+    }
+static const sa_op dynamic_quant = DYNAMIC_QUANT(SA_HALF_TYPES), for_python = DYNAMIC_QUANT(FLOATS);
+
+aclnnStatus sa_dynamic_quant_prepare(aclTensor *const *tensors, uint64_t *workspaceSize,
+                                     aclOpExecutor **executor)
+{
+    return SA_PREPARE(&for_python, {tensors[0]}, {NULL}, {tensors[1]}, {tensors[2]});
+}
 
 aclnnStatus aclnnDynamicQuantGetWorkspaceSize(const aclTensor *x, const aclTensor *smoothScales,
                                               const aclTensor *yOut, const aclTensor *scaleOut,

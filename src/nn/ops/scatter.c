@@ -5,20 +5,20 @@
 #include "nn/quant/validate.h"
 
 enum { CACHE, INDICES, UPDATES, SCALES, ZERO_POINTS, AXIS, QUANT_AXIS, REDUCTION, ROUND_MODE };
-enum {
-    FLOAT_PARAMETERS = 1
-}; // A variant: BF16 updates may also have FLOAT scales and zero points.
+
+static aclnnStatus check_ranks(const sa_plan *plan)
+{
+    return sa_validate_same_rank(plan->args[UPDATES].view, plan->args[CACHE].view);
+}
 
 static aclnnStatus check_combination(const sa_plan *plan)
 {
     const sa_value *args = plan->args;
     bool bf16 = args[UPDATES].view->type == ACL_BF16;
     const char *when = bf16 ? "when updates is BF16" : "when updates is FLOAT16";
-    uint64_t for_bf16 =
-        SA_TYPE(BF16) | (plan->op->variant == FLOAT_PARAMETERS ? SA_TYPE(FLOAT) : 0);
-    SA_TRY(sa_validate_type(args[SCALES].view, bf16 ? for_bf16 : SA_TYPE(FLOAT), when));
-    SA_TRY(sa_validate_type(args[ZERO_POINTS].view, bf16 ? for_bf16 : SA_TYPE(INT32), when));
-    return sa_validate_same_rank(args[UPDATES].view, args[CACHE].view);
+    SA_TRY(sa_validate_type(args[SCALES].view, bf16 ? SA_TYPE(BF16) : SA_TYPE(FLOAT), when));
+    SA_TRY(sa_validate_type(args[ZERO_POINTS].view, bf16 ? SA_TYPE(BF16) : SA_TYPE(INT32), when));
+    return check_ranks(plan);
 }
 
 static aclnnStatus check_attributes(sa_quant_plan *plan, const sa_value *args)
@@ -73,21 +73,21 @@ static aclnnStatus prepare_quant_scatter(sa_plan *whole)
     return ACLNN_SUCCESS;
 }
 
-#define QUANT_SCATTER(cache_types)                                                              \
+#define QUANT_SCATTER(cache_types, update_types)                                                \
     SA_PARAMS({"selfRef", SA_IN_OUT, cache_types, .least_rank = 3, .indexed = true},            \
-              {"indices", SA_INPUT, SA_INDEX_TYPES},                                            \
-              {"updates", SA_INPUT, SA_TYPE(FLOAT16) | SA_TYPE(BF16)},                          \
+              {"indices", SA_INPUT, SA_INDEX_TYPES}, {"updates", SA_INPUT, update_types},       \
               {"quantScales", SA_INPUT, .least_rank = 1},                                       \
               {"quantZeroPoints", SA_INPUT, .least_rank = 1, .optional = true},                 \
               {"axis", SA_ATTRIBUTE}, {"quantAxis", SA_ATTRIBUTE}, {"reduction", SA_ATTRIBUTE}, \
               {"roundMode", SA_STRING}),                                                        \
-        &sa_quant_driver, prepare_quant_scatter, .check_first = check_combination
+        &sa_quant_driver, prepare_quant_scatter
 
-static const sa_op version_1 = {QUANT_SCATTER(SA_TYPE(INT8)), .families = SA_QUANTISING_CHIPS};
-static const sa_op version_2 = {QUANT_SCATTER(SA_TYPE(INT8) | SA_FLOAT8_TYPES),
-                                .families = SA_FAMILY_950};
-static const sa_op for_python = {QUANT_SCATTER(SA_TYPE(INT8) | SA_FLOAT8_TYPES),
-                                 .variant = FLOAT_PARAMETERS, .families = SA_FAMILY_950};
+static const sa_op version_1 = {QUANT_SCATTER(SA_TYPE(INT8), SA_HALF_TYPES),
+                                .check_first = check_combination, .families = SA_QUANTISING_CHIPS};
+static const sa_op version_2 = {QUANT_SCATTER(SA_TYPE(INT8) | SA_FLOAT8_TYPES, SA_HALF_TYPES),
+                                .check_first = check_combination, .families = SA_FAMILY_950};
+static const sa_op for_python = {QUANT_SCATTER(SA_TYPE(INT8) | SA_FLOAT8_TYPES, SA_FLOAT_TYPES),
+                                 .check_first = check_ranks, .families = SA_FAMILY_950};
 
 aclnnStatus aclnnInplaceQuantScatterGetWorkspaceSize(
     aclTensor *selfRef, const aclTensor *indices, const aclTensor *updates,
