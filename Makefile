@@ -165,7 +165,7 @@ check-engine: tools
 # For example: make bench ARGS='--no-peers prefill/int8'. ARGS=--help lists the options.
 bench: dev-tools
 	$(call build,build/dev,$(DEVELOPER),bench)
-	bench/run.sh --chart build/dev/bench/chart.svg $(ARGS)
+	bench/run.sh --chart build/dev/bench/chart.png $(ARGS)
 
 speed-page:
 	@$(NEED) python charts

@@ -52,6 +52,13 @@ def test_neither_library_can_open_a_connection():
 def test_the_page_of_functions_lists_exactly_the_exports():
     page = (ROOT / "docs/functions.md").read_text()
     listed = set(re.findall(r"`((?:acl|Acl|softacl)[A-Za-z0-9]+)`", page))
+    operators = (ROOT / "docs/operators.md").read_text().split("## ")[0].split("|---|---|")[1]
+    for name, twin in re.findall(r"(?<=[|,] )([A-Z]\w+)(†?)(?=,| \|\n)", operators):
+        listed |= {f"aclnn{name}", f"aclnn{'Inplace' if twin else ''}{name}"}
+    cache = (ROOT / "docs/kv-cache.md").read_text()
+    for name, also_v3 in re.findall(r"^\| `(aclnn\w+)`(, `V3`)?", cache, re.MULTILINE):
+        listed |= {name, name[:-1] + "3" if also_v3 else name}
+    listed -= {"aclnnNormalisation", "aclnnQuantising"}  # These are families.
     assert listed == {name.removesuffix("GetWorkspaceSize") for name in exported()}
 
 
