@@ -20,7 +20,7 @@ define build
 cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 endef
 
-.PHONY: all tools dev-tools demo python llama perplexity dev test test-llama test-torch test-checked test-sanitized \
+.PHONY: all tools dev-tools demo detect python llama perplexity dev test test-llama test-torch test-checked test-sanitized \
 	test-checked-c test-threads test-clang test-neon test-avx512 fuzz check-engine test-full bench speed-page growth \
 	coverage lint format install package test-packages clean
 
@@ -44,6 +44,18 @@ demo: tools
 python: dev-tools
 	$(call build,build/dev,$(DEVELOPER),softacl_python atc)
 
+detect: all
+	@$(NEED) python detect
+	@$(NEED) detector
+	@cmake --install build/release --prefix build/detect/softacl >/dev/null
+	@$(VENV)/python examples/detect/reference.py .deps/detector/detector.onnx build/detect/pictures
+	@cmake -S examples/detect -B build/detect -G Ninja -DCMAKE_PREFIX_PATH="$(CURDIR)/build/detect/softacl" \
+		-DDETECTOR="$(CURDIR)/.deps/detector/detector.onnx" \
+		-DPICTURES="$(CURDIR)/build/detect/pictures" >/dev/null
+	cmake --build build/detect
+	ctest --test-dir build/detect --output-on-failure
+	@echo "The boxes are drawn in build/detect/landscape-boxes.jpg and portrait-boxes.jpg."
+
 # For example: make llama WEIGHTS=Q8_0 PROMPT='Once upon a time'
 WEIGHTS ?= F16
 PROMPT ?= The capital of France is
@@ -66,6 +78,7 @@ dev: dev-tools
 
 test: dev
 	@$(NEED) python test demo
+	@$(NEED) detector
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 	scripts/pytest.sh $(BUILD) -n $(JOBS)
 
@@ -92,7 +105,7 @@ test-torch: python
 
 # The same tests in checked mode, where any finding fails a test unless that is marked as making
 # the mistake on purpose. Left out are those that start programs in an environment of their own.
-UNCHECKED := atc bench command command_aipp command_limits command_run environment examples \
+UNCHECKED := atc bench detect command command_aipp command_limits command_run environment examples \
 	fuzz_replay growth install interface lifetime mistakes whole_files
 CHECKED_PYTEST = scripts/pytest.sh $(BUILD) -n $(JOBS) \
 	$(foreach name,$(UNCHECKED),--ignore tests/python/test_$(name).py)
@@ -108,6 +121,7 @@ test-checked: test-checked-c
 test-sanitized: SANITIZE = address,undefined
 test-sanitized: dev
 	@$(NEED) python test demo
+	@$(NEED) detector
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 	SOFTACL_CHECK=warn scripts/pytest.sh $(BUILD) -n $(JOBS)
 

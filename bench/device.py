@@ -102,14 +102,16 @@ class Device:
 class Model:
     """An ONNX model with AIPP attached to its input, loaded for as long as this object lives."""
 
-    def __init__(self, device: Device, onnx_model: bytes, aipp_fields: str) -> None:
+    def __init__(
+        self, device: Device, onnx_model: bytes, aipp_fields: str, layout: str = "NCHW"
+    ) -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             (folder / "model.onnx").write_bytes(onnx_model)
             (folder / "aipp.cfg").write_text(f"aipp_op {{\n{aipp_fields}\n}}\n")
             command = [str(device.options.build / "bin/atc"), "--framework=5", "--output=model"]
             command += ["--model=model.onnx", "--insert_op_conf=aipp.cfg"]
-            command += ["--soc_version=Ascend310P3"]
+            command += ["--soc_version=Ascend310P3", f"--input_format={layout}"]
             atc = subprocess.run(command, cwd=folder, capture_output=True, text=True)
             if atc.returncode != 0:
                 raise RuntimeError(atc.stdout + atc.stderr)

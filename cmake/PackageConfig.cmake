@@ -4,8 +4,9 @@
 include(CMakePackageConfigHelpers)
 
 # Under share, because CMake on Debian does not look in lib64.
-install(EXPORT softacl NAMESPACE softacl:: FILE softaclConfig.cmake
+install(EXPORT softacl NAMESPACE softacl:: FILE softaclTargets.cmake
         DESTINATION share/cmake/softacl)
+install(FILES cmake/softaclConfig.cmake DESTINATION share/cmake/softacl)
 # A later release runs every program that an earlier one did.
 write_basic_package_version_file(softaclConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/softaclConfigVersion.cmake DESTINATION share/cmake/softacl)

@@ -7,19 +7,9 @@
 
 enum { MODEL_SIDE = 224, BEST = 5 };
 
-static FILE *open_file(const char *path)
-{
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        perror(path);
-        exit(EXIT_FAILURE);
-    }
-    return file;
-}
-
 static void *load_frame(const char *path, size_t size)
 {
-    FILE *file = open_file(path);
+    FILE *file = open_file(path, "rb");
     void *host = host_memory(size);
     REQUIRE(fread(host, 1, size, file) == size);
     fclose(file);
@@ -81,7 +71,7 @@ static aclmdlDataset *make_inputs(uint32_t model, aclmdlDesc *desc, const char *
 // `path` has one label on each line. The scores that are printed are used up.
 static void print_best(float *scores, size_t count, const char *path)
 {
-    FILE *labels = open_file(path);
+    FILE *labels = open_file(path, "rb");
     for (size_t rank = 0; rank < BEST && rank < count; rank++) {
         size_t best = 0;
         for (size_t i = 1; i < count; i++)

@@ -1,4 +1,4 @@
-// What both C examples need. They end at the first failure, so they need no clean-up on the way.
+// What the C examples need. They end at the first failure, so they need no clean-up on the way.
 #pragma once
 
 #include <stdio.h>
@@ -24,6 +24,16 @@ static inline double milliseconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static inline FILE *open_file(const char *path, const char *mode)
+{
+    FILE *file = fopen(path, mode);
+    if (!file) {
+        perror(path);
+        exit(EXIT_FAILURE);
+    }
+    return file;
 }
 
 static inline void *host_memory(size_t size)

@@ -23,6 +23,7 @@ CASES = {"a-letterbox": A, "a2-letterbox": A2, "b-crop": B, "c-same": C, "d-rgb"
 
 # Each is held against the case that it was made from.
 CLIFFS = {
+    "nhwc-model": {name: replace(geometry, channels_last=True) for name, geometry in CASES.items()},
     "odd-sizes": {
         "a2-letterbox": replace(A2, picture=(607, 341)),
         "b-crop": replace(B, crop=(223, 223), picture=(223, 223)),
@@ -75,7 +76,8 @@ def cliff_trial(device: Device, cliff: str, name: str) -> Trial:
     ours = trial.add("softacl", entry(candidates.softacl, lazy_data(device, geometry)))
     base = trial.add("usual", entry(candidates.softacl, lazy_data(device, usual)))
     scale = math.prod(usual.output_shape) / math.prod(geometry.output_shape)
-    cell = Comparison("image-cliffs", case, name, ours, base, CLIFF_ALLOWANCE, scale=scale)
+    most = 1.3 if geometry.channels_last else CLIFF_ALLOWANCE
+    cell = Comparison("image-cliffs", case, name, ours, base, most, scale=scale)
     trial.comparisons.append(cell)
     return trial
 

@@ -36,7 +36,7 @@ def model_call(data: ImageData, onnx: bytes, result: Array) -> Callable[[int], f
         )
     else:
         fields = f"aipp_mode: dynamic\nmax_src_image_size: {data.source.nbytes}"
-    model = Model(device, onnx, fields)
+    model = Model(device, onnx, fields, "NHWC" if data.geometry.channels_last else "NCHW")
 
     def run(calls: int) -> float:
         work = model.work(data.source, result, native.ffi.NULL if border else data.work)
@@ -47,10 +47,10 @@ def model_call(data: ImageData, onnx: bytes, result: Array) -> Callable[[int], f
 
 def softacl(data: ImageData) -> list[Candidate]:
     def reveal_tensor() -> None:
-        model_call(data, identity_model(data.output), data.output)(1)
+        model_call(data, identity_model(data.tensor), data.tensor)(1)
 
     result = data.device.zeros((1, 1, 1, 1), data.output.dtype)
-    run = model_call(data, idle_model(data.output, result), result)
+    run = model_call(data, idle_model(data.tensor, result), result)
 
     def is_right() -> bool:
         run(1)

@@ -31,6 +31,7 @@ class Geometry:
     border: int = 0
     images: int = 1
     dtype: str = "float32"
+    channels_last: bool = False
 
     @property
     def corner(self) -> Size:
@@ -104,7 +105,10 @@ class ImageData:
         images = [make_image(geometry, seed) for seed in range(geometry.images)]
         self.source = device.copy_of(np.stack([packed for packed, _ in images]))
         self.planes = [planes for _, planes in images]
-        self.output = device.zeros(geometry.output_shape, geometry.dtype)
+        self.output = self.tensor = device.zeros(geometry.output_shape, geometry.dtype)
+        if geometry.channels_last:  # `output` stays a view with the channels first.
+            self.tensor = self.tensor.reshape(np.take(geometry.output_shape, [0, 2, 3, 1]))
+            self.output = self.tensor.transpose(0, 3, 1, 2)
         fields = {
             "source": address_of(self.source),
             "format": FORMAT_CODES[geometry.format],

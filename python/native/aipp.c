@@ -1,4 +1,4 @@
-// AIPP settings, made by the public setters, and the pipeline without a model.
+// AIPP settings, made by the public setters.
 #include "functions.h"
 
 #define CAPSULE_NAME "softacl.aclmdlAIPP"
@@ -51,8 +51,8 @@ static void set_image(py_call *call, aclmdlAIPP *params, const sa_aipp_image *v,
     PY_DO(call, aclmdlSetAIPPPixelVarReci, params, VALUES(v->var_reci), index);
 }
 
-// Makes the checks that need no model. Free the settings even after a failure.
-static sa_aipp_xy read_back(py_call *call, const aclmdlAIPP *params, sa_aipp_settings *out_settings)
+sa_aipp_xy py_aipp_read_back(py_call *call, const aclmdlAIPP *params,
+                             sa_aipp_settings *out_settings)
 {
     sa_aipp_xy size = {0};
     *out_settings = (sa_aipp_settings){0};
@@ -83,7 +83,7 @@ static PyObject *make_settings(const sa_aipp_common *batch, const sa_aipp_image 
     for (size_t i = 0; i < count; i++)
         set_image(&call, params, &images[i], i);
     sa_aipp_settings settings;
-    sa_aipp_xy size = read_back(&call, params, &settings);
+    sa_aipp_xy size = py_aipp_read_back(&call, params, &settings);
     sa_aipp_settings_free(&settings);
     PyObject *capsule =
         py_call_end(&call) ? PyCapsule_New(params, CAPSULE_NAME, destroy_capsule) : NULL;
@@ -145,58 +145,13 @@ PyObject *py_colour_standard(PyObject *Py_UNUSED(module), PyObject *arguments)
                          MATRIX(standard->to_yuv), ROW(standard->bias));
 }
 
-static bool has_shape(const py_array *array, size_t batch, const int64_t image[3])
+PyObject *py_place(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    const Py_ssize_t *shape = array->view.shape;
-    return array->view.ndim == 4 && (size_t)shape[0] == batch && shape[1] == image[0] &&
-           shape[2] == image[1] && shape[3] == image[2];
-}
-
-// The pipeline does not check these limits, which a model's signature normally guarantees.
-static aclError run_pipeline(const sa_aipp_settings *settings, sa_aipp_xy size,
-                             const py_array *images, const py_array *out)
-{
-    const Py_ssize_t *shape = out->view.shape;
-    int64_t picture[3], stored[3], dims[4], strides[4];
-    sa_aipp_source_dims(&settings->common, picture, stored);
-    if (!has_shape(images, settings->count, stored) || out->view.ndim != 4 ||
-        !has_shape(out, settings->count, (int64_t[]){shape[1], size.h, size.w}))
-        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "the arrays must have the sizes of the settings");
-    const sa_aipp_target target = {
-        .name = "out", .type = out->type, .rank = 4, .dims = {shape[0], shape[1], size.h, size.w}};
-    SA_TRY(sa_aipp_op_check_target(&(sa_aipp_op){.mode = SA_AIPP_DYNAMIC}, &target));
-    const sa_aipp_tensor tensor = {out->view.buf, out->type, settings->count, (size_t)shape[1]};
-    py_array_layout(images, dims, strides);
-    const sa_aipp_images source = {images->view.buf, (size_t)strides[1], (size_t)strides[0]};
-    sa_fpenv before = sa_fpenv_push();
-    aclError status = sa_aipp_run_strided(settings, source, &tensor);
-    sa_fpenv_pop(before);
-    return status;
-}
-
-static bool preprocess(const aclmdlAIPP *params, const py_array *images, const py_array *out)
-{
-    py_call call;
-    py_call_begin(&call);
-    sa_aipp_settings settings;
-    sa_aipp_xy size = read_back(&call, params, &settings);
-    if (py_call_next(&call, "AIPP"))
-        py_call_did(&call, run_pipeline(&settings, size, images, out));
-    sa_aipp_settings_free(&settings);
-    return py_call_end(&call);
-}
-
-PyObject *py_aipp(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    PyObject *out_operand, *images_operand, *capsule;
-    if (!PyArg_ParseTuple(arguments, "OOO", &out_operand, &images_operand, &capsule))
+    int fit;
+    sa_aipp_xy from, to;
+    if (!PyArg_ParseTuple(arguments, "i(ii)(ii)", &fit, &from.w, &from.h, &to.w, &to.h))
         return NULL;
-    const aclmdlAIPP *params = py_aipp_of(capsule);
-    py_array images = {0}, out = {0};
-    bool good = params && py_array_open(&out, out_operand, "out", PY_WRITE | PY_DENSE) &&
-                py_array_open(&images, images_operand, "images", PY_READ | PY_DENSE_ROWS) &&
-                preprocess(params, &images, &out);
-    py_array_close(&images);
-    py_array_close(&out);
-    return good ? Py_NewRef(Py_None) : NULL;
+    const sa_placement p = sa_place((sa_fit)fit, from, to);
+    return Py_BuildValue("(ii)(ii)(ii)(ii)", p.start.w, p.start.h, p.kept.w, p.kept.h, p.scaled.w,
+                         p.scaled.h, p.offset.w, p.offset.h);
 }

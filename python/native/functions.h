@@ -15,6 +15,11 @@ PyObject *py_aipp_settings(PyObject *module, PyObject *arguments);
 PyObject *py_aipp(PyObject *module, PyObject *arguments);
 PyObject *py_colour_standard(PyObject *module, PyObject *arguments);
 PyObject *py_frame_format(PyObject *module, PyObject *arguments);
+PyObject *py_place(PyObject *module, PyObject *arguments);
+// Makes the checks that need no model, and gives the images' size. Free the settings even after a
+// failure.
+sa_aipp_xy py_aipp_read_back(py_call *call, const aclmdlAIPP *params,
+                             sa_aipp_settings *out_settings);
 // The settings in a capsule from py_aipp_settings, or NULL with an exception.
 aclmdlAIPP *py_aipp_of(PyObject *capsule);
 

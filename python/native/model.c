@@ -61,9 +61,10 @@ static PyObject *input(const sa_signature *signature, size_t Py_UNUSED(owner), s
     const char *aipp = io->role == SA_ROLE_STATIC_IMAGE    ? "static"
                        : io->role == SA_ROLE_DYNAMIC_IMAGE ? "dynamic"
                                                            : NULL;
-    return Py_BuildValue("yizNi", io->name, io->type, aipp,
+    return Py_BuildValue("yizNii", io->name, io->type, aipp,
                          list_of(input_shape, signature, index, sa_variant_count(signature)),
-                         signature->inputs[index].type);
+                         signature->inputs[index].type,
+                         sa_input_seems_channels_last(&signature->inputs[index]));
 }
 
 static PyObject *output_shape(const sa_signature *signature, size_t index, size_t gear)
@@ -75,9 +76,9 @@ static PyObject *output_shape(const sa_signature *signature, size_t index, size_
 static PyObject *output(const sa_signature *signature, size_t Py_UNUSED(owner), size_t index)
 {
     const sa_output *self = &signature->outputs[index];
-    return Py_BuildValue("yizNi", self->tensor_name, self->type, NULL,
+    return Py_BuildValue("yizNii", self->tensor_name, self->type, NULL,
                          list_of(output_shape, signature, index, sa_variant_count(signature)),
-                         self->type);
+                         self->type, 0);
 }
 
 static PyObject *gear(const sa_signature *signature, size_t Py_UNUSED(owner), size_t index)

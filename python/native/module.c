@@ -6,14 +6,23 @@
 #name, py_##name, METH_VARARGS, NULL \
     }
 static PyMethodDef functions[] = {
-    FUNCTION(quant_scatter), FUNCTION(scatter),
-    FUNCTION(quantize),      FUNCTION(dequantize),
-    FUNCTION(cast),          FUNCTION(dynamic_quant),
-    FUNCTION(attention),     FUNCTION(aipp_settings),
-    FUNCTION(aipp),          FUNCTION(colour_standard),
-    FUNCTION(frame_format),  FUNCTION(load),
-    FUNCTION(unload),        FUNCTION(describe),
-    FUNCTION(execute),       {0},
+    FUNCTION(quant_scatter),
+    FUNCTION(scatter),
+    FUNCTION(quantize),
+    FUNCTION(dequantize),
+    FUNCTION(cast),
+    FUNCTION(dynamic_quant),
+    FUNCTION(attention),
+    FUNCTION(aipp_settings),
+    FUNCTION(aipp),
+    FUNCTION(colour_standard),
+    FUNCTION(frame_format),
+    FUNCTION(place),
+    FUNCTION(load),
+    FUNCTION(unload),
+    FUNCTION(describe),
+    FUNCTION(execute),
+    {0},
 };
 
 #define CONSTANT(name)    \

@@ -7,7 +7,9 @@ while it works. A result is a tensor if the main argument is one, and otherwise 
 from softacl._aipp import AippOptions, Image, aipp
 from softacl._cache import KVCache, PagedKVCache
 from softacl._error import Error
-from softacl._model import Model, TensorInfo
+from softacl._feeds import TensorInfo
+from softacl._geometry import PictureMap
+from softacl._model import Model
 from softacl._native import VERSION
 from softacl._quant import dequantize, quant_scatter_, quantize, scatter_
 
@@ -19,6 +21,7 @@ __all__ = [
     "KVCache",
     "Model",
     "PagedKVCache",
+    "PictureMap",
     "TensorInfo",
     "aipp",
     "dequantize",

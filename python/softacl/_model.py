@@ -4,109 +4,22 @@ import contextlib
 import functools
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, Self, TypeAlias, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 
 from softacl import _native
-from softacl._aipp import AippOptions, Batch, Image, aipp
+from softacl._aipp import AippOptions, Image
 from softacl._arrays import (
-    NAMES,
     TYPES,
     Array,
-    Operand,
     destination,
     empty,
     from_bytes,
-    is_plain,
-    plain_source,
     source,
 )
-
-Shape: TypeAlias = tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class TensorInfo:
-    """An input or an output of a model.
-
-    Attributes:
-        name: The ONNX tensor's name.
-        dtype: The name of its element type, such as "float32". Images with AIPP are "uint8".
-        shape: -1 where it varies. With static AIPP it is that of the images, as their bytes lie;
-            with dynamic AIPP it is what AIPP must produce.
-        aipp: "static", "dynamic" or None.
-        shapes: The shape in each gear, or just the one.
-        graph_dtype: The type that the graph has here: with AIPP, the one that AIPP produces.
-    """
-
-    name: str
-    dtype: str
-    shape: Shape
-    aipp: Literal["static", "dynamic"] | None
-    shapes: tuple[Shape, ...] = field(repr=False)
-    graph_dtype: str = field(repr=False)
-
-
-def _tensor_info(
-    name: bytes, code: int, mode: Any, shapes: list[Shape], graph_code: int
-) -> TensorInfo:
-    shape = tuple(dims[0] if len(set(dims)) == 1 else -1 for dims in zip(*shapes, strict=True))
-    text = name.decode(errors="surrogateescape")
-    return TensorInfo(text, NAMES[code], shape, mode, tuple(shapes), NAMES[graph_code])
-
-
-@dataclass(frozen=True)
-class _Feed:
-    """One input of a run."""
-
-    info: TensorInfo
-    operand: Operand
-    shape: Shape
-    settings: object = None
-
-    def fits(self, gear: int) -> bool:
-        wanted = self.info.shapes[gear]
-        if self.info.aipp == "static":  # A batch of one and a single channel may be left out.
-            return [d for d in wanted if d != 1] == [d for d in self.shape if d != 1]
-        pairs = zip(wanted, self.shape, strict=False)
-        return len(wanted) == len(self.shape) and all(w in (-1, d) for w, d in pairs)
-
-    def __str__(self) -> str:
-        verb = "comes out of AIPP with" if self.settings else "has"
-        choices = " or ".join(map(str, dict.fromkeys(self.info.shapes)))
-        return f"input {self.info.name!r} {verb} the shape {self.shape}, and takes {choices}"
-
-
-def _dynamic_feed(info: TensorInfo, image: Image) -> _Feed:
-    batch = Batch(image)
-    batch.check_normalisation_applies(info.graph_dtype)
-    largest = max(shape[0] for shape in info.shapes)
-    settings, height, width = batch.settings(max(largest, batch.count))
-    return _Feed(info, batch.operand, (batch.count, info.shape[1], height, width), settings)
-
-
-def _preprocessed(info: TensorInfo, image: Image) -> Array:
-    if info.aipp == "static":
-        raise TypeError(f"input {info.name!r} has static AIPP, which takes no settings in a run")
-    if len(info.shape) != 4:
-        raise TypeError(f"input {info.name!r} has the shape {info.shape}; AIPP needs (N, C, H, W)")
-    channels = info.shape[1] if info.shape[1] > 0 else None
-    tensor = aipp(image.pixels, dtype=info.dtype, channels=channels, **image.options)
-    return tensor if tensor.ndim == 4 else tensor[None]
-
-
-def _feed(info: TensorInfo, value: Any) -> _Feed:
-    if info.aipp == "dynamic":
-        return _dynamic_feed(info, value if isinstance(value, Image) else Image(value))
-    if isinstance(value, Image):
-        value = _preprocessed(info, value)
-    name, code = f"input {info.name!r}", TYPES[info.dtype]
-    operand = plain_source(value, name, code) if is_plain(value) else source(value, name)
-    if operand[1] != code:
-        raise TypeError(f"{name} has the type {NAMES[operand[1]]}; it must be {info.dtype}")
-    return _Feed(info, operand, operand[0].shape)
+from softacl._feeds import Feed, TensorInfo, feed_for, tensor_info
+from softacl._geometry import PictureMap
 
 
 class Model:
@@ -132,8 +45,8 @@ class Model:
         # Unlike weakref.finalize, __del__ leaves the model open for the program's exit handlers.
         self._unload = [functools.partial(_native.unload, self._id)]
         inputs, outputs, self._gears, self._block_sizes = _native.describe(self._id)
-        self.inputs = tuple(_tensor_info(*each) for each in inputs)
-        self.outputs = tuple(_tensor_info(*each) for each in outputs)
+        self.inputs = tuple(tensor_info(*each) for each in inputs)
+        self.outputs = tuple(tensor_info(*each) for each in outputs)
 
     def close(self) -> None:
         """Waits for runs on other threads, and unloads the model."""
@@ -156,25 +69,62 @@ class Model:
     def __reduce__(self) -> str:
         raise TypeError("a Model cannot be copied or pickled; load it again from its file")
 
-    def __call__(self, *inputs: Any, **options: Unpack[AippOptions]) -> Any:
+    def __call__(
+        self, *inputs: Any, return_map: bool = False, **options: Unpack[AippOptions]
+    ) -> Any:
         """As `run`, but returns the only output by itself, and several as a tuple."""
-        outputs = self.run(*inputs, **options)
-        return outputs[0] if len(outputs) == 1 else tuple(outputs)
+        outputs, feeds = self._run(inputs, options)
+        result = outputs[0] if len(outputs) == 1 else tuple(outputs)
+        return (result, self._picture_map(feeds)) if return_map else result
 
-    def run(self, *inputs: Any, **options: Unpack[AippOptions]) -> list[Array]:
+    def run(self, *inputs: Any, return_map: bool = False, **options: Unpack[AippOptions]) -> Any:
         """Runs the model, and returns its outputs in order. The inputs' shapes select the gear.
+
+        A batch of images that is short of a gear is padded, and the outputs are cut back to it.
 
         Args:
             *inputs: An array or an `Image` for each input, in order; or one dict of them by name.
+            return_map: Also returns the `PictureMap` of the first input that has AIPP settings.
             **options: AIPP settings (see `AippOptions`) for the inputs that have dynamic AIPP.
                 In a model without any, they apply to the first input.
         """
+        outputs, feeds = self._run(inputs, options)
+        return (outputs, self._picture_map(feeds)) if return_map else outputs
+
+    @staticmethod
+    def _picture_map(feeds: list[Feed]) -> PictureMap:
+        for feed in feeds:
+            if feed.batch:
+                return feed.batch.picture_map()
+        raise TypeError("return_map is given, but no input has AIPP settings, such as fit")
+
+    def _next_batch(self, feeds: list[Feed]) -> int:
+        """What to pad a short batch of images to, or 0. All inputs and outputs must go by image."""
+        if not any(f.batch or f.info.aipp for f in feeds) or any(
+            len(f.shape) != len(f.info.shape) for f in feeds
+        ):
+            return 0
+        counts = {feed.shape[:1] for feed in feeds}
+        gears = [
+            {shape[:1] for shape in shapes}
+            for shapes in zip(*(i.shapes for i in (*self.inputs, *self.outputs)))
+        ]
+        if any(len(leading) != 1 for leading in (counts, *gears)) or min(counts) < (1,):
+            return 0
+        larger = min((min(gear)[0] for gear in gears if min(gear) >= min(counts)), default=0)
+        return larger if (larger,) not in counts else 0
+
+    def _run(self, inputs: tuple[Any, ...], options: AippOptions) -> tuple[list[Array], list[Feed]]:
         if not self._unload:
             raise ValueError("the model is closed")
         values = self._with_options(self._in_order(inputs), options)
-        feeds = [_feed(info, value) for info, value in zip(self.inputs, values, strict=True)]
+        feeds = [feed_for(info, value) for info, value in zip(self.inputs, values, strict=True)]
         first = values[0] if values else None
-        return self._execute(feeds, first.pixels if isinstance(first, Image) else first)
+        like = first.pixels if isinstance(first, Image) else first
+        if count := self._next_batch(feeds):
+            outputs = self._execute([feed.padded(count) for feed in feeds], like)
+            return [output[: feeds[0].shape[0]] for output in outputs], feeds
+        return self._execute(feeds, like), feeds
 
     def _in_order(self, inputs: tuple[Any, ...]) -> list[Any]:
         names = [info.name for info in self.inputs]
@@ -196,7 +146,7 @@ class Model:
             values[i] = Image(image.pixels, **(options | image.options))
         return values
 
-    def _gear_of(self, feeds: list[_Feed]) -> int:
+    def _gear_of(self, feeds: list[Feed]) -> int:
         gears = range(len(self._gears) or 1)
         for gear in gears:
             if all(feed.fits(gear) for feed in feeds):
@@ -205,7 +155,7 @@ class Model:
         reason = "" if misfits else "no one gear fits all inputs: "
         raise ValueError(reason + "; ".join(map(str, misfits or feeds)))
 
-    def _execute(self, feeds: list[_Feed], like: Array) -> list[Array]:
+    def _execute(self, feeds: list[Feed], like: Array) -> list[Array]:
         gear = self._gear_of(feeds)
         extras = [np.array(self._gears[gear], np.int32)] if self._gears else []
         extras += [np.empty(size, np.uint8) for size in self._block_sizes]

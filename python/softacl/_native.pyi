@@ -5,8 +5,11 @@ from numpy.typing import NDArray
 # An array, and the aclDataType of its elements.
 _Operand: TypeAlias = tuple[NDArray[Any], int]
 _Shape: TypeAlias = tuple[int, ...]
-# The name, the type, the AIPP, and the shape in each gear.
-_TensorInfo: TypeAlias = tuple[bytes, int, Literal["static", "dynamic"] | None, list[_Shape], int]
+# The name, the type, the AIPP, the shape in each gear, the graph's type, and whether
+# the channels come last.
+_TensorInfo: TypeAlias = tuple[
+    bytes, int, Literal["static", "dynamic"] | None, list[_Shape], int, int
+]
 
 VERSION: str
 FLOAT: int
@@ -89,7 +92,13 @@ def aipp_settings(
 def frame_format(name: object, /) -> tuple[str, int]: ...
 
 # `images` is (N, H, W, C), as its bytes lie.
-def aipp(out: _Operand, images: _Operand, settings: object, /) -> None: ...
+# `geometries` holds the `geometry` of pipeline.c for each image.
+def aipp(
+    out: _Operand, images: _Operand, settings: object, geometries: bytes, channels_last: bool, /
+) -> None: ...
+
+# The four pairs of an sa_placement.
+def place(fit: int, size: _Shape, to: _Shape, /) -> tuple[_Shape, _Shape, _Shape, _Shape]: ...
 
 # The matrix to RGB, the matrix to YUV, and the biases.
 def colour_standard(standard: int, /) -> tuple[list[int], list[int], list[int]]: ...

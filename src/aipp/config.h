@@ -56,10 +56,11 @@ typedef struct sa_aipp_target {
     const char *name;
     aclDataType type;
     size_t rank;
-    int64_t dims[4];   // If the rank is 4. Negative where a dim has gears or a range.
-    bool ranged[4];    // The dim has a range.
-    size_t consumers;  // The nodes that read it.
-    bool other_layout; // --input_format is neither NCHW nor ND.
+    int64_t dims[4];  // N, C, H and W, if the rank is 4. Negative where a dim has gears or a range.
+    bool ranged[4];   // The dim has a range.
+    size_t consumers; // The nodes that read it.
+    bool channels_last;
+    bool other_layout; // --input_format is NCDHW.
     bool fp16_node;    // It is listed in --input_fp16_nodes.
     bool dynamic_dims; // --dynamic_dims is in use.
 } sa_aipp_target;

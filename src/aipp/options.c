@@ -1,5 +1,6 @@
 #include "aipp/options.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -60,4 +61,27 @@ void sa_aipp_set_colours(sa_aipp_common *common, const sa_frame_format *format,
         (from_yuv ? common->input_bias : common->output_bias)[row] =
             standard->bias[grey && !from_yuv ? 0 : row];
     }
+}
+
+// The largest size with the proportions of `shape` that lies within `box`.
+static sa_aipp_xy largest_within(sa_aipp_xy shape, sa_aipp_xy box)
+{
+    double scale = fmin((double)box.w / shape.w, (double)box.h / shape.h);
+    return (sa_aipp_xy){(int32_t)fmax(round(shape.w * scale), 1),
+                        (int32_t)fmax(round(shape.h * scale), 1)};
+}
+
+sa_placement sa_place(sa_fit fit, sa_aipp_xy from, sa_aipp_xy to)
+{
+    sa_aipp_xy kept = from, scaled = to;
+    if (fit == SA_FIT_COVER)
+        kept = largest_within(to, from);
+    else if (fit == SA_FIT_LETTERBOX)
+        scaled = largest_within(from, to);
+    else if (fit == SA_FIT_CROP)
+        kept = scaled = (sa_aipp_xy){from.w < to.w ? from.w : to.w, from.h < to.h ? from.h : to.h};
+    return (sa_placement){{(from.w - kept.w) / 2, (from.h - kept.h) / 2},
+                          kept,
+                          scaled,
+                          {(to.w - scaled.w) / 2, (to.h - scaled.h) / 2}};
 }

@@ -35,3 +35,12 @@ static inline void sa_aipp_set_mean(sa_aipp_image *image, size_t channel, double
     image->mean[channel] = (int32_t)whole;
     image->min[channel] = (float)(mean - whole + min);
 }
+
+typedef enum sa_fit { SA_FIT_COVER, SA_FIT_CROP, SA_FIT_LETTERBOX, SA_FIT_STRETCH } sa_fit;
+
+// The window of `kept` at `start` is scaled to `scaled`, and put at `offset`.
+typedef struct sa_placement {
+    sa_aipp_xy start, kept, scaled, offset;
+} sa_placement;
+
+SA_TOOL_API sa_placement sa_place(sa_fit fit, sa_aipp_xy from, sa_aipp_xy to);

@@ -1,5 +1,6 @@
 // The work is split into bands of output rows. One thread writes a band's border, pixels and
-// missing channels, in one pass.
+// missing channels, in one pass. For channels last it makes a few rows at a time as planes, in the
+// first-level cache, and interleaves them.
 #include "aipp/pipeline.h"
 
 #include <string.h>
@@ -13,7 +14,7 @@
 #include "kernels/image/resize_plan.h"
 #include "kernels/kernels.h"
 
-enum { BAND_PIXELS = 16 << 10, STREAMING_BYTES = 16 << 20 };
+enum { BAND_PIXELS = 16 << 10, STREAMING_BYTES = 16 << 20, STAGED_BYTES = 20 << 10 };
 
 typedef enum stage_order { NO_RESIZE, RESIZE_FIRST, CSC_FIRST } stage_order;
 
@@ -29,6 +30,8 @@ typedef struct worker_state {
     sa_image_resize resize; // For CSC_FIRST,
     sa_resize_sizes sizes;  // with the sizes that its tables are for.
     void *tables;
+    uint8_t *staged;
+    uint32_t borders[SA_AIPP_CHANNELS]; // Fill patterns.
 } worker_state;
 
 typedef struct job {
@@ -38,8 +41,10 @@ typedef struct job {
     sa_image_kernels kernels;
     sa_pixel_layout layout;
     size_t height, element_size, row_size, plane_size;
-    size_t band_rows, bands;  // Of one image.
-    uint32_t border, missing; // Fill patterns.
+    size_t band_rows, bands; // Of one image.
+    size_t staged_rows;      // 0 unless channels are interleaved.
+    size_t plane_pitch;      // Of the planes that the kernels write.
+    uint32_t missing;        // A fill pattern.
     bool non_temporal, writes_constants;
     uint8_t *states;
     size_t state_size;
@@ -103,6 +108,9 @@ static void turn_to_image(const job *work, worker_state *state, size_t index)
     state->inner = sa_aipp_resized_size(common, image);
     state->corner = image->padding ? (sa_aipp_xy){image->left, image->top} : (sa_aipp_xy){0, 0};
     state->order = order_for(work, image);
+    for (size_t k = 0; k < SA_AIPP_CHANNELS; k++)
+        state->borders[k] = sa_element_pattern(
+            work->tensor->type, image->own_border ? image->border[k] : common->padding_value);
     sa_aipp_kernel_params(common, image, work->tensor,
                           state->order == RESIZE_FIRST ? sa_scaler_output_layout(work->layout)
                                                        : work->layout,
@@ -117,7 +125,7 @@ static void convert_rows(const job *work, const worker_state *state, uint8_t *ou
     sa_image_rows rows = state->source;
     rows.width = (size_t)state->inner.w;
     rows.out_stride = work->row_size;
-    rows.plane_stride = work->plane_size;
+    rows.plane_stride = work->plane_pitch;
     rows.non_temporal = work->non_temporal;
     rows.resize = state->order == CSC_FIRST ? &state->resize : NULL;
     size_t step = state->order == RESIZE_FIRST ? state->scaler.strip_rows : count;
@@ -135,7 +143,7 @@ static void convert_rows(const job *work, const worker_state *state, uint8_t *ou
 // Fills what lies around the picture's rows `top` to `bottom` within a band of one plane. The right
 // border of a row and the left border of the next are one run.
 static void fill_border(const job *work, const worker_state *state, uint8_t *band, size_t rows,
-                        size_t top, size_t bottom)
+                        size_t top, size_t bottom, uint32_t border)
 {
     size_t left = (size_t)state->corner.w * work->element_size;
     size_t picture = (size_t)state->inner.w * work->element_size;
@@ -143,16 +151,53 @@ static void fill_border(const job *work, const worker_state *state, uint8_t *ban
     for (size_t row = top; row < bottom; row += step) {
         size_t start = row * work->row_size + left;
         if (start > from)
-            work->kernels.fill(band + from, start - from, work->border);
+            work->kernels.fill(band + from, start - from, border);
         from = start + step * picture;
     }
     if (rows * work->row_size > from)
-        work->kernels.fill(band + from, rows * work->row_size - from, work->border);
+        work->kernels.fill(band + from, rows * work->row_size - from, border);
 }
 
 static size_t clamp_row(int64_t row, size_t rows)
 {
     return row < 0 ? 0 : sa_min((size_t)row, rows);
+}
+
+// Writes the output's rows from `first` on into planes.
+static void make_planes(const job *work, const worker_state *state, uint8_t *band, size_t first,
+                        size_t rows, bool with_constants)
+{
+    int64_t picture_row = state->corner.h - (int64_t)first; // Counted from the band's first row.
+    size_t top = clamp_row(picture_row, rows),
+           bottom = clamp_row(picture_row + state->inner.h, rows);
+    if (top < bottom)
+        convert_rows(work, state,
+                     band + top * work->row_size + (size_t)state->corner.w * work->element_size,
+                     (size_t)((int64_t)top - picture_row), bottom - top);
+    for (size_t k = 0; with_constants && k < work->tensor->channels;
+         k++, band += work->plane_pitch) {
+        if (k < state->params.channels)
+            fill_border(work, state, band, rows, top, bottom, state->borders[k]);
+        else
+            work->kernels.fill(band, rows * work->row_size, work->missing);
+    }
+}
+
+static void make_pixels(const job *work, const worker_state *state, uint8_t *image, size_t first,
+                        size_t end)
+{
+    const size_t channels = work->tensor->channels;
+    if (!work->writes_constants) {
+        first = sa_max(first, (size_t)state->corner.h);
+        end = sa_min(end, (size_t)state->corner.h + (size_t)state->inner.h);
+    }
+    for (size_t rows; first < end; first += rows) {
+        rows = sa_min(end - first, work->staged_rows);
+        make_planes(work, state, state->staged, first, rows, true);
+        work->kernels.interleave(image + first * channels * work->row_size, state->staged,
+                                 work->plane_pitch, rows * work->row_size / work->element_size,
+                                 channels, work->element_size);
+    }
 }
 
 static void run_band(void *context, size_t item, unsigned worker)
@@ -162,25 +207,14 @@ static void run_band(void *context, size_t item, unsigned worker)
     size_t index = item / work->bands, first = item % work->bands * work->band_rows;
     if (state->index != index)
         turn_to_image(work, state, index);
-
     size_t rows = sa_min(work->band_rows, work->height - first);
-    int64_t picture_row = state->corner.h - (int64_t)first; // Counted from the band's first row.
-    size_t top = clamp_row(picture_row, rows),
-           bottom = clamp_row(picture_row + state->inner.h, rows);
-    uint8_t *band = (uint8_t *)work->tensor->data +
-                    index * work->tensor->channels * work->plane_size + first * work->row_size;
-    if (top < bottom)
-        convert_rows(work, state,
-                     band + top * work->row_size + (size_t)state->corner.w * work->element_size,
-                     (size_t)((int64_t)top - picture_row), bottom - top);
-    if (!work->writes_constants)
-        return;
-    for (size_t k = 0; k < work->tensor->channels; k++, band += work->plane_size) {
-        if (k < state->params.channels)
-            fill_border(work, state, band, rows, top, bottom);
-        else
-            work->kernels.fill(band, rows * work->row_size, work->missing);
-    }
+    uint8_t *image =
+        (uint8_t *)work->tensor->data + index * work->tensor->channels * work->plane_size;
+    if (work->staged_rows)
+        make_pixels(work, state, image, first, first + rows);
+    else
+        make_planes(work, state, image + first * work->row_size, first, rows,
+                    work->writes_constants);
 }
 
 // The memory that the images with this order need for their resize.
@@ -212,7 +246,6 @@ static job describe(const sa_aipp_settings *settings, sa_aipp_images source,
         .layout = sa_aipp_source_layout(common, tensor),
         .height = (size_t)size.h,
         .element_size = sa_dtype_size(element),
-        .border = sa_element_pattern(element, common->padding_value),
         .missing = sa_element_pattern(element, common->cpadding_value),
     };
     work.row_size = (size_t)size.w * work.element_size;
@@ -220,7 +253,12 @@ static job describe(const sa_aipp_settings *settings, sa_aipp_images source,
     work.bands = sa_div_up(work.height, sa_div_up(BAND_PIXELS, (size_t)size.w));
     work.band_rows = sa_div_up(work.height, work.bands);
     work.bands = sa_div_up(work.height, work.band_rows);
-    work.non_temporal = tensor->batch * tensor->channels * work.plane_size >= STREAMING_BYTES;
+    if (tensor->channels_last && tensor->channels > 1)
+        work.staged_rows = sa_max(STAGED_BYTES / (tensor->channels * work.row_size), 1);
+    work.plane_pitch =
+        work.staged_rows ? sa_div_up(work.staged_rows * work.row_size, 64) * 64 : work.plane_size;
+    work.non_temporal =
+        !work.staged_rows && tensor->batch * tensor->channels * work.plane_size >= STREAMING_BYTES;
     return work;
 }
 
@@ -243,13 +281,17 @@ static aclError run(const sa_aipp_settings *settings, sa_aipp_images source,
     unsigned workers = sa_pool_workers_for(traffic(&work));
     size_t scaler_size = resize_memory(&work, isa, RESIZE_FIRST);
     work.state_size = sizeof(worker_state) + scaler_size + resize_memory(&work, isa, CSC_FIRST);
+    const size_t staged_at = work.state_size;
+    work.state_size += work.staged_rows ? tensor->channels * work.plane_pitch : 0;
     work.states = sa_aligned_alloc(_Alignof(worker_state), workers * work.state_size);
     if (!work.states)
         return SA_FAIL(ACL_ERROR_GE_MEMORY_ALLOCATION, "out of memory for %zu bytes of AIPP tables",
                        workers * work.state_size);
     for (unsigned i = 0; i < workers; i++) {
         worker_state *state = (worker_state *)(work.states + i * work.state_size);
-        *state = (worker_state){.index = SIZE_MAX, .tables = (uint8_t *)(state + 1) + scaler_size};
+        *state = (worker_state){.index = SIZE_MAX,
+                                .tables = (uint8_t *)(state + 1) + scaler_size,
+                                .staged = (uint8_t *)state + staged_at};
         sa_scaler_init(&state->scaler, isa, work.layout, (uint8_t *)(state + 1));
     }
     sa_pool_run(workers, tensor->batch * work.bands, run_band, &work);

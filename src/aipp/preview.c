@@ -23,9 +23,11 @@ void sa_aipp_preview(const sa_aipp_settings *settings, const sa_aipp_tensor *ten
     sa_aipp_xy size = sa_aipp_output_size(&settings->common, own);
     size_t area = (size_t)size.w * (size_t)size.h, shown = sa_aipp_preview_channels(tensor);
     for (size_t k = 0; k < shown; k++) {
-        size_t plane = (image * tensor->channels + k) * area;
+        const size_t step = tensor->channels_last ? tensor->channels : 1;
+        const size_t first =
+            image * tensor->channels * area + (tensor->channels_last ? k : k * area);
         for (size_t i = 0; i < area; i++) {
-            float pixel = k < tensor->channels ? pixel_of(tensor, plane + i, own, k) : 0;
+            float pixel = k < tensor->channels ? pixel_of(tensor, first + i * step, own, k) : 0;
             out_pixels[i * shown + k] = (uint8_t)lrintf(fminf(fmaxf(pixel, 0), UINT8_MAX));
         }
     }

@@ -86,3 +86,12 @@ bool sa_aipp_format_supported(int32_t format)
 {
     return format >= ACL_YUV420SP_U8 && format <= ACL_YUV400_U8;
 }
+
+void sa_aipp_tensor_dims(const sa_aipp_tensor *tensor, sa_aipp_xy size, int64_t out_dims[4])
+{
+    const sa_image_axes at = sa_axes_for(tensor->channels_last);
+    out_dims[0] = (int64_t)tensor->batch;
+    out_dims[at.c] = (int64_t)tensor->channels;
+    out_dims[at.h] = size.h;
+    out_dims[at.w] = size.w;
+}

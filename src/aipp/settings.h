@@ -30,6 +30,9 @@ typedef struct sa_aipp_image {
     int32_t top, bottom, left, right;
     int32_t mean[SA_AIPP_CHANNELS];
     float min[SA_AIPP_CHANNELS], var_reci[SA_AIPP_CHANNELS]; // Not yet rounded to FLOAT16.
+    // For the command and Python: the border has these values, and not `padding_value`.
+    bool own_border;
+    float border[SA_AIPP_CHANNELS];
 } sa_aipp_image;
 
 // Static settings are a plain value, with no `images`. Dynamic ones need sa_aipp_settings_free.
@@ -40,12 +43,23 @@ typedef struct sa_aipp_settings {
     size_t count;
 } sa_aipp_settings;
 
-// A dense NCHW tensor. Its height and width are the output size of the settings.
+// Where the channels, the height and the width are among a tensor's four dims.
+typedef struct sa_image_axes {
+    size_t c, h, w;
+} sa_image_axes;
+
+static inline sa_image_axes sa_axes_for(bool channels_last)
+{
+    return channels_last ? (sa_image_axes){3, 1, 2} : (sa_image_axes){1, 2, 3};
+}
+
+// A dense tensor. Its height and width are the output size of the settings.
 typedef struct sa_aipp_tensor {
     void *data;       // Aligned to its element; 64 bytes is fastest.
     aclDataType type; // ACL_UINT8, ACL_INT8, ACL_FLOAT16 or ACL_FLOAT.
     size_t batch;
-    size_t channels; // From 1 to 4.
+    size_t channels;    // From 1 to 4.
+    bool channels_last; // NHWC, and not NCHW.
 } sa_aipp_tensor;
 
 static inline const sa_aipp_image *sa_aipp_image_at(const sa_aipp_settings *settings, size_t index)
@@ -64,6 +78,10 @@ SA_TOOL_API sa_aipp_xy sa_aipp_resized_size(const sa_aipp_common *common,
                                             const sa_aipp_image *image);
 SA_TOOL_API sa_aipp_xy sa_aipp_output_size(const sa_aipp_common *common,
                                            const sa_aipp_image *image);
+
+// The tensor's dims, in its layout.
+SA_TOOL_API void sa_aipp_tensor_dims(const sa_aipp_tensor *tensor, sa_aipp_xy size,
+                                     int64_t out_dims[4]);
 
 // The bytes of one source image, for settings that have been checked.
 SA_TOOL_API size_t sa_aipp_source_bytes(const sa_aipp_common *common);

@@ -87,12 +87,16 @@ static aclError check_tensor(const sa_aipp_op *op, const sa_aipp_target *target)
 {
     const sa_aipp_origin origin = origin_of(op);
     if (target->rank != 4)
-        return REFUSE_TARGET("which has rank %zu; AIPP needs rank 4, as NCHW", target->rank);
+        return REFUSE_TARGET("which has rank %zu; AIPP needs rank 4, as NCHW or NHWC",
+                             target->rank);
     if (target->other_layout)
-        return REFUSE_TARGET("%s", "but --input_format is not NCHW, which AIPP needs");
+        return REFUSE_TARGET("%s", "but --input_format is neither NCHW nor NHWC, which AIPP needs");
     if (target->dims[1] < 1 || target->dims[1] > SA_AIPP_CHANNELS)
-        return REFUSE_TARGET("whose C is %" PRId64 "; AIPP needs NCHW with a fixed C from 1 to 4",
-                             target->dims[1]);
+        return REFUSE_TARGET("whose C is %" PRId64
+                             "; AIPP needs a fixed C from 1 to 4. If the input is %s",
+                             target->dims[1],
+                             target->channels_last ? "NCHW, give --input_format=NCHW"
+                                                   : "NHWC, give --input_format=NHWC");
     if (!is_pixel_type(target->type))
         return REFUSE_TARGET("whose type is %s; AIPP needs UINT8, INT8, FLOAT16 or FLOAT",
                              sa_dtype_name(target->type));

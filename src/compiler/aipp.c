@@ -57,7 +57,7 @@ static aclError add_binding(sa_conversion *self, const sa_aipp_op *op, size_t in
     const sa_source_input *source = &self->inputs[index];
     sa_aipp_target target = sa_input_as_target(signature, &signature->inputs[index]);
     target.consumers = self->graph.values[source->value].consumers;
-    target.other_layout = self->format != ACL_FORMAT_NCHW;
+    target.other_layout = self->format == ACL_FORMAT_NCDHW;
     target.fp16_node = source->fp16;
     SA_TRY(sa_aipp_op_check_target(op, &target));
 

@@ -188,7 +188,9 @@ static aclError report_aipp(const sa_signature *signature, size_t index, aclAipp
     const sa_aipp_binding *aipp = input->aipp;
     // With image-size gears no one size is right, and the op's own are still 0.
     if (aipp->op.mode == SA_AIPP_STATIC)
-        report_settings(input->shape.dims[2] < 0 ? &aipp->op.settings : aipp->settings, info);
+        report_settings(input->shape.dims[sa_input_axes(input).h] < 0 ? &aipp->op.settings
+                                                                      : aipp->settings,
+                        info);
     info->srcFormat = ACL_FORMAT_NCHW;
     info->srcDatatype = input->type;
     info->srcDimNum = input->shape.rank;

@@ -20,8 +20,8 @@ static sa_aipp_xy size_of(const sa_aipp_settings *settings)
 aclError sa_dump_tensor(const char *path, const sa_aipp_settings *settings,
                         const sa_aipp_tensor *tensor)
 {
-    sa_aipp_xy size = size_of(settings);
-    int64_t dims[] = {(int64_t)tensor->batch, (int64_t)tensor->channels, size.h, size.w};
+    int64_t dims[4];
+    sa_aipp_tensor_dims(tensor, size_of(settings), dims);
     return sa_npy_save(path, tensor->type, dims, SA_COUNT(dims), tensor->data);
 }
 

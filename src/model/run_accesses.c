@@ -48,7 +48,8 @@ void sa_run_describe_images(sa_run *run, size_t index, const sa_aipp_settings *s
                           .row_bytes = (size_t)(stored[1] * stored[2]),
                           .plane_rows = (size_t)picture[0],
                           .by_aipp = true};
-    if (common->format == ACL_YUV420SP_U8 && uses_chroma(common, (size_t)dims[1])) {
+    if (common->format == ACL_YUV420SP_U8 &&
+        uses_chroma(common, (size_t)dims[sa_input_axes(&run->signature->inputs[index]).c])) {
         use.pixels = sa_aipp_expects_nv21(common) ? SA_PICTURE_NV21 : SA_PICTURE_NV12;
         use.format = use.pixels == SA_PICTURE_NV21 ? "NV21" : "NV12";
     }

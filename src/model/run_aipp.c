@@ -8,11 +8,13 @@
 static bool takes_size(const sa_signature *signature, const sa_input *input, size_t gear,
                        sa_aipp_xy size)
 {
+    const sa_image_axes at = sa_input_axes(input);
     if (input->ranged)
-        return sa_bounds_hold(input->ranges[2], size.h) && sa_bounds_hold(input->ranges[3], size.w);
+        return sa_bounds_hold(input->ranges[at.h], size.h) &&
+               sa_bounds_hold(input->ranges[at.w], size.w);
     int64_t dims[4];
     sa_input_dims(signature, input, gear, dims);
-    return dims[2] == size.h && dims[3] == size.w;
+    return dims[at.h] == size.h && dims[at.w] == size.w;
 }
 
 #define PRODUCES "AIPP produces images %d wide and %d high; input \"%s\" "
@@ -23,19 +25,20 @@ aclError sa_validate_aipp_size(const sa_signature *signature, const sa_input *in
     for (size_t each = 0; each < sa_variant_count(signature); each++)
         if ((gear == SA_NO_GEAR || gear == each) && takes_size(signature, input, each, size))
             return ACL_SUCCESS;
-    const sa_bounds *height = &input->ranges[2], *width = &input->ranges[3];
+    const sa_image_axes at = sa_input_axes(input);
+    const sa_bounds *height = &input->ranges[at.h], *width = &input->ranges[at.w];
     if (input->ranged)
         return SA_FAIL(code, PRODUCES "takes widths in the range %jd~%jd and heights in %jd~%jd",
                        size.w, size.h, input->name, (intmax_t)width->low, (intmax_t)width->high,
                        (intmax_t)height->low, (intmax_t)height->high);
     int64_t dims[4];
     sa_input_dims(signature, input, gear, dims);
-    if (dims[2] < 0)
+    if (dims[at.h] < 0)
         return SA_FAIL(code, PRODUCES "takes one of the gears (height,width) %s", size.w, size.h,
                        input->name, sa_gears_text(signature).text);
     return SA_FAIL(code, PRODUCES "takes them %jd wide and %jd high%s", size.w, size.h, input->name,
-                   (intmax_t)dims[3], (intmax_t)dims[2],
-                   input->shape.dims[2] < 0 ? " in the selected gear" : "");
+                   (intmax_t)dims[at.w], (intmax_t)dims[at.h],
+                   input->shape.dims[at.h] < 0 ? " in the selected gear" : "");
 }
 
 static aclError fill_tensor(sa_run *run, size_t index, const sa_aipp_settings *settings,
@@ -68,7 +71,10 @@ static aclError apply(sa_run *run, size_t index, const sa_aipp_settings *setting
         sa_run_describe_images(run, index, settings);
     sa_tensor_bytes(tensor->type, tensor->dims, tensor->rank, &tensor->size);
     SA_TRY(sa_workspace_stage(run->workspace, index));
-    sa_aipp_tensor result = {tensor->data, tensor->type, batch, (size_t)tensor->dims[1]};
+    const sa_input *input = &run->signature->inputs[index];
+    sa_aipp_tensor result = {tensor->data, tensor->type, batch,
+                             (size_t)tensor->dims[sa_input_axes(input).c],
+                             input->format == ACL_FORMAT_NHWC};
     SA_TRY(fill_tensor(run, index, settings, &result));
     sa_dump_aipp(run, index, settings, &result);
     return ACL_SUCCESS;
@@ -85,8 +91,8 @@ static aclError apply_dynamic(sa_run *run, size_t index)
     sa_aipp_xy size;
     SA_TRY(sa_aipp_block_read(block->data, block->size, batch, input->aipp->op.max_src_image_size,
                               &settings, &size));
-    dims[2] = size.h;
-    dims[3] = size.w;
+    dims[sa_input_axes(input).h] = size.h;
+    dims[sa_input_axes(input).w] = size.w;
     aclError status =
         sa_validate_aipp_size(run->signature, input, run->gear, size, ACL_ERROR_GE_PARAM_INVALID);
     if (status == ACL_SUCCESS)

@@ -122,9 +122,11 @@ sa_aipp_target sa_input_as_target(const sa_signature *self, const sa_input *inpu
                              .type = input->type,
                              .rank = input->shape.rank,
                              .consumers = 1,
+                             .channels_last = input->format == ACL_FORMAT_NHWC,
                              .dynamic_dims = self->gear_kind == SA_GEARS_DIMS};
+    const sa_image_axes at = sa_input_axes(input);
     for (size_t i = 0; i < 4 && target.rank == 4; i++) {
-        target.dims[i] = input->shape.dims[i];
+        target.dims[i] = input->shape.dims[(size_t[]){0, at.c, at.h, at.w}[i]];
         target.ranged[i] = target.dims[i] < 0 && self->gear_count == 0;
     }
     return target;

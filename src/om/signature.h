@@ -157,6 +157,20 @@ sa_io_desc sa_input_as_io(const sa_input *input);
 // What the AIPP rules ask about an input, as far as a signature knows it.
 SA_TOOL_API sa_aipp_target sa_input_as_target(const sa_signature *self, const sa_input *input);
 
+static inline sa_image_axes sa_input_axes(const sa_input *input)
+{
+    return sa_axes_for(input->format == ACL_FORMAT_NHWC);
+}
+
+// Plain ONNX does not say, so an input without AIPP is also judged by its shape.
+static inline bool sa_input_seems_channels_last(const sa_input *input)
+{
+    const int64_t *dims = input->shape.dims;
+    return input->format == ACL_FORMAT_NHWC ||
+           (!input->aipp && input->shape.rank == 4 && (dims[1] < 1 || dims[1] > SA_AIPP_CHANNELS) &&
+            dims[3] >= 1 && dims[3] <= SA_AIPP_CHANNELS);
+}
+
 static inline const sa_aipp_settings *sa_static_settings(const sa_signature *self,
                                                          const sa_aipp_binding *aipp, size_t gear)
 {

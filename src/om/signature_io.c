@@ -120,8 +120,8 @@ static aclError attach_static(sa_signature *self, sa_aipp_binding *aipp, io_shap
         int64_t dims[4], picture[3], stored[4] = {input->ranges[0].high};
         size_t size;
         sa_input_dims(self, input, gear, dims);
-        SA_TRY(sa_aipp_op_resolve(&aipp->op, input->type, dims[3], dims[2], size_gears,
-                                  &aipp->settings[gear]));
+        SA_TRY(sa_aipp_op_resolve(&aipp->op, input->type, dims[sa_input_axes(input).w],
+                                  dims[sa_input_axes(input).h], size_gears, &aipp->settings[gear]));
         sa_aipp_source_dims(&aipp->settings[gear].common, picture, stored + 1);
         for (size_t i = 1; i < 4; i++) {
             shape->dims[i] = size_gears && i < 3 ? -1 : picture[i - 1];

@@ -25,6 +25,7 @@ ITS_OWN_FAULTS = {
     "ADD": "type=f8_e4m3",  # It passes the type -1.
     "GET_ROWS": "type=q8_0.*vs0=1",  # It looks for a view's scales in the wrong place.
     "TIMESTEP_EMBEDDING": r"dim=\d*[13579]\b",  # Its concatenation is one too long.
+    "FLASH_ATTN_EXT": "mask_ne23",  # It ignores a mask's heads, and passes too few batches.
     "SWIGLU_CLAMP": "type=bf16",  # It rounds between two steps.
 }
 # Its sine and cosine tables do not grow with the head size, so a later case would overrun them.
@@ -36,7 +37,8 @@ def backend_ops(chip, *arguments, back_end="CANN0"):
     command = [llama.BUILD / "bin/test-backend-ops", "-b", back_end, "--output", "csv", *arguments]
     environment = os.environ | {
         "LD_LIBRARY_PATH": llama.library_path(BUILD, chip),
-        "SOFTACL_SOC": {"910B": "Ascend910B1", "310P": "Ascend310P3"}[chip],
+        # The 310P build claims BF16 cases, which that chip refuses, so no chip is named for it.
+        "SOFTACL_SOC": {"910B": "Ascend910B1", "310P": ""}[chip],
         "TEST_ARG_HARDWARE_CONCURRENCY": "1",  # Several of these processes run at once.
     }
     process = subprocess.run(command, env=environment, capture_output=True, text=True)

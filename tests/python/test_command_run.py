@@ -81,7 +81,6 @@ def test_what_dynamic_aipp_cannot_do(tmp_path):
     save_picture(tmp_path / "a.png", noise(8, 8))
     assert "--format and --source" in refusal(*words, status=1)
     softacl(*words, "--format", "nv12")
-    assert "pads with 0 only" in refusal(*words, "--source", "16", "--fit", "crop")
 
 
 @pytest.mark.parametrize("aipp", [STATIC, DYNAMIC])

@@ -136,8 +136,8 @@ def test_one_row_may_stand_for_a_whole_batch():
         ({"format": "rgba"}, ValueError, r"must be \(H, W, 4\)"),
         ({"crop": (0, 0, 4)}, ValueError, "crop is"),
         ({"crop": (0, 0, 4, 2**32 + 4)}, ValueError, "crop is"),
-        ({"crop": [(0, 0, 4, 4)] * 2}, ValueError, "one for each of the 1 images"),
-        ({"crop": (0, 6, 4, 4)}, softacl.Error, "cropSizeW is 4 and cropStartPosW is 6"),
+        ({"resize": [(16, 16)] * 2}, ValueError, "one for each of the 1 images"),
+        ({"crop": (0, 6, 4, 4)}, softacl.Error, "a window within the image"),
         ({"mean": 65536}, ValueError, "mean is"),
         ({"mean": float("nan")}, ValueError, "mean is"),
         ({"mean": 300}, softacl.Error, "aclmdlSetAIPPDtcPixelMean.* 300"),
@@ -208,8 +208,9 @@ def test_dynamic_aipp_by_keywords_with_batch_gears(tmp_path):
     for each in model, plain:
         same(each(frames, **options), want)
         same(each(frames[1], **options), want[1:2])
-    with pytest.raises(ValueError, match=r"\(2, 3, 16, 18\), and takes \(1, 3, 16, 18\) or \(3,"):
-        model(frames[:2], **options)
+    same(model(frames[:2], **options), want[:2])
+    with pytest.raises(ValueError, match=r"\(4, 3, 16, 18\), and takes \(1, 3, 16, 18\) or \(3,"):
+        model(frames[[0, 0, 0, 0]], **options)
     with pytest.raises(softacl.Error, match="max_src_image_size"):
         model(pixels(200, 200, 3), resize=(16, 18))
 

@@ -16,7 +16,7 @@ const char atc_usage[] =
     "                                a dim is a number, a range, or -1\n"
     "  --input_shape_range='y:[1~8,-1]'\n"
     "                                the older way to give ranges\n"
-    "  --input_format=NCHW           or NHWC, NCDHW, ND; a label only\n"
+    "  --input_format=NCHW           or NHWC, NCDHW, ND; it tells AIPP the layout\n"
     "  --input_fp16_nodes='x;y'      inputs that are supplied as fp16\n"
     "  --insert_op_conf=FILE         an AIPP config\n"
     "  --dynamic_batch_size=1,2,4    gears for a first dim of -1\n"
@@ -60,13 +60,17 @@ void atc_advise_export(const char *framework_name, const char *model, char **arg
                      "Export the %s model to ONNX, and then run:\n  atc --model=", framework_name);
     put_quoted(advice, model, dot && !strchr(dot, '/') ? (size_t)(dot - model) : strlen(model));
     sa_buffer_printf(advice, ".onnx --framework=5");
+    // The vendor takes a TensorFlow model to be NHWC, and an ONNX one to be NCHW.
+    bool needs_layout = strcmp(framework_name, "TensorFlow") == 0;
     for (atc_flag flag; atc_next_flag(&arguments, &flag);) {
+        needs_layout &= !atc_flag_is(&flag, "input_format");
         if (atc_flag_is(&flag, "model") || atc_flag_is(&flag, "framework") ||
             atc_flag_is(&flag, "weight"))
             continue;
         sa_buffer_printf(advice, " --%.*s=", flag.name_length, flag.name);
         put_quoted(advice, flag.value, strlen(flag.value));
     }
+    sa_buffer_printf(advice, "%s", needs_layout ? " --input_format=NHWC" : "");
     sa_buffer_printf(advice, "\nThe names of inputs and nodes, the channel order, the scaling and "
                              "any vendor layers must be matched by hand.\n");
 }

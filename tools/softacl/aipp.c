@@ -54,11 +54,8 @@ static aclError prepare(job *self)
 
     size_t channels = (size_t)target.channels, area = (size_t)target.size.w * (size_t)target.size.h;
     self->tensor = (sa_aipp_tensor){sa_calloc(channels * area, sa_dtype_size(target.type)),
-                                    target.type, 1, channels};
-    self->dims[0] = 1;
-    self->dims[1] = target.channels;
-    self->dims[2] = target.size.h;
-    self->dims[3] = target.size.w;
+                                    target.type, 1, channels, target.channels_last};
+    sa_aipp_tensor_dims(&self->tensor, target.size, self->dims);
     return self->tensor.data ? ACL_SUCCESS : CLI_NO_MEMORY();
 }
 

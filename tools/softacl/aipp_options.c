@@ -130,11 +130,10 @@ static aclError set_border(const cli_call *call, const cli_target *target,
 }
 
 // A source that is a little larger than the model is taken to be meant for a plain crop.
-static cli_fit default_fit(sa_aipp_xy from, sa_aipp_xy to)
+static sa_fit default_fit(sa_aipp_xy from, sa_aipp_xy to)
 {
     bool within = to.w <= from.w && to.h <= from.h;
-    return within && (to.w >= from.w * 0.75 || to.h >= from.h * 0.75) ? CLI_FIT_CROP
-                                                                      : CLI_FIT_COVER;
+    return within && (to.w >= from.w * 0.75 || to.h >= from.h * 0.75) ? SA_FIT_CROP : SA_FIT_COVER;
 }
 
 static aclError get_source(const cli_call *call, aclAippInputFormat format, sa_aipp_xy *size)
@@ -154,7 +153,8 @@ static aclError get_source(const cli_call *call, aclAippInputFormat format, sa_a
     return status;
 }
 
-static aclError set_geometry(const cli_call *call, sa_aipp_xy to, sa_aipp_settings *settings)
+static aclError set_geometry(const cli_call *call, sa_aipp_xy to, sa_aipp_settings *settings,
+                             sa_fit *out_fit)
 {
     sa_aipp_common *common = &settings->common;
     sa_aipp_image *image = &settings->every;
@@ -165,13 +165,14 @@ static aclError set_geometry(const cli_call *call, sa_aipp_xy to, sa_aipp_settin
     if (common->source.w < from.w || common->source.h < from.h)
         return CLI_MISUSE("--stride is %dx%d; it must hold the source, which is %dx%d",
                           common->source.w, common->source.h, from.w, from.h);
-    cli_fit fit = default_fit(from, to);
+    sa_fit fit = default_fit(from, to);
     SA_TRY(cli_get_fit(call, &fit));
 
+    *out_fit = fit;
     SA_TRY(cli_check_pad(call, fit));
     if (!cli_value(call, CLI_FIT))
         SA_TRY(cli_check_default_cut(from, to));
-    cli_placement place = cli_place(fit, from, to);
+    sa_placement place = sa_place(fit, from, to);
     int32_t odd = common->format == ACL_YUV420SP_U8; // Chroma comes in blocks of 2x2.
     image->crop = !cli_same_size(place.kept, common->source);
     image->crop_start = (sa_aipp_xy){place.start.w & ~odd, place.start.h & ~odd};
@@ -239,8 +240,36 @@ aclError cli_read_aipp_options(const cli_call *call, bool from_picture, cli_targ
     sa_aipp_set_colours(&settings->common, &out_options->format, wanted, (size_t)target->channels,
                         sa_aipp_standard(standard));
     SA_TRY(set_scaling(call, target, wanted, &settings->every));
-    SA_TRY(set_geometry(call, target->size, settings));
-    if (settings->every.padding)
+    SA_TRY(set_geometry(call, target->size, settings, &out_options->fit));
+    out_options->order = wanted;
+    out_options->standard = standard;
+    // Generated code fits frames of any size, so it may need a border although this source does
+    // not.
+    if (settings->every.padding ||
+        (cli_value(call, CLI_DYNAMIC) && out_options->fit == SA_FIT_LETTERBOX))
         SA_TRY(set_border(call, target, settings));
     return resolve(target, out_options);
+}
+
+bool cli_needs_vpc(const sa_aipp_settings *settings)
+{
+    enum { WIDEST_PADDED = 1080 };
+    const sa_aipp_image *image = &settings->every;
+    const int32_t widest = (int32_t)sa_max(sa_max((size_t)image->top, (size_t)image->bottom),
+                                           sa_max((size_t)image->left, (size_t)image->right));
+    return image->resize ||
+           (image->padding && (widest > sa_aipp_fields[SA_FIELD_PADDING + 1].high ||
+                               settings->common.padding_value != 0 ||
+                               sa_aipp_output_size(&settings->common, image).w > WIDEST_PADDED));
+}
+
+int cli_border_level(const sa_aipp_settings *settings, aclDataType type, size_t channel)
+{
+    const sa_aipp_image *image = &settings->every;
+    double level = settings->common.padding_value;
+    if (is_float(type))
+        level = (image->var_reci[channel] != 0 ? level / image->var_reci[channel] : 0) +
+                image->min[channel];
+    return (int)fmin(fmax(round(level + (type == ACL_UINT8 ? 0 : image->mean[channel])), 0),
+                     UINT8_MAX);
 }

@@ -152,6 +152,21 @@ void cli_input_free(cli_input *input)
     cli_input_replace(input, CLI_RAW, NULL, 0);
 }
 
+// Keeps only the lines that start with the mark, if there are any, and blanks the rest, so that
+// messages still give the right line and column.
+static void uncover_settings(uint8_t *text, size_t size)
+{
+    const size_t length = strlen(CLI_SETTINGS_MARK);
+    if (!memmem(text, size, "\n" CLI_SETTINGS_MARK, length + 1))
+        return;
+    for (size_t at = 0, end; at < size; at = end + 1) {
+        const uint8_t *newline = memchr(text + at, '\n', size - at);
+        end = newline ? (size_t)(newline - text) : size;
+        const bool marked = end - at >= length && memcmp(text + at, CLI_SETTINGS_MARK, length) == 0;
+        memset(text + at, ' ', marked ? length : end - at);
+    }
+}
+
 aclError cli_read_config(const char *path, sa_aipp_config *out_config)
 {
     if (cli_has_extension(path, CLI_PICTURE_EXTENSIONS ".onnx.om"))
@@ -160,6 +175,7 @@ aclError cli_read_config(const char *path, sa_aipp_config *out_config)
     uint8_t *text;
     size_t size;
     SA_TRY(cli_read_file(path, SA_AIPP_MAX_CONFIG_BYTES, &text, &size));
+    uncover_settings(text, size);
     sa_buffer warnings = {0};
     sa_capture capture;
     sa_capture_begin(&capture);

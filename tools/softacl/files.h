@@ -27,7 +27,9 @@ static inline sa_aipp_xy cli_picture_size(const sa_image *picture)
 
 // Free `*out_data` with sa_free.
 aclError cli_read_file(const char *path, size_t limit, uint8_t **out_data, size_t *out_size);
-// It prints the parser's warnings.
+// In a dynamic config of `softacl config`, these comments hold the settings as a static block.
+#define CLI_SETTINGS_MARK "#softacl: "
+// It reads those settings in place of their dynamic block, and prints the parser's warnings.
 aclError cli_read_config(const char *path, sa_aipp_config *out_config);
 aclError cli_describe_model(const char *path, sa_signature **out_signature);
 

@@ -3,12 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-aclError cli_get_fit(const cli_call *call, cli_fit *value)
+aclError cli_get_fit(const cli_call *call, sa_fit *value)
 {
     static const char *const words[] = {"cover", "crop", "letterbox", "stretch", NULL};
     int choice = (int)*value;
     SA_TRY(cli_get_choice(call, CLI_FIT, words, &choice));
-    *value = (cli_fit)choice;
+    *value = (sa_fit)choice;
     return ACL_SUCCESS;
 }
 
@@ -18,25 +18,17 @@ aclError cli_get_pad(const cli_call *call, int *out_grey)
     return cli_get_integer(call, CLI_PAD, 0, UINT8_MAX, out_grey);
 }
 
-// The largest size with the proportions of `shape` that lies within `box`.
-static sa_aipp_xy largest_within(sa_aipp_xy shape, sa_aipp_xy box)
+aclError cli_check_pad(const cli_call *call, sa_fit fit)
 {
-    double scale = fmin((double)box.w / shape.w, (double)box.h / shape.h);
-    return (sa_aipp_xy){(int32_t)fmax(round(shape.w * scale), 1),
-                        (int32_t)fmax(round(shape.h * scale), 1)};
-}
-
-aclError cli_check_pad(const cli_call *call, cli_fit fit)
-{
-    if (cli_value(call, CLI_PAD) && fit != CLI_FIT_LETTERBOX &&
-        !(fit == CLI_FIT_CROP && cli_value(call, CLI_FIT)))
+    if (cli_value(call, CLI_PAD) && fit != SA_FIT_LETTERBOX &&
+        !(fit == SA_FIT_CROP && cli_value(call, CLI_FIT)))
         return CLI_MISUSE("--pad is for borders, which only --fit letterbox and --fit crop add");
     return ACL_SUCCESS;
 }
 
 aclError cli_check_default_cut(sa_aipp_xy from, sa_aipp_xy to)
 {
-    sa_aipp_xy kept = largest_within(to, from);
+    sa_aipp_xy kept = sa_place(SA_FIT_COVER, from, to).kept;
     double share = (double)kept.w * kept.h / from.w / from.h;
     if (share < 0.5)
         return CLI_FAIL(
@@ -44,21 +36,6 @@ aclError cli_check_default_cut(sa_aipp_xy from, sa_aipp_xy to)
             "letterbox, stretch or cover",
             from.w, from.h, to.w, to.h, 100 * share);
     return ACL_SUCCESS;
-}
-
-cli_placement cli_place(cli_fit fit, sa_aipp_xy from, sa_aipp_xy to)
-{
-    sa_aipp_xy kept = from, scaled = to;
-    if (fit == CLI_FIT_COVER)
-        kept = largest_within(to, from);
-    else if (fit == CLI_FIT_LETTERBOX)
-        scaled = largest_within(from, to);
-    else if (fit == CLI_FIT_CROP)
-        kept = scaled = (sa_aipp_xy){from.w < to.w ? from.w : to.w, from.h < to.h ? from.h : to.h};
-    return (cli_placement){{(from.w - kept.w) / 2, (from.h - kept.h) / 2},
-                           kept,
-                           scaled,
-                           {(to.w - scaled.w) / 2, (to.h - scaled.h) / 2}};
 }
 
 // RGB pixels. Axis 0 is across, and axis 1 down.
@@ -99,7 +76,7 @@ static void resample(const view *from, const view *to, int axis)
     }
 }
 
-aclError cli_fit_picture(const sa_image *picture, const cli_placement *placement, sa_aipp_xy to,
+aclError cli_fit_picture(const sa_image *picture, const sa_placement *placement, sa_aipp_xy to,
                          uint8_t border, uint8_t *out)
 {
     sa_aipp_xy kept = placement->kept, scaled = placement->scaled;

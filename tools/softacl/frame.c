@@ -33,7 +33,7 @@ aclError cli_get_standard(const cli_call *call, sa_standard_id *value)
 aclError cli_choose_framing(const cli_call *call, const sa_aipp_common *common,
                             cli_framing *out_framing)
 {
-    cli_framing framing = {*sa_frame_format_expected(common), SA_STANDARD_JPEG, CLI_FIT_COVER,
+    cli_framing framing = {*sa_frame_format_expected(common), SA_STANDARD_JPEG, SA_FIT_COVER,
                            cli_value(call, CLI_FIT), 0};
     if (common->format == ACL_YUV420SP_U8 && common->csc)
         framing.standard = sa_aipp_match_standard(common).standard;
@@ -159,7 +159,7 @@ static void encode(const uint8_t *rgb, sa_aipp_xy size, const cli_framing *frami
 }
 
 static void describe(sa_aipp_xy from, sa_aipp_xy to, sa_aipp_xy strides,
-                     const cli_placement *placement, const cli_framing *framing, cli_stages *stages)
+                     const sa_placement *placement, const cli_framing *framing, cli_stages *stages)
 {
     char cut[48] = "", scaled[48] = "", padded[48] = "", laid[48] = "";
     if (!cli_same_size(to, strides))
@@ -246,7 +246,7 @@ aclError cli_make_frame(cli_input *input, const sa_aipp_settings *settings,
         sa_capture_begin(&capture);
         SA_TRY(cli_about(input->path, &capture, cli_check_default_cut(from, to)));
     }
-    cli_placement placement = cli_place(nearly ? CLI_FIT_STRETCH : framing->fit, from, to);
+    sa_placement placement = sa_place(nearly ? SA_FIT_STRETCH : framing->fit, from, to);
     size_t size = sa_aipp_source_bytes(common);
     uint8_t *rgb = sa_calloc((size_t)strides.w * (size_t)strides.h, 3), *frame = sa_calloc(size, 1);
     aclError status = rgb && frame ? cli_fit_picture(&input->picture, &placement, to,

@@ -13,7 +13,7 @@ aclError cli_get_standard(const cli_call *call, sa_standard_id *value);
 typedef struct cli_framing {
     sa_frame_format format;
     sa_standard_id standard;
-    cli_fit fit;
+    sa_fit fit;
     bool fit_given;
     int border;
 } cli_framing;

@@ -10,7 +10,9 @@
 static cli_stages stages_of(const sa_input *input)
 {
     cli_stages stages = {0};
-    cli_target target = {.type = input->type, .channels = (int)input->shape.dims[1]};
+    cli_target target = {.type = input->type,
+                         .channels = (int)input->shape.dims[sa_input_axes(input).c],
+                         .channels_last = input->format == ACL_FORMAT_NHWC};
     if (input->aipp->op.mode == SA_AIPP_STATIC)
         cli_stages_describe(&stages, input->aipp->settings, &target);
     return stages;

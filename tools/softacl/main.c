@@ -7,8 +7,8 @@
 #include "json.h"
 #include "softacl/softacl.h"
 
-static const cli_command *const commands[] = {&cli_info, &cli_inspect, &cli_config,
-                                              &cli_aipp, &cli_run,     &cli_check};
+static const cli_command *const commands[] = {&cli_info, &cli_inspect, &cli_config, &cli_aipp,
+                                              &cli_run,  &cli_compare, &cli_check};
 
 static void print_overview(FILE *stream)
 {

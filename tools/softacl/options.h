@@ -14,14 +14,19 @@ enum { CLI_ERROR_MISUSE = -2 };
 typedef enum cli_option {
     CLI_END,
     CLI_AIPP,
+    CLI_BATCH,
     CLI_BLOCK,
     CLI_CHANNELS,
+    CLI_CODE,
+    CLI_COSINE,
+    CLI_DYNAMIC,
     CLI_EXPECT,
     CLI_FIT,
     CLI_FORMAT,
     CLI_IMAGENET,
     CLI_JSON,
     CLI_LABELS,
+    CLI_LAYOUT,
     CLI_MEAN,
     CLI_MODEL,
     CLI_ORDER,
@@ -65,7 +70,8 @@ typedef struct cli_command {
     aclError (*run)(cli_call *call);
 } cli_command;
 
-extern const cli_command cli_info, cli_inspect, cli_aipp, cli_config, cli_run, cli_check;
+extern const cli_command cli_info, cli_inspect, cli_aipp, cli_config, cli_run, cli_compare,
+    cli_check;
 
 // Reorders `words`, which end in NULL. Free the call even after a failure.
 aclError cli_parse(const cli_command *command, char **words, cli_call *out_call);

@@ -1,5 +1,5 @@
 // softacl run
-#include <math.h>
+#include <stdio.h>
 
 #include "aipp_options.h"
 #include "console.h"
@@ -41,16 +41,11 @@ static aclError do_job(cli_session *session, cli_job *job)
 static bool differs(const cli_session *session, const cli_job *job)
 {
     for (size_t i = 0; i < session->signature->output_count; i++) {
-        if (job->results[i].not_finite_differs) {
-            cli_note("%.400s: output %zu and the expected one differ in a NaN or an infinity",
-                     job->name, i);
+        char subject[512];
+        snprintf(subject, sizeof subject, "%.400s: output %zu", job->name, i);
+        if (job->results[i].compared &&
+            !cli_passes(&session->limits, &job->results[i].difference, subject))
             return true;
-        }
-        if (job->results[i].largest_error > session->tolerance) {
-            cli_note("%.400s: output %zu is off by %g; --tolerance is %g", job->name, i,
-                     job->results[i].largest_error, session->tolerance);
-            return true;
-        }
     }
     return false;
 }
@@ -183,7 +178,7 @@ static aclError check_picture_options(const cli_call *call)
     sa_aipp_xy size;
     sa_frame_format format;
     sa_standard_id standard = SA_STANDARD_JPEG;
-    cli_fit fit = CLI_FIT_COVER;
+    sa_fit fit = SA_FIT_COVER;
     int grey;
     SA_TRY(cli_get_size(call, CLI_SIZE, &size));
     SA_TRY(cli_get_format(call, &format));
@@ -196,11 +191,11 @@ static aclError prepare(const cli_call *call, cli_session *session, cli_paths *p
 {
     SA_TRY(cli_get_integer(call, CLI_TOP, 0, MAX_TOP, &session->top));
     SA_TRY(cli_get_integer(call, CLI_REPEAT, 1, MAX_REPEATS, &session->repeats));
-    SA_TRY(cli_get_numbers(call, CLI_TOLERANCE, 1, &session->tolerance));
-    if (session->tolerance < 0)
-        return CLI_MISUSE("--tolerance is %g; it must not be negative", session->tolerance);
-    if (cli_value(call, CLI_TOLERANCE) && !cli_value(call, CLI_EXPECT))
-        return CLI_MISUSE("--tolerance needs outputs to compare with; add --expect");
+    SA_TRY(cli_get_limits(call, &session->limits));
+    cli_option limit = cli_first_given(call, (cli_option[]){CLI_TOLERANCE, CLI_COSINE, CLI_END});
+    if (limit != CLI_END && !cli_value(call, CLI_EXPECT))
+        return CLI_MISUSE("--%s needs outputs to compare with; add --expect",
+                          cli_option_name(limit));
     cli_option unshown = cli_first_given(call, (cli_option[]){CLI_LABELS, CLI_SOFTMAX, CLI_END});
     if (session->top == 0 && unshown != CLI_END)
         return CLI_MISUSE("--top 0 shows no class; leave --%s out", cli_option_name(unshown));
@@ -217,7 +212,7 @@ static aclError prepare(const cli_call *call, cli_session *session, cli_paths *p
 
 static aclError run(cli_call *call)
 {
-    cli_session session = {.call = call, .top = 5, .tolerance = INFINITY};
+    cli_session session = {.call = call, .top = 5};
     cli_paths paths = {0};
     aclError status = prepare(call, &session, &paths);
     if (status == ACL_SUCCESS)
@@ -250,7 +245,7 @@ const cli_command cli_run = {
             {CLI_EXPECT, "FILE",
              "compares with a .npy or raw file, given once for each\n"
              "output, or with a folder that -o has written"},
-            {CLI_TOLERANCE, "X", "ends with status 3 if an element is off by more"},
+            CLI_USAGE_LIMITS,
             {CLI_REPEAT, "N", "runs each input N more times, and times those runs"},
             {CLI_JSON, NULL, "reports as JSON"},
             {CLI_FIT, "FIT",

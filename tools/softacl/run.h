@@ -3,6 +3,8 @@
 
 #include "frame.h"
 #include "labels.h"
+#include "paths.h"
+#include "verdict.h"
 
 // What all the jobs share.
 typedef struct cli_session {
@@ -13,7 +15,7 @@ typedef struct cli_session {
     size_t *config_targets;
     cli_labels labels;
     int top, repeats;
-    double tolerance;  // Infinite if none was given.
+    cli_limits limits;
     bool has_pictures; // Some job has a picture, judging by the file names.
     bool noted;        // What was assumed about pictures has been said.
 } cli_session;
@@ -36,8 +38,8 @@ typedef struct cli_result {
     int64_t dims[SA_MAX_RANK];
     uint8_t *data;
     sa_buffer saved_as;
-    bool compared, not_finite_differs;
-    double largest_error, cosine;
+    bool compared;
+    cli_difference difference;
 } cli_result;
 
 typedef struct cli_job {
@@ -49,17 +51,11 @@ typedef struct cli_job {
     double *milliseconds; // Of the repeats, sorted.
 } cli_job;
 
-// The paths of all the jobs, end to end.
-typedef struct cli_paths {
-    char **items;
-    size_t count, capacity;
-} cli_paths;
-
-// Expands the operands after the model. Free the result even after a failure.
+// Expands the operands after the model into the paths of all jobs, end to end. Free the result even
+// after a failure.
 aclError cli_list_jobs(const cli_session *session, cli_paths *out_paths);
 size_t cli_job_count(const cli_session *session, const cli_paths *paths);
 cli_job cli_job_at(const cli_session *session, const cli_paths *paths, size_t index);
-void cli_paths_free(cli_paths *paths);
 
 // In this order.
 aclError cli_job_feed(cli_session *session, cli_job *job);
@@ -81,6 +77,3 @@ aclError cli_feed_make_image(cli_session *session, size_t index, cli_feed *feed)
 
 // The first one given of the options that only pictures and frames heed; --aipp comes last.
 cli_option cli_preprocessing_option(const cli_call *call);
-
-// Exact for 64-bit integers too.
-long double cli_element(aclDataType type, const uint8_t *data, size_t index);

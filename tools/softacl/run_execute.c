@@ -105,10 +105,9 @@ static aclError set_aipp(const cli_session *session, const sa_input *input,
 {
     const sa_aipp_common *common = &settings->common;
     bool from_config = cli_value(session->call, CLI_AIPP);
-    if ((settings->every.padding && common->padding_value != 0) || common->cpadding_value != 0)
-        return CLI_MISUSE("the model has dynamic AIPP, which pads with 0 only; %s",
-                          from_config ? "take the padding values out of the config"
-                                      : "leave --source out, and pictures are padded before AIPP");
+    if (common->cpadding_value != 0)
+        return CLI_MISUSE("the model has dynamic AIPP, which fills missing channels with 0 only; "
+                          "take cpadding_value out of the config");
     sa_capture capture;
     sa_capture_begin(&capture);
     aclError status = try_aipp(session, input, settings, inputs);
@@ -176,6 +175,29 @@ static int by_value(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+// Many models with an open size take only multiples of their stride, and say so only when they run.
+static aclError execute_once(const cli_session *session, const cli_job *job, aclmdlDataset *inputs,
+                             aclmdlDataset *outputs)
+{
+    const cli_feed *open = NULL;
+    for (size_t i = 0; i < session->signature->input_count && !open; i++)
+        open =
+            job->feeds[i].is_image && session->signature->inputs[i].ranged ? &job->feeds[i] : NULL;
+    sa_capture capture;
+    sa_capture_begin(&capture);
+    aclError status = aclmdlExecute(session->model_id, inputs, outputs);
+    sa_capture_end(&capture);
+    if (status == ACL_SUCCESS)
+        return status;
+    if (!open)
+        return SA_FAIL(status, "%s", capture.message);
+    const sa_image_axes at = sa_axes_for(open->channels_last);
+    return SA_FAIL(status,
+                   "the model may refuse the size %jdx%jd; choose another with --size WxH, such as "
+                   "multiples of 32. It says: %s",
+                   (intmax_t)open->dims[at.w], (intmax_t)open->dims[at.h], capture.message);
+}
+
 static aclError execute(const cli_session *session, cli_job *job, aclmdlDataset *inputs,
                         aclmdlDataset *outputs)
 {
@@ -183,7 +205,7 @@ static aclError execute(const cli_session *session, cli_job *job, aclmdlDataset 
     SA_TRY(fill_inputs(session, job, inputs));
     for (size_t i = 0; i < signature->output_count; i++)
         SA_TRY(add_buffer(outputs, NULL, signature->output_descs[i].size));
-    SA_TRY(aclmdlExecute(session->model_id, inputs, outputs));
+    SA_TRY(execute_once(session, job, inputs, outputs));
     for (size_t i = 0; i < signature->output_count; i++)
         SA_TRY(fetch(&signature->outputs[i], job->gear, outputs, i, &job->results[i]));
 

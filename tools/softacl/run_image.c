@@ -1,4 +1,5 @@
 // Pictures and frames as inputs. A model with AIPP gets frames; for any other, AIPP runs here.
+#include <math.h>
 #include <string.h>
 
 #include "aipp_options.h"
@@ -6,14 +7,9 @@
 #include "run.h"
 #include "target.h"
 
-// Where C, H and W are among the dims.
-typedef struct axes {
-    size_t c, h, w;
-} axes;
-
-static axes axes_of(const cli_feed *feed)
+static sa_image_axes axes_of(const cli_feed *feed)
 {
-    return feed->channels_last ? (axes){3, 1, 2} : (axes){1, 2, 3};
+    return sa_axes_for(feed->channels_last);
 }
 
 static const sa_aipp_op *block_for(const cli_session *session, size_t index)
@@ -29,8 +25,8 @@ static aclError find_target(const cli_session *session, size_t index, cli_feed *
 {
     const sa_input *input = &session->signature->inputs[index];
     const int64_t *dims = feed->dims;
-    feed->channels_last = input->shape.rank == 4 && !cli_is_channel_count(dims[1]);
-    axes at = axes_of(feed);
+    feed->channels_last = sa_input_seems_channels_last(input);
+    sa_image_axes at = axes_of(feed);
     sa_aipp_target upright = {input->name, input->type, input->shape.rank,
                               .dims = {1, dims[at.c], dims[at.h], dims[at.w]}};
     sa_capture unheard;
@@ -53,7 +49,17 @@ static int32_t nearest_in(sa_bounds range, int64_t value)
                                                    : range.high);
 }
 
-// A size that the model leaves open is that of the frames, as far as its ranges allow.
+// The size nearest to `own` that has its proportions, as far as the two ranges allow.
+static sa_aipp_xy scaled_into(sa_aipp_xy own, sa_bounds width, sa_bounds height)
+{
+    const double across = (double)nearest_in(width, own.w) / own.w,
+                 down = (double)nearest_in(height, own.h) / own.h;
+    const double scale = fmin(across, down) < 1 ? fmin(across, down) : fmax(across, down);
+    return (sa_aipp_xy){nearest_in(width, (int64_t)fmax(round(own.w * scale), 1)),
+                        nearest_in(height, (int64_t)fmax(round(own.h * scale), 1))};
+}
+
+// A size that the model leaves open follows that of the frames.
 static aclError infer_size(const cli_call *call, const sa_input *input, const cli_feed *feed,
                            cli_target *target)
 {
@@ -71,10 +77,15 @@ static aclError infer_size(const cli_call *call, const sa_input *input, const cl
         return CLI_FAIL("%.300s: the model leaves its size open, and %dx%d is too large for AIPP; "
                         "give a size with --size WxH",
                         feed->file.path, own.w, own.h);
-    axes at = axes_of(feed);
-    target->size =
-        (sa_aipp_xy){nearest_in(input->ranges[at.w], target->size.w ? target->size.w : own.w),
-                     nearest_in(input->ranges[at.h], target->size.h ? target->size.h : own.h)};
+    sa_image_axes at = axes_of(feed);
+    const sa_aipp_xy fixed = target->size;
+    if (fixed.w || fixed.h) { // The open side keeps the proportions.
+        const double scale = fixed.w ? (double)fixed.w / own.w : (double)fixed.h / own.h;
+        target->size = (sa_aipp_xy){nearest_in(input->ranges[at.w], llround(own.w * scale)),
+                                    nearest_in(input->ranges[at.h], llround(own.h * scale))};
+    } else {
+        target->size = scaled_into(own, input->ranges[at.w], input->ranges[at.h]);
+    }
     return ACL_SUCCESS;
 }
 
@@ -99,8 +110,8 @@ static aclError find_settings(const cli_session *session, size_t index, size_t g
         feed->framing.format = options.format;
         feed->from_options = true;
         // With --source, AIPP does the crop, as in `softacl config`.
-        if (cli_value(call, CLI_SOURCE) && feed->framing.fit == CLI_FIT_CROP)
-            feed->framing.fit = CLI_FIT_COVER;
+        if (cli_value(call, CLI_SOURCE) && feed->framing.fit == SA_FIT_CROP)
+            feed->framing.fit = SA_FIT_COVER;
         return ACL_SUCCESS;
     }
     return cli_choose_framing(call, &feed->settings.common, &feed->framing);
@@ -141,31 +152,35 @@ static aclError fill_batch(cli_feed *feed)
     return ACL_SUCCESS;
 }
 
-static aclError put_channels_last(cli_feed *feed, size_t element)
-{
-    size_t channels = (size_t)feed->dims[3], area = (size_t)(feed->dims[1] * feed->dims[2]);
-    uint8_t *pixels = sa_malloc(feed->file.size);
-    if (!pixels)
-        return CLI_NO_MEMORY();
-    for (size_t plane = 0; plane < (size_t)feed->dims[0] * channels; plane++)
-        for (size_t i = 0; i < area; i++)
-            memcpy(pixels + ((plane / channels * area + i) * channels + plane % channels) * element,
-                   feed->file.data + (plane * area + i) * element, element);
-    cli_input_replace(&feed->file, CLI_RAW, pixels, feed->file.size);
-    return ACL_SUCCESS;
-}
-
-static aclError apply_aipp(const sa_input *input, cli_feed *feed)
+static aclError apply_aipp(cli_feed *feed, const sa_aipp_settings *settings, sa_aipp_tensor tensor)
 {
     size_t size;
-    sa_aipp_tensor tensor = {NULL, input->type, (size_t)feed->dims[0],
-                             (size_t)feed->dims[axes_of(feed).c]};
-    if (!sa_tensor_bytes(input->type, feed->dims, 4, &size) || !(tensor.data = sa_malloc(size)))
+    int64_t dims[4];
+    sa_aipp_tensor_dims(&tensor, sa_aipp_output_size(&settings->common, &settings->every), dims);
+    if (!sa_tensor_bytes(tensor.type, dims, 4, &size) || !(tensor.data = sa_malloc(size)))
         return CLI_NO_MEMORY();
-    aclError status = sa_aipp_run(&feed->settings, feed->file.data, &tensor);
+    aclError status = sa_aipp_run(settings, feed->file.data, &tensor);
     cli_input_replace(&feed->file, CLI_RAW, tensor.data, size);
-    SA_TRY(status);
-    return feed->channels_last ? put_channels_last(feed, sa_dtype_size(input->type)) : ACL_SUCCESS;
+    return status;
+}
+
+// Does here what a program would leave to VPC, and leaves the normalisation to the model's AIPP.
+static aclError fit_before_aipp(const sa_input *input, cli_feed *feed)
+{
+    const sa_aipp_settings whole = feed->settings;
+    const bool grey = whole.common.format == ACL_YUV400_U8;
+    sa_aipp_settings geometry = whole;
+    geometry.common.cpadding_value = 0;
+    geometry.every.own_border = true;
+    for (size_t k = 0; k < 3; k++)
+        geometry.every.border[k] = (float)cli_border_level(&whole, input->type, k);
+    feed->settings = (sa_aipp_settings){.every = whole.every};
+    feed->settings.common.format = grey ? ACL_YUV400_U8 : ACL_RGB888_U8;
+    feed->settings.common.source = sa_aipp_output_size(&whole.common, &whole.every);
+    feed->settings.common.cpadding_value = whole.common.cpadding_value;
+    feed->settings.every.crop = feed->settings.every.resize = feed->settings.every.padding = false;
+    return apply_aipp(feed, &geometry,
+                      (sa_aipp_tensor){NULL, ACL_UINT8, (size_t)feed->dims[0], grey ? 1 : 3, true});
 }
 
 // A wrong guess would give wrong results and no error.
@@ -190,5 +205,11 @@ aclError cli_feed_make_image(cli_session *session, size_t index, cli_feed *feed)
     session->noted = true;
     SA_TRY(cli_make_frame(&feed->file, &feed->settings, &feed->framing, NULL));
     SA_TRY(fill_batch(feed));
-    return input->aipp ? ACL_SUCCESS : apply_aipp(input, feed);
+    if (input->aipp)
+        return input->aipp->op.mode == SA_AIPP_DYNAMIC && cli_needs_vpc(&feed->settings)
+                   ? fit_before_aipp(input, feed)
+                   : ACL_SUCCESS;
+    return apply_aipp(feed, &feed->settings,
+                      (sa_aipp_tensor){NULL, input->type, (size_t)feed->dims[0],
+                                       (size_t)feed->dims[axes_of(feed).c], feed->channels_last});
 }

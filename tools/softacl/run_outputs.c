@@ -1,32 +1,9 @@
 // A job's outputs as files: saving them, and comparing them with expected ones.
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "console.h"
 #include "run.h"
-
-long double cli_element(aclDataType type, const uint8_t *data, size_t index)
-{
-#define ELEMENT(type) (((const type *)(const void *)data)[index])
-    // clang-format off
-    switch (type) {
-    case ACL_FLOAT: return ELEMENT(float);
-    case ACL_DOUBLE: return ELEMENT(double);
-    case ACL_FLOAT16: return sa_f16_to_f32(ELEMENT(uint16_t));
-    case ACL_BF16: return sa_bf16_to_f32(ELEMENT(uint16_t));
-    case ACL_INT8: return ELEMENT(int8_t);
-    case ACL_INT16: return ELEMENT(int16_t);
-    case ACL_INT32: return ELEMENT(int32_t);
-    case ACL_INT64: return ELEMENT(int64_t);
-    case ACL_UINT16: return ELEMENT(uint16_t);
-    case ACL_UINT32: return ELEMENT(uint32_t);
-    case ACL_UINT64: return ELEMENT(uint64_t);
-    default: return ELEMENT(uint8_t);
-    }
-    // clang-format on
-#undef ELEMENT
-}
 
 static const char *base_name(const char *path)
 {
@@ -192,56 +169,24 @@ aclError cli_job_save(const cli_session *session, cli_job *job)
     return ACL_SUCCESS;
 }
 
-// Dims of 1 do not count.
-static bool same_shape(const cli_result *result, const sa_npy *array)
-{
-    for (size_t a = 0, b = 0;; a++, b++) {
-        while (a < result->rank && result->dims[a] == 1)
-            a++;
-        while (b < array->rank && array->dims[b] == 1)
-            b++;
-        if (a == result->rank || b == array->rank)
-            return a == result->rank && b == array->rank;
-        if (result->dims[a] != array->dims[b])
-            return false;
-    }
-}
-
-// Where both sides have a NaN or the same infinity, they agree. Any other NaN or infinity is an
-// infinite error.
-static void measure(cli_result *result, aclDataType type, const uint8_t *expected)
-{
-    long double product = 0, ours = 0, theirs = 0;
-    for (size_t i = 0; i < result->count; i++) {
-        long double a = cli_element(result->type, result->data, i),
-                    b = cli_element(type, expected, i);
-        if ((isnan(a) && isnan(b)) || (isinf(a) && a == b))
-            continue;
-        result->not_finite_differs |= !isfinite(a - b);
-        result->largest_error =
-            isnan(a - b) ? INFINITY : fmax(result->largest_error, (double)fabsl(a - b));
-        product += a * b;
-        ours += a * a;
-        theirs += b * b;
-    }
-    result->cosine =
-        ours == 0 || theirs == 0 ? ours == theirs : (double)(product / sqrtl(ours) / sqrtl(theirs));
-    result->compared = true;
-}
-
 static aclError compare(const cli_input *file, size_t index, cli_result *result)
 {
     sa_dims_text shape = sa_format_dims(result->dims, result->rank);
     size_t size = result->count * sa_dtype_size(result->type);
     if (file->kind == CLI_PICTURE)
         return CLI_FAIL("%.400s: it is a picture; --expect takes .npy and raw files", file->path);
-    if (file->kind == CLI_ARRAY && !same_shape(result, &file->array))
+    if (file->kind == CLI_ARRAY &&
+        !cli_same_shape(result->dims, result->rank, file->array.dims, file->array.rank))
         return CLI_FAIL("%.400s: the array's shape is %s, and output %zu has %s", file->path,
                         sa_format_dims(file->array.dims, file->array.rank).text, index, shape.text);
     if (file->kind == CLI_RAW && file->size != size)
         return CLI_FAIL("%.400s: it holds %zu bytes, and output %zu has %zu, for %s %s", file->path,
                         file->size, index, size, sa_dtype_name(result->type), shape.text);
-    measure(result, file->kind == CLI_ARRAY ? file->array.type : result->type, file->data);
+    const cli_values ours = {result->type, result->data},
+                     theirs = {file->kind == CLI_ARRAY ? file->array.type : result->type,
+                               file->data};
+    result->difference = cli_measure(ours, theirs, result->dims, result->rank);
+    result->compared = true;
     return ACL_SUCCESS;
 }
 

@@ -156,7 +156,8 @@ static void print_output(const cli_session *session, const cli_job *job, size_t 
                     scores.labels ? scores.labels[at.column] : "");
     }
     if (result->compared)
-        cli_say("    largest error %.6g, cosine %.6f", result->largest_error, result->cosine);
+        cli_say("    largest error %.6g, cosine %.6f", result->difference.largest_error,
+                result->difference.cosine);
     if (result->saved_as.size)
         cli_say("    wrote %s", sa_buffer_text(&result->saved_as));
 }
@@ -208,8 +209,8 @@ static void put_output(const cli_session *session, const cli_job *job, size_t in
     if (scores.rows)
         put_best(session, &scores);
     if (result->compared) {
-        cli_json_number("largest_error", result->largest_error);
-        cli_json_number("cosine", result->cosine);
+        cli_json_number("largest_error", result->difference.largest_error);
+        cli_json_number("cosine", result->difference.cosine);
     }
     if (result->saved_as.size)
         cli_json_string("file", sa_buffer_text(&result->saved_as));

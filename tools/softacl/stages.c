@@ -117,8 +117,12 @@ void cli_stages_describe(cli_stages *stages, const sa_aipp_settings *settings,
     if (filled < target->channels)
         snprintf(rest, sizeof rest, "; from channel %d on, all values are %g", filled,
                  common->cpadding_value);
-    cli_stages_add(stages, "result", "%s [%d, %d, %d] for each image%s",
-                   sa_dtype_name(target->type), target->channels, size.h, size.w, rest);
+    int64_t dims[4];
+    sa_aipp_tensor_dims(&(sa_aipp_tensor){.channels = (size_t)target->channels,
+                                          .channels_last = target->channels_last},
+                        size, dims);
+    cli_stages_add(stages, "result", "%s %s for each image%s", sa_dtype_name(target->type),
+                   sa_format_dims(dims + 1, 3).text, rest);
 }
 
 void cli_stages_write(const cli_stages *stages, const char *prefix, sa_buffer *text)

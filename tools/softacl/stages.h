@@ -8,6 +8,8 @@ typedef struct cli_target {
     aclDataType type;
     int channels;
     sa_aipp_xy size; // 0 where it is not known yet.
+    bool channels_last;
+    int batch; // The model's largest, or 0.
 } cli_target;
 
 typedef struct cli_stage {

@@ -34,7 +34,8 @@ static size_t first_image_input(const sa_signature *signature)
 {
     for (size_t i = 0; i < signature->input_count; i++) {
         const sa_shape *shape = &signature->inputs[i].shape;
-        if (shape->rank == 4 && cli_is_channel_count(shape->dims[1]))
+        if (shape->rank == 4 &&
+            (cli_is_channel_count(shape->dims[1]) || cli_is_channel_count(shape->dims[3])))
             return i;
     }
     return 0;
@@ -47,12 +48,18 @@ static aclError read_input(const sa_signature *signature, const sa_aipp_op *give
     if (given)
         op = *given;
     SA_TRY(cli_find_targets(&(sa_aipp_config){&op, 1}, signature, out_position));
-    sa_aipp_target input = sa_input_as_target(signature, &signature->inputs[*out_position]);
+    sa_input found = signature->inputs[*out_position];
+    if (sa_input_seems_channels_last(&found))
+        found.format = ACL_FORMAT_NHWC;
+    sa_aipp_target input = sa_input_as_target(signature, &found);
     for (size_t i = 0; i < SA_COUNT(input.ranged); i++)
         input.ranged[i] = false; // atc's --input_shape can still give the open dims a value.
     SA_TRY(sa_aipp_op_check_target(&op, &input));
-    *target = (cli_target){
-        input.type, (int)input.dims[1], {cli_side(input.dims[3]), cli_side(input.dims[2])}};
+    *target = (cli_target){input.type,
+                           (int)input.dims[1],
+                           {cli_side(input.dims[3]), cli_side(input.dims[2])},
+                           input.channels_last,
+                           cli_side(found.ranges[0].high)};
     return ACL_SUCCESS;
 }
 
@@ -78,13 +85,16 @@ aclError cli_get_target(const cli_call *call, const sa_aipp_op *op, cli_target *
     *out_target = (cli_target){0};
     *out_position = 0;
     if (model && !cli_looks_like_size(model)) {
-        cli_option clash = cli_first_given(call, (cli_option[]){CLI_TYPE, CLI_CHANNELS, CLI_END});
+        cli_option clash =
+            cli_first_given(call, (cli_option[]){CLI_TYPE, CLI_CHANNELS, CLI_LAYOUT, CLI_END});
         if (clash != CLI_END)
             return CLI_MISUSE("--model settles the %s; leave --%s out", cli_option_name(clash),
                               cli_option_name(clash));
         SA_TRY(read_model(model, op, out_target, out_position));
     } else {
-        int type = 0;
+        int type = 0, layout = 0;
+        SA_TRY(cli_get_choice(call, CLI_LAYOUT, (const char *[]){"nchw", "nhwc", NULL}, &layout));
+        out_target->channels_last = layout;
         SA_TRY(cli_get_size(call, CLI_MODEL, &out_target->size));
         SA_TRY(cli_get_choice(call, CLI_TYPE, words, &type));
         SA_TRY(cli_get_integer(call, CLI_CHANNELS, 1, SA_AIPP_CHANNELS, &out_target->channels));
@@ -107,7 +117,8 @@ static aclError resolve(sa_aipp_op op, const cli_input *input, cli_target *targe
     const sa_aipp_image *image = &op.settings.every;
     if (op.mode != SA_AIPP_STATIC)
         return CLI_FAIL("the block is dynamic, so it holds no settings. Run your program with "
-                        "SOFTACL_DUMP=DIR, which saves those that it sets as a static config");
+                        "SOFTACL_DUMP=DIR, which saves those that it sets as a static config, or "
+                        "write it with `softacl config --dynamic`");
     bool derived = !target->size.w || !target->size.h;
     if (derived) {
         bool unsized = !common->source.w && !common->source.h && !image->crop && !image->resize;

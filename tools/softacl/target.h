@@ -38,6 +38,7 @@ aclError cli_resolve_block(const char *path, const sa_aipp_op *op, const cli_inp
 
 #define CLI_USAGE_TARGET                                                                   \
     {CLI_MODEL, "FILE", "an ONNX or .om file, for its size, type and channels"},           \
+        {CLI_LAYOUT, "LAYOUT", "its layout: nchw (default) or nhwc"},                      \
         {CLI_SIZE, "WxH", "the size that the model takes"},                                \
         {CLI_TYPE, "TYPE", "the type that it takes: fp32 (default), fp16, uint8 or int8"}, \
     {                                                                                      \

@@ -62,11 +62,17 @@ typedef void sa_image_convert(const sa_image_params *params, const sa_image_rows
 // Repeats the 4 bytes of `pattern`, which hold one element once or more, over `size` bytes.
 typedef void sa_image_fill(uint8_t *out, size_t size, uint32_t pattern);
 
+// Turns 2 to 4 planes of `count` elements, `pitch` bytes apart, into pixels. An element has 1, 2 or
+// 4 bytes.
+typedef void sa_image_interleave(void *out, const void *planes, size_t pitch, size_t count,
+                                 size_t channels, size_t size);
+
 typedef struct sa_image_kernels {
     sa_image_convert *convert;
     // Converts colours, resizes and normalises. For NV12 it also reads the luma of the last pair.
     sa_image_convert *resize;
     sa_image_fill *fill;
+    sa_image_interleave *interleave;
 } sa_image_kernels;
 
 extern const sa_image_kernels sa_image_scalar, sa_image_avx2, sa_image_avx512, sa_image_neon;

@@ -1,5 +1,6 @@
 // A step takes 16 pixels, and first makes each channel's levels. A row's last step overlaps the one
 // before. Each stage is done for all channels in turn, which keeps independent work close together.
+#include "kernels/image/interleave.h"
 #include "kernels/image/store_avx2.h"
 
 enum { STEP = 16 };
@@ -214,4 +215,5 @@ static void fill_avx2(uint8_t *out, size_t size, uint32_t pattern)
     _mm256_storeu_si256((__m256i *)(out + size - 32), run);
 }
 
-const sa_image_kernels sa_image_avx2 = {convert_avx2, sa_image_resize_avx2, fill_avx2};
+const sa_image_kernels sa_image_avx2 = {convert_avx2, sa_image_resize_avx2, fill_avx2,
+                                        interleave_planes};

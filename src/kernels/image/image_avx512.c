@@ -2,6 +2,7 @@
 // A row's last step is masked.
 #include <immintrin.h>
 
+#include "kernels/image/interleave.h"
 #include "kernels/image/loops.h"
 
 enum { STEP = 16 };
@@ -216,4 +217,5 @@ static void fill_avx512(uint8_t *out, size_t size, uint32_t pattern)
     _mm512_storeu_si512(out + size - 64, run);
 }
 
-const sa_image_kernels sa_image_avx512 = {convert_avx512, sa_image_resize_avx2, fill_avx512};
+const sa_image_kernels sa_image_avx512 = {convert_avx512, sa_image_resize_avx2, fill_avx512,
+                                          interleave_planes};

@@ -1,5 +1,6 @@
 // A step takes 16 pixels, one vector of bytes for each channel. A row's last step overlaps the one
 // before it.
+#include "kernels/image/interleave.h"
 #include "kernels/image/store_neon.h"
 
 enum { STEP = 16 };
@@ -94,4 +95,5 @@ static void convert_neon(const sa_image_params *params, const sa_image_rows *row
         convert_by_params(params, rows);
 }
 
-const sa_image_kernels sa_image_neon = {convert_neon, sa_image_resize_neon, sa_image_fill_scalar};
+const sa_image_kernels sa_image_neon = {convert_neon, sa_image_resize_neon, sa_image_fill_scalar,
+                                        interleave_planes};

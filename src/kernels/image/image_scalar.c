@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/image/interleave.h"
 #include "kernels/image/resize_plan.h"
 #include "tensor/half.h"
 
@@ -152,4 +153,4 @@ void sa_image_fill_scalar(uint8_t *out, size_t size, uint32_t pattern)
 }
 
 const sa_image_kernels sa_image_scalar = {sa_image_convert_scalar, sa_image_convert_scalar,
-                                          sa_image_fill_scalar};
+                                          sa_image_fill_scalar, interleave_planes};

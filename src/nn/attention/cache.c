@@ -108,8 +108,7 @@ static void note_batch(const sa_op_run *run, size_t batch)
     for (size_t i = 0; i < SA_COUNT(by_query); i++) {
         if (!by_query[i]->name)
             continue;
-        sa_view used =
-            sa_view_slice(by_query[i], SA_BATCH, (int64_t)batch % by_query[i]->dims[SA_BATCH], 1);
+        sa_view used = sa_view_slice(by_query[i], SA_BATCH, (int64_t)batch, 1);
         used = sa_view_slice(&used, SA_TOKEN, 0, (int64_t)sa_query_length(plan, batch));
         if (i > 0)
             used = sa_view_slice(&used, SA_CHANNEL, 0, (int64_t)length);

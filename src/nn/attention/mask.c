@@ -39,8 +39,7 @@ static const float *make_bias(const sa_attention_work *work, float *bias, size_t
         return work->zeros;
     if (pse->name) {
         const size_t stride = (size_t)pse->strides[SA_CHANNEL];
-        const uint8_t *row = sa_attention_element(
-            work->run, pse, work->tile.batch % (size_t)pse->dims[SA_BATCH], head, token);
+        const uint8_t *row = sa_attention_element(work->run, pse, work->tile.batch, head, token);
         sa_load_floats(bias, pse->type, row + sa_dtype_bytes(pse->type, start * stride), stride,
                        count);
     } else {

@@ -214,11 +214,7 @@ static aclnnStatus plan_bias(const preparation *work, const sa_view *original, s
                              sa_view *out)
 {
     const int64_t *query = work->self->query.dims;
-    // llama.cpp's tests pass fewer batches of pseShift, and expect them to repeat.
-    const bool repeats =
-        out == &work->self->pse && view.dims[0] > 0 && query[SA_BATCH] % view.dims[0] == 0;
-    const int64_t dims[] = {repeats ? view.dims[0] : query[SA_BATCH], query[SA_HEAD], view.dims[2],
-                            view.dims[3]};
+    const int64_t dims[] = {query[SA_BATCH], query[SA_HEAD], view.dims[2], view.dims[3]};
     if (view.rank != 4 || (view.dims[0] != 1 && view.dims[0] != dims[0]) ||
         (view.dims[1] != 1 && view.dims[1] != dims[1]) || view.dims[2] < query[SA_TOKEN] ||
         view.dims[3] < work->longest)
