@@ -1,6 +1,6 @@
 // The work is split into bands of output rows. One thread writes a band's border, pixels and
-// missing channels, in one pass. For channels last it makes a few rows at a time as planes, in the
-// first-level cache, and interleaves them.
+// missing channels, in one pass. Where a kernel cannot write channels last itself, a few rows at a
+// time are made as planes, in the first-level cache, and interleaved.
 #include "aipp/pipeline.h"
 
 #include <string.h>
@@ -120,11 +120,12 @@ static void turn_to_image(const job *work, worker_state *state, size_t index)
 
 // Converts `count` rows of the picture inside the border, from its row `first` on.
 static void convert_rows(const job *work, const worker_state *state, uint8_t *out, size_t first,
-                         size_t count)
+                         size_t count, bool channels_last)
 {
     sa_image_rows rows = state->source;
+    rows.channels_last = channels_last;
     rows.width = (size_t)state->inner.w;
-    rows.out_stride = work->row_size;
+    rows.out_stride = work->row_size * (channels_last ? work->tensor->channels : 1);
     rows.plane_stride = work->plane_pitch;
     rows.non_temporal = work->non_temporal;
     rows.resize = state->order == CSC_FIRST ? &state->resize : NULL;
@@ -132,7 +133,7 @@ static void convert_rows(const job *work, const worker_state *state, uint8_t *ou
     for (size_t done = 0; done < count; done += step) {
         rows.first_row = first + done;
         rows.rows = sa_min(step, count - done);
-        rows.out = out + done * work->row_size;
+        rows.out = out + done * rows.out_stride;
         if (state->order == RESIZE_FIRST)
             sa_scaler_make_rows(&state->scaler, &state->source, (size_t)state->cropped.h,
                                 (size_t)state->inner.h, first + done, &rows);
@@ -173,7 +174,7 @@ static void make_planes(const job *work, const worker_state *state, uint8_t *ban
     if (top < bottom)
         convert_rows(work, state,
                      band + top * work->row_size + (size_t)state->corner.w * work->element_size,
-                     (size_t)((int64_t)top - picture_row), bottom - top);
+                     (size_t)((int64_t)top - picture_row), bottom - top, false);
     for (size_t k = 0; with_constants && k < work->tensor->channels;
          k++, band += work->plane_pitch) {
         if (k < state->params.channels)
@@ -183,14 +184,10 @@ static void make_planes(const job *work, const worker_state *state, uint8_t *ban
     }
 }
 
-static void make_pixels(const job *work, const worker_state *state, uint8_t *image, size_t first,
-                        size_t end)
+static void stage_pixels(const job *work, const worker_state *state, uint8_t *image, size_t first,
+                         size_t end)
 {
     const size_t channels = work->tensor->channels;
-    if (!work->writes_constants) {
-        first = sa_max(first, (size_t)state->corner.h);
-        end = sa_min(end, (size_t)state->corner.h + (size_t)state->inner.h);
-    }
     for (size_t rows; first < end; first += rows) {
         rows = sa_min(end - first, work->staged_rows);
         make_planes(work, state, state->staged, first, rows, true);
@@ -198,6 +195,28 @@ static void make_pixels(const job *work, const worker_state *state, uint8_t *ima
                                  work->plane_pitch, rows * work->row_size / work->element_size,
                                  channels, work->element_size);
     }
+}
+
+static void make_pixels(const job *work, const worker_state *state, uint8_t *image, size_t first,
+                        size_t end)
+{
+    const size_t corner = (size_t)state->corner.h, width = (size_t)state->inner.w;
+    const size_t top = sa_min(sa_max(first, corner), end),
+                 bottom = sa_max(sa_min(end, corner + (size_t)state->inner.h), top);
+    const bool fills_sides = work->writes_constants && width * work->element_size < work->row_size;
+    if (work->writes_constants) {
+        stage_pixels(work, state, image, first, top);
+        stage_pixels(work, state, image, bottom, end);
+    }
+    if (!fills_sides && work->tensor->channels == 3 && work->kernels.can_interleave &&
+        work->kernels.can_interleave(&state->params, width,
+                                     state->order == CSC_FIRST ? &state->resize : NULL))
+        convert_rows(work, state,
+                     image +
+                         3 * (top * work->row_size + (size_t)state->corner.w * work->element_size),
+                     top - corner, bottom - top, true);
+    else
+        stage_pixels(work, state, image, top, bottom);
 }
 
 static void run_band(void *context, size_t item, unsigned worker)

@@ -4,7 +4,7 @@ import aipp_support
 import numpy as np
 import pytest
 import softacl
-from aipp_reference import GREY, NV12, RGB, XRGB, preprocess, resize
+from aipp_reference import GREY, NV12, RGB, XRGB, Settings, preprocess, resize
 from command import PICTURE
 from command import softacl as command
 from models import convert, identity, make_model, node, tensor
@@ -31,6 +31,26 @@ def test_static_aipp_writes_channels_last(pixel_format, dtype, tmp_path):
     )
     with softacl.Model(path) as model:
         for _ in range(2):  # The second run leaves the border as it is.
+            np.testing.assert_array_equal(model(data.reshape(model.inputs[0].shape)), wanted)
+
+
+@pytest.mark.parametrize("pixel_format", [NV12, XRGB, RGB])
+@pytest.mark.parametrize("resize", [None, (21, 16), (40, 33), (301, 77)])
+@pytest.mark.parametrize("padding", [(0, 0, 0, 0), (3, 1, 0, 0), (0, 0, 2, 5), (1, 2, 3, 4)])
+def test_three_float_channels_go_last_at_any_size(pixel_format, resize, padding, tmp_path):
+    settings = Settings(pixel_format, (322, 200), resize=resize, padding=padding, padding_value=7)
+    if pixel_format == NV12:
+        settings.matrix, settings.input_bias = (
+            (256, 0, 359, 256, -88, -183, 256, 454, 0),
+            (0, 128, 128),
+        )
+    data = aipp_support.random_images(np.random.default_rng(0), [settings])
+    wanted = preprocess(settings, data, np.float32, 3).transpose(1, 2, 0)[None]
+    config = aipp_support.static_config(settings)
+    with softacl.Model(
+        convert(tmp_path, identity(wanted.shape), config, input_format="NHWC")
+    ) as model:
+        for _ in range(2):
             np.testing.assert_array_equal(model(data.reshape(model.inputs[0].shape)), wanted)
 
 

@@ -50,7 +50,8 @@ typedef struct sa_image_rows {
     size_t first_row, rows, width;
     uint8_t *out; // Where the first channel of `first_row` goes.
     size_t out_stride, plane_stride;
-    bool non_temporal; // The output is too large for the caches, so bypassing them may pay.
+    bool channels_last; // Only where the kernels' `can_interleave` allows it.
+    bool non_temporal;  // The output is too large for the caches, so bypassing them may pay.
     // For the `resize` kernel. `first_row`, `rows` and `width` are then those of the output.
     const sa_image_resize *resize;
 } sa_image_rows;
@@ -73,6 +74,9 @@ typedef struct sa_image_kernels {
     sa_image_convert *resize;
     sa_image_fill *fill;
     sa_image_interleave *interleave;
+    // Whether `convert` and `resize` can write three channels last themselves. It may be NULL.
+    bool (*can_interleave)(const sa_image_params *params, size_t width,
+                           const sa_image_resize *resize);
 } sa_image_kernels;
 
 extern const sa_image_kernels sa_image_scalar, sa_image_avx2, sa_image_avx512, sa_image_neon;

@@ -1,6 +1,6 @@
 // A step takes 16 pixels, and first makes each channel's levels. A row's last step overlaps the one
 // before. Each stage is done for all channels in turn, which keeps independent work close together.
-#include "kernels/image/interleave.h"
+#include "kernels/image/resize_plan.h"
 #include "kernels/image/store_avx2.h"
 
 enum { STEP = 16 };
@@ -215,5 +215,13 @@ static void fill_avx2(uint8_t *out, size_t size, uint32_t pattern)
     _mm256_storeu_si256((__m256i *)(out + size - 32), run);
 }
 
+static bool can_interleave(const sa_image_params *params, size_t width,
+                           const sa_image_resize *resize)
+{
+    const variant v = {params->layout, params->csc, OUTPUT_ANY};
+    return width >= STEP && (!resize || resize->layers > 0) && computed(v) == 3 &&
+           output_of(v, params) == OUTPUT_F32;
+}
+
 const sa_image_kernels sa_image_avx2 = {convert_avx2, sa_image_resize_avx2, fill_avx2,
-                                        interleave_planes};
+                                        interleave_planes, can_interleave};

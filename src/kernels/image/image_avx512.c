@@ -218,4 +218,4 @@ static void fill_avx512(uint8_t *out, size_t size, uint32_t pattern)
 }
 
 const sa_image_kernels sa_image_avx512 = {convert_avx512, sa_image_resize_avx2, fill_avx512,
-                                          interleave_planes};
+                                          interleave_planes, NULL};

@@ -96,4 +96,4 @@ static void convert_neon(const sa_image_params *params, const sa_image_rows *row
 }
 
 const sa_image_kernels sa_image_neon = {convert_neon, sa_image_resize_neon, sa_image_fill_scalar,
-                                        interleave_planes};
+                                        interleave_planes, NULL};

@@ -153,4 +153,4 @@ void sa_image_fill_scalar(uint8_t *out, size_t size, uint32_t pattern)
 }
 
 const sa_image_kernels sa_image_scalar = {sa_image_convert_scalar, sa_image_convert_scalar,
-                                          sa_image_fill_scalar, interleave_planes};
+                                          sa_image_fill_scalar, interleave_planes, NULL};

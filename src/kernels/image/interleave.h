@@ -16,25 +16,29 @@
     ((Element *)out)[i * (channels) + k] =      \
         ((const Element *)((const uint8_t *)planes + k * pitch))[i]
 
+#if defined(__AVX2__)
+// Stores 8 pixels. Each channel is put in an order from which blends alone make all three vectors.
+SA_INLINE void store_triples(float *out, __m256 a, __m256 b, __m256 c)
+{
+    a = _mm256_permutevar8x32_ps(a, _mm256_setr_epi32(0, 3, 6, 1, 4, 7, 2, 5));
+    b = _mm256_permutevar8x32_ps(b, _mm256_setr_epi32(5, 0, 3, 6, 1, 4, 7, 2));
+    c = _mm256_permutevar8x32_ps(c, _mm256_setr_epi32(2, 5, 0, 3, 6, 1, 4, 7));
+    _mm256_storeu_ps(out, _mm256_blend_ps(_mm256_blend_ps(a, b, 0x92), c, 0x24));
+    _mm256_storeu_ps(out + 8, _mm256_blend_ps(_mm256_blend_ps(c, a, 0x92), b, 0x24));
+    _mm256_storeu_ps(out + 16, _mm256_blend_ps(_mm256_blend_ps(b, c, 0x92), a, 0x24));
+}
+#endif
+
 // Three FLOAT channels are the usual case, and the compiler would use three times the shuffles.
 static inline size_t interleave_triples(float *out, const uint8_t *planes, size_t pitch,
                                         size_t count)
 {
     size_t i = 0;
 #if defined(__AVX2__) && !defined(__AVX512F__)
-    // Each plane is put in an order from which blends alone make all three vectors.
-    const __m256i orders[] = {_mm256_setr_epi32(0, 3, 6, 1, 4, 7, 2, 5),
-                              _mm256_setr_epi32(5, 0, 3, 6, 1, 4, 7, 2),
-                              _mm256_setr_epi32(2, 5, 0, 3, 6, 1, 4, 7)};
-    for (; i + 8 <= count; i += 8, out += 24) {
-        __m256 x[3];
-        for (size_t k = 0; k < 3; k++)
-            x[k] = _mm256_permutevar8x32_ps(
-                _mm256_loadu_ps((const float *)(planes + k * pitch) + i), orders[k]);
-        _mm256_storeu_ps(out, _mm256_blend_ps(_mm256_blend_ps(x[0], x[1], 0x92), x[2], 0x24));
-        _mm256_storeu_ps(out + 8, _mm256_blend_ps(_mm256_blend_ps(x[2], x[0], 0x92), x[1], 0x24));
-        _mm256_storeu_ps(out + 16, _mm256_blend_ps(_mm256_blend_ps(x[1], x[2], 0x92), x[0], 0x24));
-    }
+    const float *a = (const float *)planes, *b = a + pitch / sizeof *a, *c = b + pitch / sizeof *a;
+    for (; i + 8 <= count; i += 8)
+        store_triples(out + 3 * i, _mm256_loadu_ps(a + i), _mm256_loadu_ps(b + i),
+                      _mm256_loadu_ps(c + i));
 #else
     (void)out, (void)planes, (void)pitch, (void)count;
 #endif
@@ -55,8 +59,8 @@ SA_INLINE void interleave_channels(void *restrict out, const void *restrict plan
     }
 }
 
-static void interleave_planes(void *out, const void *planes, size_t pitch, size_t count,
-                              size_t channels, size_t size)
+static inline void interleave_planes(void *out, const void *planes, size_t pitch, size_t count,
+                                     size_t channels, size_t size)
 {
     if (channels == 2)
         interleave_channels(out, planes, pitch, count, 2, size);

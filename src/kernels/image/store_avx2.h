@@ -4,6 +4,7 @@
 
 #include <immintrin.h>
 
+#include "kernels/image/interleave.h"
 #include "kernels/image/loops.h"
 
 typedef struct channel_constants {
@@ -17,6 +18,7 @@ typedef struct store_constants {
     unsigned channels;
     aclDataType element;
     size_t plane_stride;
+    bool channels_last;
 } store_constants;
 
 SA_INLINE void prepare_channel(variant v, const sa_image_params *params, int index,
@@ -41,6 +43,7 @@ SA_INLINE void prepare_stores(variant v, const sa_image_params *params, const sa
     c->channels = params->channels;
     c->element = params->element;
     c->plane_stride = rows->plane_stride;
+    c->channels_last = rows->channels_last;
 }
 
 SA_INLINE __m256 centred(const channel_constants *k, __m256i levels, int half)
@@ -70,7 +73,7 @@ SA_INLINE void store_floats(uint8_t *out, __m256 low, __m256 high)
     _mm256_storeu_ps((float *)out + 8, high);
 }
 
-SA_INLINE void store_plain_floats(variant v, const store_constants *c, uint8_t *out,
+SA_INLINE void store_plain_floats(variant v, const store_constants *c, uint8_t *out, size_t x,
                                   const __m256i levels[3])
 {
     __m256 values[3][2];
@@ -81,8 +84,16 @@ SA_INLINE void store_plain_floats(variant v, const store_constants *c, uint8_t *
         __m256 *value = &values[i / 2][i % 2];
         *value = _mm256_fmadd_ps(*value, k->exact, _mm256_mul_ps(*value, k->coarse));
     }
+    if (computed(v) == 3 && c->channels_last) {
+        float *pixels = (float *)out + 3 * x;
+        for (size_t line = 0; line < 3; line++)
+            prefetch_output((const uint8_t *)pixels + 1024 + 64 * line);
+        store_triples(pixels, values[0][0], values[1][0], values[2][0]);
+        store_triples(pixels + 24, values[0][1], values[1][1], values[2][1]);
+        return;
+    }
     for (int k = 0; k < computed(v); k++)
-        store_floats(out + k * c->plane_stride, values[k][0], values[k][1]);
+        store_floats(out + k * c->plane_stride + 4 * x, values[k][0], values[k][1]);
 }
 
 // UINT8 takes INT8's path with a mean of 128, and then has its top bit flipped.
@@ -120,7 +131,7 @@ SA_INLINE void store_levels(variant v, const store_constants *c, uint8_t *out, s
                             const __m256i levels[3])
 {
     if (v.output == OUTPUT_F32) {
-        store_plain_floats(v, c, out + 4 * x, levels);
+        store_plain_floats(v, c, out, x, levels);
         return;
     }
     store_channel(v, c, 0, out, x, levels[0]);
