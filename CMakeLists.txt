@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.16)
 file(STRINGS VERSION softacl_version)
 project(softacl VERSION ${softacl_version} LANGUAGES C
         DESCRIPTION "Huawei's AscendCL interface on ordinary CPUs")
@@ -8,6 +8,11 @@ set(SOFTACL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,
 option(SOFTACL_EXAMPLES "Build the examples" OFF)
 option(SOFTACL_COVERAGE "Count the lines and branches that run" OFF)
 option(SOFTACL_DEVELOPER "Build the tests, examples and benchmark; warnings are errors" OFF)
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_CROSSCOMPILING)
+  set(python_by_default ON)
+endif()
+option(SOFTACL_PYTHON "Build the Python modules, if Python's headers are there" ${python_by_default})
 
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -25,7 +30,7 @@ endif()
 if(SOFTACL_DEVELOPER OR SOFTACL_EXAMPLES)
   list(APPEND parts examples)
 endif()
-if(SKBUILD OR (SOFTACL_DEVELOPER AND NOT CMAKE_CROSSCOMPILING))
+if(SOFTACL_PYTHON)
   list(APPEND parts python)
 endif()
 foreach(part IN LISTS parts)

@@ -22,7 +22,7 @@ endef
 
 .PHONY: all tools dev-tools demo detect python llama perplexity dev test test-llama test-torch test-checked test-sanitized \
 	test-checked-c test-threads test-clang test-neon test-avx512 fuzz check-engine test-full bench speed-page growth \
-	coverage lint format install package test-packages clean
+	coverage lint format install package test-packages test-old-systems clean
 
 all: tools
 	$(call build,build/release,$(ENGINE))
@@ -40,9 +40,9 @@ demo: tools
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
 	@examples/demo.sh build/release build/demo
 
-# The Python package alone, in build/dev/python.
+# The Python modules alone, in build/dev/python/site-packages.
 python: dev-tools
-	$(call build,build/dev,$(DEVELOPER),softacl_python atc)
+	$(call build,build/dev,$(DEVELOPER),softacl_python acl_python atc)
 
 detect: all
 	@$(NEED) python detect
@@ -70,7 +70,7 @@ llama: all
 
 perplexity: python
 	@$(NEED) python perplexity
-	@PYTHONPATH=build/dev/python:examples $(VENV)/python -m kv_perplexity $(ARGS)
+	@PYTHONPATH=build/dev/python/site-packages:examples $(VENV)/python -m kv_perplexity $(ARGS)
 
 dev: dev-tools
 	@$(NEED) debian zsh
@@ -83,7 +83,7 @@ test: dev
 	scripts/pytest.sh $(BUILD) -n $(JOBS)
 
 # The slow checks, which download real models. CI leaves them out.
-test-full: test test-checked test-torch test-llama
+test-full: test test-checked test-torch test-llama test-old-systems
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
 	SOFTACL_TEST_FULL=1 $(BUILD)/tests/test_quant_division
 	scripts/pytest.sh $(BUILD) -s $(filter-out %_llama.py,$(wildcard tests/python/check_*.py))
@@ -100,12 +100,12 @@ test-llama: dev
 test-torch: python
 	@$(NEED) conda torch python=3.11 pytorch-cpu=2.10 numpy pip
 	@$(NEED) conda_python torch
-	SOFTACL_BUILD="$(CURDIR)/build/dev" PYTHONPATH="$(CURDIR)/build/dev/python:$(CURDIR)/examples" \
+	SOFTACL_BUILD="$(CURDIR)/build/dev" PYTHONPATH="$(CURDIR)/build/dev/python/site-packages:$(CURDIR)/examples" \
 		.deps/conda/torch/bin/python -m pytest tests/torch $(ARGS)
 
 # The same tests in checked mode, where any finding fails a test unless that is marked as making
 # the mistake on purpose. Left out are those that start programs in an environment of their own.
-UNCHECKED := atc bench detect command command_aipp command_limits command_run environment examples \
+UNCHECKED := acl_process atc bench detect command command_aipp command_limits command_run environment examples \
 	fuzz_replay growth install interface lifetime mistakes whole_files
 CHECKED_PYTEST = scripts/pytest.sh $(BUILD) -n $(JOBS) \
 	$(foreach name,$(UNCHECKED),--ignore tests/python/test_$(name).py)
@@ -221,10 +221,14 @@ format:
 install: all
 	cmake --install build/release --prefix "$(PREFIX)"
 
+CONDA_ARCH := linux-$(subst x86_64,64,$(shell uname -m))
+OLD_SYSTEM := sysroot_$(CONDA_ARCH)=2.28 libjpeg-turbo libpng zlib jansson sleef
+
 package: all
 	@$(NEED) debian dpkg-dev
 	@$(NEED) python package
-	scripts/package.sh build/release
+	@$(NEED) conda portable gcc_$(CONDA_ARCH)=12 $(OLD_SYSTEM)
+	JOBS=$(JOBS) scripts/package.sh build/release .deps/conda/portable
 
 # Installs each package outside the checkout, and runs programs against it. The library is built
 # three times with the same flags, so ccache does the repeats.
@@ -234,6 +238,15 @@ test-packages:
 	CC="$(CC)" CMAKE_C_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR="$(CURDIR)" CCACHE_NOHASHDIR=1 \
 		$(MAKE) package
 	$(VENV)/python -m pytest tests/packages -n $(JOBS) $(ARGS)
+
+# GCC 9, CMake 3.16 and glibc 2.28; and the packages under the oldest and the newest Python.
+test-old-systems: test-packages
+	@$(NEED) conda gcc9 gcc_$(CONDA_ARCH)=9 cmake=3.16 make $(OLD_SYSTEM)
+	@$(NEED) conda oldest-python python=3.9 pip
+	@$(NEED) conda newest-python python pip
+	@$(NEED) python demo
+	@$(VENV)/python examples/prepare.py .deps/demo build/demo
+	$(VENV)/python -m pytest tests/packages/check_old_systems.py $(ARGS)
 
 clean:
 	rm -rf build dist

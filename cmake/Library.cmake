@@ -4,24 +4,14 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED) # For its CRC-32. libpng needs it anyway.
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
-find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
-find_library(JANSSON_LIBRARY jansson REQUIRED)
-find_path(SLEEF_INCLUDE_DIR sleef.h REQUIRED)
-find_library(SLEEF_LIBRARY sleef REQUIRED)
-# libbacktrace comes with GCC, as a static library in the compiler's own folder. clang finds it too.
-execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libbacktrace.a
-                OUTPUT_VARIABLE backtrace_archive OUTPUT_STRIP_TRAILING_WHITESPACE)
-get_filename_component(gcc_folder ${backtrace_archive} DIRECTORY)
-find_library(BACKTRACE_LIBRARY libbacktrace.a HINTS ${gcc_folder} NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-find_file(BACKTRACE_HEADER backtrace.h HINTS ${gcc_folder}/include NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-# The rest of that folder is for GCC alone.
-configure_file(${BACKTRACE_HEADER} ${PROJECT_BINARY_DIR}/backtrace/backtrace.h COPYONLY)
-# The header's first comment is the licence that must go with the linked code.
-file(READ ${BACKTRACE_HEADER} notice)
-string(FIND "${notice}" "*/" length)
-string(SUBSTRING "${notice}" 0 ${length} notice)
-set(backtrace_notice ${PROJECT_BINARY_DIR}/backtrace/copyright)
-file(WRITE ${backtrace_notice} "${notice}*/\n")
+foreach(name jansson sleef)
+  string(TOUPPER ${name} upper)
+  find_path(${upper}_INCLUDE_DIR ${name}.h)
+  find_library(${upper}_LIBRARY ${name})
+  if(NOT ${upper}_INCLUDE_DIR OR NOT ${upper}_LIBRARY)
+    message(FATAL_ERROR "softacl needs ${name} with its headers (lib${name}-dev or ${name}-devel)")
+  endif()
+endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "_(avx2|avx512|neon)\\.c$")
@@ -56,12 +46,11 @@ add_library(softacl_objects OBJECT ${sources})
 set_target_properties(softacl_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                  C_VISIBILITY_PRESET hidden)
 target_include_directories(softacl_objects PUBLIC include src)
-target_include_directories(softacl_objects SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR} ${SLEEF_INCLUDE_DIR}
-                           ${PROJECT_BINARY_DIR}/backtrace)
+target_include_directories(softacl_objects SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR} ${SLEEF_INCLUDE_DIR})
 target_compile_definitions(softacl_objects PRIVATE SA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(softacl_objects PUBLIC Threads::Threads ZLIB::ZLIB JPEG::JPEG PNG::PNG
-                                             ${JANSSON_LIBRARY} ${SLEEF_LIBRARY} ${BACKTRACE_LIBRARY}
-                                             ${CMAKE_DL_LIBS} m)
+                                             ${JANSSON_LIBRARY} ${SLEEF_LIBRARY} ${CMAKE_DL_LIBS} m)
+include(cmake/Backtrace.cmake)
 
 add_library(softacl SHARED)
 add_library(softacl::softacl ALIAS softacl)

@@ -20,4 +20,8 @@ function(softacl_make_links root)
       file(CREATE_LINK ../${folder} "${root}/${package}/${folder}" SYMBOLIC)
     endforeach()
   endforeach()
+
+  # Older instructions put this folder on Python's path.
+  file(MAKE_DIRECTORY "${root}/python/site-packages" "${root}/pyACL/python/site-packages")
+  file(CREATE_LINK ../../../python/site-packages "${root}/pyACL/python/site-packages/acl" SYMBOLIC)
 endfunction()

@@ -49,7 +49,8 @@ if [ -e "$_softacl_root/lib64/libsoftacl.so.1" ]; then
     # The vendor's helper library is installed there, and its samples set no run path.
     LD_LIBRARY_PATH=$(_softacl_prepend "$THIRDPART_PATH/lib" "${LD_LIBRARY_PATH:-}")
     LD_LIBRARY_PATH=$(_softacl_prepend "$_softacl_root/lib64" "$LD_LIBRARY_PATH")
-    export PATH LD_LIBRARY_PATH CPU_ARCH THIRDPART_PATH
+    PYTHONPATH=$(_softacl_prepend "$_softacl_root/python/site-packages" "${PYTHONPATH:-}")
+    export PYTHONPATH PATH LD_LIBRARY_PATH CPU_ARCH THIRDPART_PATH
 else
     echo "softacl: set_env.sh must lie beside lib64/libsoftacl.so.1; nothing was set" >&2
 fi

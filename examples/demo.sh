@@ -36,4 +36,8 @@ for mode in host device; do
         "$inputs/labels.txt" "$here/coffee.jpg"
 done
 
+printf '\n4. From Python, with `import acl` and a callback thread (examples/acl_classify.py)\n\n'
+classify env PYTHONPATH="$build/python/site-packages" "${PYTHON:-python3}" -B "$here/acl_classify.py" \
+    "$inputs/dynamic.om" "$inputs/labels.txt" "$here/coffee.jpg"
+
 printf '\nThe photograph, examples/coffee.jpg, is by Rachel Michetti (CC0).\n'

@@ -8,7 +8,9 @@ venv=.deps/venv/bin
 scripts/sources.sh '*.c' '*.h' '*.cpp' | xargs clang-format --dry-run --Werror
 $venv/ruff format --check --quiet
 $venv/ruff check --quiet
-scripts/sources.sh '*.py' '*.pyi' ':!tests' | xargs -r $venv/mypy --strict --no-error-summary
+# acl is read in the build folder, beside its generated stubs.
+scripts/sources.sh '*.py' '*.pyi' ':!tests' ':!python/acl' ':!python/softacl' |
+    MYPYPATH=$build/python/site-packages xargs -r $venv/mypy --strict --no-error-summary
 $venv/python scripts/check_includes.py
 
 # NEON kernels are not in this machine's build, so they are read with flags of their own.

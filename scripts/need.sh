@@ -102,17 +102,7 @@ need_conda() {
 need_engine() {
     ! cmp -s requirements/engine.txt .deps/engine/stamp || return 0
     need_venv
-    say "downloading ONNX Runtime into .deps/engine"
-    rm -rf .deps/engine
-    wheel=.deps/engine/wheel
-    $python -m pip download --quiet --disable-pip-version-check --no-deps --require-hashes \
-        --only-binary=:all: --python-version 3.12 --platform "manylinux_2_28_$(uname -m)" \
-        --dest $wheel -r requirements/engine.txt
-    $python -m zipfile --extract $wheel/*.whl $wheel
-    mv $wheel/onnxruntime/capi/libonnxruntime.so.1.* .deps/engine/libonnxruntime.so.1
-    mv $wheel/onnxruntime/LICENSE $wheel/onnxruntime/ThirdPartyNotices.txt .deps/engine/
-    rm -rf $wheel
-    cp requirements/engine.txt .deps/engine/stamp
+    scripts/fetch_engine.sh $python .deps/engine
 }
 
 need_llama() {

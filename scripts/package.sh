@@ -1,39 +1,59 @@
 #!/bin/sh
-# package.sh BUILD: writes a tarball, a .deb, a source distribution and a wheel into dist/.
-# `make package` builds BUILD first, and then calls this.
+# package.sh BUILD TOOLCHAIN: writes a tarball, a .deb, a source distribution and a wheel into dist/.
+# The .deb is made from BUILD. The tarball and the wheel are built with the conda environment
+# TOOLCHAIN, whose old glibc lets them run on old systems. `make package` prepares both.
 set -eu
 cd "$(dirname "$0")/.."
 umask 022
 build=$1
+toolchain=$PWD/$2
+portable=build/portable
 version=$(cat VERSION)
 work=$PWD/build/package
 made=$work/made
+engine=$PWD/.deps/engine/libonnxruntime.so.1
 PATH=$PWD/.deps/venv/bin:$PATH
+
+# Runs a command with the old toolchain. Debian's libbacktrace is static, and asks little of glibc.
+with_toolchain() {
+    CC=$toolchain/bin/$(uname -m)-conda-linux-gnu-gcc CMAKE_PREFIX_PATH=$toolchain \
+        LDFLAGS=-Wl,-rpath-link,$toolchain/lib "$@"
+}
+
+build_portable() {
+    with_toolchain cmake -S . -B $portable -G Ninja --log-level=WARNING -DSOFTACL_BACKTRACE_FROM=gcc \
+        "-DSOFTACL_ONNXRUNTIME=$engine" >/dev/null
+    cmake --build $portable -j "${JOBS:-$(nproc)}"
+}
 
 # The names and paths of the libraries that the tarball and the wheel carry copies of.
 carried_libraries() {
-    ldd "$build/lib64/libsoftacl.so.1" | awk '$1 ~ /^lib(jpeg|png|jansson|sleef)/ { print $1, $3 }'
+    ldd $portable/lib64/libsoftacl.so.1 | awk '$1 ~ /^lib(jpeg|png|jansson|sleef)/ { print $1, $3 }'
 }
 
+# A conda package keeps its licences in the folder that it was unpacked to.
 collect_notices() {
-    carried_libraries | while read -r name path; do
-        owner=$(dpkg-query --search "*/$(basename "$(realpath "$path")")" | sed 's/:.*//; q')
-        install -D -m 644 "/usr/share/doc/$owner/copyright" "$work/notices/${name%%.*}/copyright"
+    for pair in libjpeg-turbo:libjpeg libpng:libpng16 jansson:libjansson sleef:libsleef; do
+        unpacked=$(python -c 'import json, sys; print(json.load(sys.stdin)["link"]["source"])' \
+            <"$(ls "$toolchain/conda-meta/${pair%:*}"-[0-9]*.json)")
+        mkdir -p "$work/notices/${pair#*:}"
+        find "$unpacked/info/licenses" -type f -exec cat {} + >"$work/notices/${pair#*:}/copyright"
     done
     echo "This software is based in part on the work of the Independent JPEG Group." \
         >"$work/notices/libjpeg/NOTICE"
 }
 
 stage() {
-    cmake --install "$build" --strip --prefix "$1" >/dev/null
+    cmake --install "$1" --strip --prefix "$2" >/dev/null
 }
 
 make_tarball() {
     top=softacl-$version-linux-$(uname -m)
-    stage "$work/$top"
+    stage $portable "$work/$top"
     # Not in lib64, where set_env.sh would force them on every program.
     carried_libraries | while read -r name path; do
         install -m 644 "$path" "$work/$top/lib64/softacl/$name"
+        patchelf --remove-rpath "$work/$top/lib64/softacl/$name"
     done
     cp -R "$work/notices/." "$work/$top/share/doc/softacl"
     # The second is for programs that reach the library through a link in lib64/stub.
@@ -52,7 +72,7 @@ debian_dependencies() (
 
 make_deb() {
     root=$work/deb
-    stage "$root/opt/softacl"
+    stage "$build" "$root/opt/softacl"
     mkdir -p "$root/DEBIAN" "$root/usr/bin" "$root/usr/share/doc" "$root/usr/share/pkgconfig"
     ln -sr "$root"/opt/softacl/bin/* "$root/usr/bin"
     ln -sr "$root/opt/softacl/share/doc/softacl" "$root/usr/share/doc"
@@ -79,14 +99,18 @@ END
 # The wheel is built from the source distribution, which shows that nothing is missing from that.
 make_python_packages() {
     mkdir "$work/tmp"
-    TMPDIR=$work/tmp python -m build --no-isolation --outdir "$work/python" \
+    TMPDIR=$work/tmp with_toolchain python -m build --no-isolation --outdir "$work/python" \
+        -Ccmake.define.SOFTACL_BACKTRACE_FROM=gcc "-Ccmake.define.SOFTACL_ONNXRUNTIME=$engine" \
+        "-Ccmake.define.CMAKE_PREFIX_PATH=$toolchain" \
         "-Ccmake.define.SOFTACL_NOTICES=$work/notices" .
     mv "$work"/python/*.tar.gz "$made"
-    auditwheel repair --wheel-dir "$made" "$work"/python/*.whl
+    AUDITWHEEL_LD_LIBRARY_PATH=$toolchain/lib auditwheel repair --only-plat \
+        --plat "manylinux_2_28_$(uname -m)" --wheel-dir "$made" "$work"/python/*.whl
 }
 
 rm -rf "$work"
 mkdir -p "$made"
+build_portable
 collect_notices
 make_tarball
 make_deb

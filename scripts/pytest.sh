@@ -2,7 +2,7 @@
 # pytest.sh BUILD [ARGUMENT...]: runs the Python tests against the library in that build folder.
 set -eu
 SOFTACL_BUILD=$(realpath "$1")
-export SOFTACL_BUILD PYTHONPATH="$SOFTACL_BUILD/python"
+export SOFTACL_BUILD PYTHONPATH="$SOFTACL_BUILD/python/site-packages"
 shift
 if grep -q '^SOFTACL_SANITIZE.*address' "$SOFTACL_BUILD/CMakeCache.txt"; then
     # ASan must be loaded first, and must find the C++ runtime to let ONNX Runtime throw.

@@ -11,6 +11,7 @@
 #include "base/resource.h"
 #include "base/settings.h"
 #include "check/report.h"
+#include "check/stack.h"
 
 // Files
 #include "base/utilities.h"
@@ -31,4 +32,8 @@
 #include "model/desc.h"
 #include "model/load.h"
 #include "nn/immediate.h"
+
+// The runtime, for bindings
+#include "runtime/host_access.h"
 #include "runtime/memory/table.h"
+#include "runtime/queue/callback_hooks.h"

@@ -1,8 +1,9 @@
 """The Python package's calls, with all that the binding adds to them."""
 
+import ctypes
 import importlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from types import ModuleType
 
@@ -17,10 +18,10 @@ from bench.trial import Candidate, Comparison, Entry, Trial
 DECODE_TARGET = 2.0
 
 
-def package(device: Device) -> ModuleType:
+def package(device: Device, name: str = "softacl") -> ModuleType:
     """That of the build being measured, whatever else is installed."""
-    sys.path.insert(0, str(device.options.build / "python"))
-    return importlib.import_module("softacl")
+    sys.path.insert(0, str(device.options.build / "python/site-packages"))
+    return importlib.import_module(name)
 
 
 def quant_scatter(lazy_data: scatter.Data, to: Format) -> list[Candidate]:
@@ -69,8 +70,22 @@ def dequant_trial(device: Device) -> Trial:
     return trial_of("python/dequant/int8", ours, from_c, peer, None)
 
 
+def trivial_call(function: Callable[[int], int]) -> list[Candidate]:
+    """aclDataTypeSize of ACL_FLOAT16, which is 1."""
+    return [Candidate(python_loop(lambda _: function(1)), lambda: function(1) == 2)]
+
+
+def acl_trial(device: Device) -> Trial:
+    trial, library = Trial("acl/call"), device.options.build / "lib64/libsoftacl.so.1"
+    ours = trial.add("softacl", lambda: trivial_call(package(device, "acl").data_type_size))
+    peer = trial.add("ctypes", lambda: trivial_call(ctypes.CDLL(str(library)).aclDataTypeSize))
+    trial.comparisons = [Comparison("whole", trial.name, "Ours ÷ peer", ours, peer, at_most=1.0)]
+    return trial
+
+
 def trials(device: Device) -> Iterator[Trial]:
     if device.options.part == ONE_THREAD:
         for name, to in (("decode", INT8), ("decode", E4M3), ("chunk", INT8)):
             yield scatter_trial(device, name, to)
         yield dequant_trial(device)
+        yield acl_trial(device)

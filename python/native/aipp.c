@@ -124,12 +124,13 @@ PyObject *py_frame_format(PyObject *Py_UNUSED(module), PyObject *arguments)
     PyObject *name;
     if (!PyArg_ParseTuple(arguments, "O", &name))
         return NULL;
-    const char *text = PyUnicode_Check(name) ? PyUnicode_AsUTF8AndSize(name, NULL) : "";
-    const sa_frame_format *format = text ? sa_frame_format_named(text) : NULL;
+    const char *text = "";
+    if (PyUnicode_Check(name) && !PyArg_Parse(name, "s", &text))
+        return NULL;
+    const sa_frame_format *format = sa_frame_format_named(text);
     if (!format)
-        return text ? PyErr_Format(PyExc_ValueError,
-                                   "format is %R; it must be one of " SA_FRAME_FORMAT_NAMES, name)
-                    : NULL;
+        return PyErr_Format(PyExc_ValueError,
+                            "format is %R; it must be one of " SA_FRAME_FORMAT_NAMES, name);
     return Py_BuildValue("si", format->name, format->format);
 }
 

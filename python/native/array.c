@@ -2,7 +2,7 @@
 
 #include "softacl/softacl.h"
 
-static bool has_dense_rows(const Py_buffer *view)
+static bool has_dense_rows(const py_view *view)
 {
     Py_ssize_t step = view->itemsize;
     for (int i = view->ndim - 1; i >= 0 && i >= view->ndim - 2; step *= view->shape[i--])
@@ -12,13 +12,13 @@ static bool has_dense_rows(const Py_buffer *view)
 }
 
 // The rule that keeps the array from being used where it lies, or NULL.
-static const char *broken_rule(const Py_buffer *view, py_use use)
+static const char *broken_rule(const py_view *view, py_use use)
 {
     if ((use & PY_WRITE) && view->readonly)
         return "is read-only";
     if (view->len == 0)
         return NULL;
-    if ((use & PY_DENSE) && !PyBuffer_IsContiguous(view, 'C'))
+    if ((use & PY_DENSE) && !view->contiguous)
         return "is not C-contiguous";
     if ((use & PY_DENSE_ROWS) && !has_dense_rows(view))
         return "has gaps within its rows";
@@ -32,10 +32,36 @@ static const char *broken_rule(const Py_buffer *view, py_use use)
     return low_bits & (uintptr_t)(view->itemsize - 1) ? "is not aligned to its elements" : NULL;
 }
 
-// NumPy has no format string for the types of ml_dtypes and en_dtypes, so none is asked for.
+// NumPy's __array_struct__. The buffer protocol is not in the stable ABI before 3.11.
+typedef struct array_interface {
+    int two, ndim;
+    char kind;
+    int itemsize, flags;
+    Py_ssize_t *shape, *strides;
+    void *data;
+} array_interface;
+
+enum { C_CONTIGUOUS = 0x1, WRITEABLE = 0x400 };
+
 static bool hold(py_array *self, PyObject *array)
 {
-    return PyObject_GetBuffer(array, &self->view, PyBUF_STRIDES) == 0;
+    py_view *view = &self->view;
+    view->owner = PyObject_GetAttrString(array, "__array_struct__");
+    const array_interface *a = view->owner ? PyCapsule_GetPointer(view->owner, NULL) : NULL;
+    if (!a)
+        return false;
+    *view = (py_view){view->owner,
+                      a->data,
+                      a->itemsize,
+                      a->itemsize,
+                      a->ndim,
+                      a->shape,
+                      a->strides,
+                      .readonly = !(a->flags & WRITEABLE),
+                      .contiguous = a->flags & C_CONTIGUOUS};
+    for (int i = 0; i < a->ndim; i++)
+        view->len *= a->shape[i];
+    return true;
 }
 
 static bool hold_a_copy(py_array *self, PyObject *array)
@@ -48,7 +74,7 @@ static bool hold_a_copy(py_array *self, PyObject *array)
 
 static bool measure(py_array *self, const char *name)
 {
-    const Py_buffer *view = &self->view;
+    const py_view *view = &self->view;
     self->extent = view->len ? (size_t)view->itemsize : 0;
     for (int i = 0; i < view->ndim && view->len; i++) {
         size_t reach;
@@ -73,13 +99,13 @@ bool py_array_open(py_array *self, PyObject *operand, const char *name, py_use u
         return PyErr_Format(PyExc_ValueError, "%s %s; it is written in place, and never copied",
                             name, rule);
     if (rule)
-        PyBuffer_Release(&self->view);
+        Py_CLEAR(self->view.owner);
     return (!rule || hold_a_copy(self, array)) && measure(self, name);
 }
 
 void py_array_close(py_array *self)
 {
-    PyBuffer_Release(&self->view);
+    Py_CLEAR(self->view.owner);
 }
 
 void py_array_lend(py_array *self, py_call *call)
@@ -99,7 +125,7 @@ void py_array_give_back(py_array *self)
 
 void py_array_layout(const py_array *self, int64_t *out_dims, int64_t *out_strides)
 {
-    const Py_buffer *view = &self->view;
+    const py_view *view = &self->view;
     for (int i = 0; i < view->ndim; i++) {
         out_dims[i] = view->shape[i];
         // A stride that leads to no other element may be anything.

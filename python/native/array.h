@@ -1,4 +1,4 @@
-// A NumPy array's memory, held through the buffer protocol so that it outlives the call.
+// A NumPy array's memory, held so that it outlives the call.
 #pragma once
 
 #include "call.h"
@@ -10,9 +10,26 @@ typedef enum py_use {
     PY_DENSE_ROWS = 4, // The same, for the last two dimensions alone.
 } py_use;
 
+enum { PY_MAX_RANK = 64 }; // NumPy's.
+
+typedef struct py_view {
+    PyObject *owner;
+    void *buf;
+    Py_ssize_t len, itemsize;
+    int ndim;
+    const Py_ssize_t *shape, *strides;
+    bool readonly, contiguous;
+} py_view;
+
+// The contents of a bytes object, as "y#" gives them.
+typedef struct py_bytes {
+    const char *buf;
+    Py_ssize_t len;
+} py_bytes;
+
 // Start from {0}, which stands for an argument of None.
 typedef struct py_array {
-    Py_buffer view;
+    py_view view;
     aclDataType type;
     size_t extent; // The bytes from the first element to the end of the last.
     bool lent;

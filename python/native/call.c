@@ -14,6 +14,7 @@ bool py_calls_init(void)
 
 void py_call_begin(py_call *call)
 {
+    call->outer_callers = py_place_calls();
     call->thread = PyEval_SaveThread();
     call->status = ACL_SUCCESS;
     call->function = "softacl";
@@ -29,6 +30,7 @@ void py_call_begin(py_call *call)
 bool py_call_end(py_call *call)
 {
     sa_capture_end(&call->capture);
+    sa_callers_swap(call->outer_callers);
     PyEval_RestoreThread(call->thread);
     if (call->status == ACL_SUCCESS)
         return true;

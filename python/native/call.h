@@ -1,15 +1,14 @@
 // A sequence of library calls, made without the GIL, whose first failure becomes an exception.
 #pragma once
 
-#include <Python.h>
-
-#include "tool_api.h"
+#include "place.h"
 
 typedef struct py_call {
     aclError status;      // The first failure.
     const char *function; // The function that failed, or else the last one.
     sa_capture capture;
     PyThreadState *thread;
+    const struct sa_stack *outer_callers;
 } py_call;
 
 // Once, at import. Returns false with an exception.

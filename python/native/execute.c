@@ -37,7 +37,7 @@ static bool open_slots(run *self, PyObject *operands, PyObject *settings)
 static void describe_input(const run *self, size_t index, py_call *call)
 {
     const py_array *array = &self->slots[index].array;
-    int64_t dims[PyBUF_MAX_NDIM];
+    int64_t dims[PY_MAX_RANK];
     py_array_layout(array, dims, NULL);
     aclTensorDesc *desc =
         PY_MAKE(call, aclCreateTensorDesc, array->type, array->view.ndim, dims, ACL_FORMAT_ND);
@@ -101,8 +101,8 @@ static PyObject *fetch_all(const run *self)
     size_t count = self->count - self->input_count;
     PyObject *list = PyList_New((Py_ssize_t)count);
     for (size_t i = 0; i < count && list; i++) {
-        bool given = self->slots[self->input_count + i].array.view.obj;
-        PyObject *item = given ? Py_NewRef(Py_None) : fetch(self, i);
+        bool given = self->slots[self->input_count + i].array.view.owner;
+        PyObject *item = given ? py_none() : fetch(self, i);
         if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) != 0)
             Py_CLEAR(list);
     }
@@ -116,7 +116,7 @@ static void release(run *self)
     py_call_begin(&call);
     for (size_t i = 0; i < self->count && self->slots[i].buffer; i++) {
         const slot *each = &self->slots[i];
-        if (!each->array.view.obj && aclGetDataBufferAddr(each->buffer))
+        if (!each->array.view.owner && aclGetDataBufferAddr(each->buffer))
             aclrtFree(aclGetDataBufferAddr(each->buffer));
         aclDestroyDataBuffer(each->buffer);
     }

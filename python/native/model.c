@@ -24,11 +24,11 @@ PyObject *py_unload(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "I", &id))
         return NULL;
     if (sa_process_unusable()) // The model is the parent's, and a child must still be able to exit.
-        return Py_NewRef(Py_None);
+        return py_none();
     py_call call;
     py_call_begin(&call);
     PY_DO(&call, aclmdlUnload, id);
-    return py_call_end(&call) ? Py_NewRef(Py_None) : NULL;
+    return py_call_end(&call) ? py_none() : NULL;
 }
 
 // A list of item(signature, owner, 0), item(signature, owner, 1) and so on.

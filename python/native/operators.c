@@ -9,7 +9,7 @@ typedef struct operation {
     PyObject *operands[MAX_OPERANDS]; // The destination is the first.
     bool writes_second;
     sa_attention_call attention;
-    Py_buffer counts, lengths; // Of int64.
+    py_bytes counts, lengths; // Of int64.
     int axis;
     const char *round_mode;
 
@@ -34,9 +34,9 @@ static bool run_prepared(operation *self, const char *name)
 
 static aclTensor *tensor_of(py_array *array, py_call *call)
 {
-    if (!array->view.obj)
+    if (!array->view.owner)
         return NULL;
-    int64_t dims[PyBUF_MAX_NDIM], strides[PyBUF_MAX_NDIM];
+    int64_t dims[PY_MAX_RANK], strides[PY_MAX_RANK];
     py_array_layout(array, dims, strides);
     py_array_lend(array, call);
     return PY_MAKE(call, aclCreateTensor, dims, (uint64_t)array->view.ndim, array->type, strides, 0,
@@ -67,7 +67,7 @@ static PyObject *run(operation *self, const char *const names[MAX_OPERANDS],
     good = good && compute(self, count, launch);
     for (size_t i = 0; i < count; i++)
         py_array_close(&self->arrays[i]);
-    return good ? Py_NewRef(Py_None) : NULL;
+    return good ? py_none() : NULL;
 }
 
 static bool launch_quant_scatter(operation *self)
@@ -175,9 +175,10 @@ PyObject *py_dynamic_quant(PyObject *Py_UNUSED(module), PyObject *arguments)
     return run(&self, names, launch_dynamic_quant);
 }
 
-static aclIntArray *array_of(py_call *call, const Py_buffer *numbers)
+static aclIntArray *array_of(py_call *call, const py_bytes *numbers)
 {
-    return PY_MAKE(call, aclCreateIntArray, numbers->buf, (uint64_t)numbers->len / sizeof(int64_t));
+    return PY_MAKE(call, aclCreateIntArray, (const int64_t *)numbers->buf,
+                   (uint64_t)numbers->len / sizeof(int64_t));
 }
 
 static bool launch_attention(operation *self)
@@ -208,14 +209,11 @@ PyObject *py_attention(PyObject *Py_UNUSED(module), PyObject *arguments)
     PyObject **o = self.operands;
     sa_attention_call *call = &self.attention;
     int causal;
-    if (!PyArg_ParseTuple(arguments, "OOOOOOOy*y*LLLLLdp", &o[0], &o[1], &o[2], &o[3], &o[4], &o[5],
-                          &o[6], &self.counts, &self.lengths, &call->heads, &call->cache_heads,
-                          &call->block_size, &call->key_mode, &call->value_mode, &call->scale,
-                          &causal))
+    if (!PyArg_ParseTuple(arguments, "OOOOOOOy#y#LLLLLdp", &o[0], &o[1], &o[2], &o[3], &o[4], &o[5],
+                          &o[6], &self.counts.buf, &self.counts.len, &self.lengths.buf,
+                          &self.lengths.len, &call->heads, &call->cache_heads, &call->block_size,
+                          &call->key_mode, &call->value_mode, &call->scale, &causal))
         return NULL;
     call->causal = causal;
-    PyObject *result = run(&self, names, launch_attention);
-    PyBuffer_Release(&self.counts);
-    PyBuffer_Release(&self.lengths);
-    return result;
+    return run(&self, names, launch_attention);
 }

@@ -46,7 +46,7 @@ static void apply(const geometry *g, aclDataType type, sa_aipp_image *image)
         image->border[k] = normalised(image, type, k, g->levels[k]);
 }
 
-static aclError run_pipeline(sa_aipp_settings *settings, const Py_buffer *geometries,
+static aclError run_pipeline(sa_aipp_settings *settings, const py_bytes *geometries,
                              const py_array *images, const py_array *out, bool channels_last)
 {
     int64_t picture[3], stored[4] = {(int64_t)settings->count}, dims[4], strides[4], shape[4];
@@ -78,8 +78,8 @@ static aclError run_pipeline(sa_aipp_settings *settings, const Py_buffer *geomet
         &tensor);
 }
 
-static bool preprocess(const aclmdlAIPP *params, const Py_buffer *geometries,
-                       const py_array *images, const py_array *out, bool channels_last)
+static bool preprocess(const aclmdlAIPP *params, const py_bytes *geometries, const py_array *images,
+                       const py_array *out, bool channels_last)
 {
     py_call call;
     py_call_begin(&call);
@@ -96,10 +96,10 @@ static bool preprocess(const aclmdlAIPP *params, const Py_buffer *geometries,
 PyObject *py_aipp(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *out_operand, *images_operand, *capsule;
-    Py_buffer geometries;
+    py_bytes geometries;
     int channels_last;
-    if (!PyArg_ParseTuple(arguments, "OOOy*p", &out_operand, &images_operand, &capsule, &geometries,
-                          &channels_last))
+    if (!PyArg_ParseTuple(arguments, "OOOy#p", &out_operand, &images_operand, &capsule,
+                          &geometries.buf, &geometries.len, &channels_last))
         return NULL;
     const aclmdlAIPP *params = py_aipp_of(capsule);
     py_array images = {0}, out = {0};
@@ -108,6 +108,5 @@ PyObject *py_aipp(PyObject *Py_UNUSED(module), PyObject *arguments)
                 preprocess(params, &geometries, &images, &out, channels_last);
     py_array_close(&images);
     py_array_close(&out);
-    PyBuffer_Release(&geometries);
-    return good ? Py_NewRef(Py_None) : NULL;
+    return good ? py_none() : NULL;
 }

@@ -1,7 +1,9 @@
 """AIPP: from keywords to the arguments of the dynamic setters, and the pipeline without a model."""
 
+from __future__ import annotations
+
 import math
-from typing import Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
 
@@ -9,6 +11,9 @@ from softacl import _native
 from softacl._arrays import NAMES, Array, result, source
 from softacl._error import Error
 from softacl._geometry import FITS, Geometry, PictureMap, geometry_of, picture_map
+
+if TYPE_CHECKING:
+    from typing import Unpack
 
 
 class AippOptions(TypedDict, total=False):

@@ -3,9 +3,11 @@
 PyTorch, ml_dtypes and en_dtypes are recognised by name, so that none of them need be installed.
 """
 
+from __future__ import annotations
+
 import importlib
 import sys
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +15,9 @@ from numpy.typing import NDArray
 from softacl import _native
 
 # A NumPy array, a CPU PyTorch tensor, or another object that shares its memory.
-Array: TypeAlias = Any
+Array = Any
 # A view of such memory, and the aclDataType of its elements. The view's own type may be a stand-in.
-Operand: TypeAlias = tuple[NDArray[Any], int]
+Operand = tuple[NDArray[Any], int]
 
 _NUMPY_TYPES = {
     "float16": _native.FLOAT16,

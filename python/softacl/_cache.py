@@ -1,5 +1,7 @@
 """KV caches on the caller's arrays: append, then attend."""
 
+from __future__ import annotations
+
 import math
 import threading
 from typing import Any

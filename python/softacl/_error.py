@@ -1,5 +1,7 @@
 """The library's failures."""
 
+from __future__ import annotations
+
 import re
 
 _PYTHON_NAMES = {

@@ -1,7 +1,9 @@
 """A model's inputs and outputs, and what the caller's arrays and images become for a run."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from softacl._aipp import NORMALISATION, Batch, Image
 from softacl._arrays import NAMES, TYPES, Array, Operand, is_plain, plain_source, source
 from softacl._error import Error
 
-Shape: TypeAlias = tuple[int, ...]
+Shape = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class TensorInfo:
 def tensor_info(
     name: bytes, code: int, mode: Any, shapes: list[Shape], graph_code: int, channels_last: int
 ) -> TensorInfo:
-    shape = tuple(dims[0] if len(set(dims)) == 1 else -1 for dims in zip(*shapes, strict=True))
+    shape = tuple(dims[0] if len(set(dims)) == 1 else -1 for dims in zip(*shapes))
     text = name.decode(errors="surrogateescape")
     return TensorInfo(
         text, NAMES[code], shape, mode, tuple(shapes), NAMES[graph_code], bool(channels_last)
@@ -56,7 +58,7 @@ class Feed:
     settings: object = None
     batch: Batch | None = None  # The images that it was made from.
 
-    def padded(self, count: int) -> "Feed":
+    def padded(self, count: int) -> Feed:
         """The same, with the last item repeated until the batch has `count`."""
         array = self.operand[0].reshape(self.shape[0], -1)
         array = array[np.minimum(np.arange(count), len(array) - 1)]
@@ -71,7 +73,7 @@ class Feed:
         wanted = self.info.shapes[gear]
         if self.info.aipp == "static":  # A batch of one and a single channel may be left out.
             return [d for d in wanted if d != 1] == [d for d in self.shape if d != 1]
-        pairs = zip(wanted, self.shape, strict=False)
+        pairs = zip(wanted, self.shape)
         return len(wanted) == len(self.shape) and all(w in (-1, d) for w, d in pairs)
 
     def __str__(self) -> str:

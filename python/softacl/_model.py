@@ -1,10 +1,12 @@
 """Models. The library sees only bytes, so types and shapes are held against the model here."""
 
+from __future__ import annotations
+
 import contextlib
 import functools
 import os
 from collections.abc import Mapping
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +22,9 @@ from softacl._arrays import (
 )
 from softacl._feeds import Feed, TensorInfo, feed_for, tensor_info
 from softacl._geometry import PictureMap
+
+if TYPE_CHECKING:
+    from typing import Self, Unpack
 
 
 class Model:
@@ -118,7 +123,7 @@ class Model:
         if not self._unload:
             raise ValueError("the model is closed")
         values = self._with_options(self._in_order(inputs), options)
-        feeds = [feed_for(info, value) for info, value in zip(self.inputs, values, strict=True)]
+        feeds = [feed_for(info, value) for info, value in zip(self.inputs, values)]
         first = values[0] if values else None
         like = first.pixels if isinstance(first, Image) else first
         if count := self._next_batch(feeds):
@@ -169,7 +174,7 @@ class Model:
         fetched = _native.execute(self._id, (*inputs, *views), tuple(settings))
         return [
             from_bytes(found[1], found[0], TYPES[info.dtype], like) if found else output
-            for info, output, found in zip(self.outputs, outputs, fetched, strict=True)
+            for info, output, found in zip(self.outputs, outputs, fetched)
         ]
 
     @staticmethod

@@ -1,6 +1,8 @@
 """The KV cache's round trip: quantise, scatter, both at once, and dequantise."""
 
-from typing import Any, Literal, TypeAlias, TypeVar
+from __future__ import annotations
+
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -20,7 +22,7 @@ from softacl._arrays import (
 from softacl._error import Error, renamed
 from softacl._scales import aligned, as_float32, check_broadcast, decoded, only_along
 
-Format: TypeAlias = Literal["int8", "e4m3", "e5m2", "hifloat8", "float8_e4m3fn", "float8_e5m2"]
+Format = Literal["int8", "e4m3", "e5m2", "hifloat8", "float8_e4m3fn", "float8_e5m2"]
 Cache = TypeVar("Cache")
 
 _ONE = np.ones(1, np.float32)

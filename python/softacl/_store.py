@@ -1,5 +1,7 @@
 """The keys or the values of a cache: the caller's array of codes, and its scales."""
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -14,3 +14,7 @@ typedef struct sa_call {
 sa_call sa_call_current(void);
 // Makes `call` current and returns the one before it, for work done on behalf of another call.
 sa_call sa_call_swap(sa_call call);
+
+// A binding knows its callers better than the native stack does. They stand for the places of this
+// thread's calls until the result, which is the value before, is put back. NULL means none.
+SA_TOOL_API const struct sa_stack *sa_callers_swap(const struct sa_stack *callers);

@@ -74,6 +74,24 @@ static void post_plain(sa_finding finding, const char *what)
     sa_event_log_flush();
 }
 
+void sa_check_finding(sa_finding_kind kind, const char *rule, const char *format, ...)
+{
+    if (!sa_check_on())
+        return;
+    char what[SA_MESSAGE_SIZE];
+    SA_FORMAT_ARGUMENTS(what, format);
+    post_plain((sa_finding){kind, .rule = rule}, what);
+}
+
+void sa_check_note(sa_finding_kind kind, const char *rule, const char *format, ...)
+{
+    if (!sa_check_on())
+        return;
+    char what[SA_MESSAGE_SIZE];
+    SA_FORMAT_ARGUMENTS(what, format);
+    post_plain((sa_finding){kind, .is_note = true, .rule = rule}, what);
+}
+
 void sa_check_chip_limit(const char *format, ...)
 {
     if (!sa_settings_get()->chip_selected)

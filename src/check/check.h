@@ -73,6 +73,11 @@ void sa_check_callback_released(sa_sync_point *point);
 
 // Plain findings ----------------------------------------------------------------------------------
 
+// A finding, and a note, about the current call. `rule` is a literal with the rule and the fix.
+void sa_check_finding(sa_finding_kind kind, const char *rule, const char *format, ...)
+    SA_PRINTF(3, 4);
+void sa_check_note(sa_finding_kind kind, const char *rule, const char *format, ...) SA_PRINTF(3, 4);
+
 // The chip that SOFTACL_SOC selects would refuse the current call, or behave differently. Outside
 // checked mode this logs a warning.
 void sa_check_chip_limit(const char *format, ...) SA_PRINTF(1, 2);

@@ -20,7 +20,8 @@ static const char *kind_name(const sa_finding *finding)
     static const char *const names[] = {
         "missing-sync", "stream-race",     "host-access",      "use-after-free", "uninitialised",
         "overlap",      "wrong-allocator", "picture-mismatch", "chip-limit",     "unsupported",
-        "leak",
+        "leak",         "context",         "wrong-device",     "lifetime",       "overrun",
+        "suspicious",   "fp16-range",      "video-stream",     "video-callback",
     };
     return names[finding->kind];
 }

@@ -3,20 +3,6 @@
 
 #include "check/shadow.h"
 
-typedef enum sa_finding_kind {
-    SA_MISSING_SYNC,
-    SA_STREAM_RACE,
-    SA_HOST_ACCESS,
-    SA_USE_AFTER_FREE,
-    SA_UNINITIALISED,
-    SA_OVERLAP,
-    SA_WRONG_ALLOCATOR,
-    SA_PICTURE_MISMATCH,
-    SA_CHIP_LIMIT,
-    SA_UNSUPPORTED_CALL,
-    SA_LEAK,
-} sa_finding_kind;
-
 typedef struct sa_finding {
     sa_finding_kind kind;
     bool is_note;

@@ -20,6 +20,28 @@ static inline bool sa_check_guards_memory(void)
     return sa_check_on() && !sa_settings_get()->device_mode;
 }
 
+typedef enum sa_finding_kind {
+    SA_MISSING_SYNC,
+    SA_STREAM_RACE,
+    SA_HOST_ACCESS,
+    SA_USE_AFTER_FREE,
+    SA_UNINITIALISED,
+    SA_OVERLAP,
+    SA_WRONG_ALLOCATOR,
+    SA_PICTURE_MISMATCH,
+    SA_CHIP_LIMIT,
+    SA_UNSUPPORTED_CALL,
+    SA_LEAK,
+    SA_CONTEXT,
+    SA_WRONG_DEVICE,
+    SA_LIFETIME,
+    SA_OVERRUN,
+    SA_SUSPICIOUS,
+    SA_FP16_RANGE,
+    SA_VIDEO_STREAM,
+    SA_VIDEO_CALLBACK,
+} sa_finding_kind;
+
 typedef enum sa_block_kind {
     SA_BLOCK_DEVICE,   // aclrtMalloc and its relatives
     SA_BLOCK_DVPP,     // acldvppMalloc; device memory too

@@ -6,7 +6,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tomllib
 import zipfile
 from pathlib import Path
 
@@ -134,14 +133,6 @@ def test_pip_install_from_a_git_url(tmp_path, git_url):
     assert notices == ENGINE_NOTICES
 
 
-def test_the_wheel_has_the_engine_that_is_tested():
-    requires = tomllib.loads((ROOT / "pyproject.toml").read_text())["build-system"]["requires"]
-    assert (
-        re.search(r"onnxruntime==\S+", (ROOT / "requirements/engine.txt").read_text())[0]
-        in requires
-    )
-
-
 def test_fetch_content(tmp_path, git_url):
     engine = ROOT / ".deps/engine/libonnxruntime.so.1"
     program = build_with_cmake(f"-DSOFTACL_URL={git_url}", f"-DSOFTACL_ONNXRUNTIME={engine}")
@@ -150,12 +141,12 @@ def test_fetch_content(tmp_path, git_url):
 
 
 def test_the_wheel(tmp_path):
-    wheel = package(f"softacl-{VERSION}-cp311-abi3-manylinux_*.whl")
+    wheel = package(f"softacl-{VERSION}-cp39-abi3-manylinux_2_28_*.whl")
     loaded, notices = pip_install(tmp_path / "new env", wheel)
     assert loaded >= {"libsoftacl", "libonnxruntime", "libjpeg", "libpng", "libjansson", "libsleef"}
     assert notices == ENGINE_NOTICES | LIBRARY_NOTICES
     names = zipfile.ZipFile(wheel).namelist()
-    assert {"softacl/py.typed", "softacl/_native.pyi"} <= set(names)
+    assert {"softacl/py.typed", "acl/py.typed", "acl/_rt.pyi", "pytest_softacl.py"} <= set(names)
     assert sum("libsoftacl" in name for name in names) == 1
 
 
@@ -166,6 +157,12 @@ def test_the_tarball_as_the_vendors_toolkit(unpacked, folder):
     carried = {"libsoftacl", "libonnxruntime", "libjpeg", "libpng", "libjansson", "libsleef"}
     assert names_under(unpacked, check("./a.out")) == carried
     assert files_under(unpacked / "share/doc/softacl") == ENGINE_NOTICES | LIBRARY_NOTICES
+
+
+def test_the_tarball_needs_no_glibc_after_2_28(unpacked):
+    binaries = [*unpacked.glob("bin/*"), *unpacked.rglob("*.so*")]
+    versions = re.findall(r"\bGLIBC_2\.(\d+)", run("readelf", "--version-info", *binaries))
+    assert max(map(int, versions)) <= 28
 
 
 def test_find_package(unpacked):

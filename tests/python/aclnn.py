@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from acl import NULL, DeviceMemory, fails, ffi, lib, ok
+from library import NULL, DeviceMemory, fails, ffi, lib, ok
 from quant_reference import BF16, E4M3, E5M2, F16, F32, HIF8, I4, I8, I32, I64, U8, bits, pack
 
 NULLPTR, INVALID, BAD_INDEX = 161001, 161002, 507035

@@ -1,8 +1,8 @@
 """Settings of the NumPy version, as the library takes them: through the setters, or as a config."""
 
 import numpy as np
-from acl import ffi, lib, ok
 from aipp_reference import BT601_TO_RGB, BT601_TO_YUV, GREY, NV12, Settings, preprocess
+from library import ffi, lib, ok
 
 DTYPES = (np.float32, np.float16, np.int8, np.uint8)
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from acl import BUILD
+from library import BUILD
 
 from bench import llama
 

@@ -6,8 +6,8 @@ It downloads the model, so it is not part of `make test`: run `make check-minilm
 import numpy as np
 import onnxruntime
 import pytest
-from acl import ROOT, ffi, lib, ok
 from huggingface_hub import hf_hub_download
+from library import ROOT, ffi, lib, ok
 from models import Model, run_atc
 
 import onnx

@@ -4,8 +4,8 @@ import numpy as np
 import onnxruntime
 import pytest
 import softacl
-from acl import ROOT
 from command import MEAN, PICTURE, STD
+from library import ROOT
 from onnxruntime import quantization
 from PIL import Image
 

@@ -6,7 +6,7 @@ import unicodedata
 
 import numpy as np
 import programs
-from acl import BUILD, ROOT
+from library import BUILD, ROOT
 from PIL import Image
 
 SOFTACL = BUILD / "bin/softacl"

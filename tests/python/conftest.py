@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-HELPERS = "acl aclnn aipp_support command dvpp_support models programs control_cases"
+HELPERS = "library aclnn aipp_support command dvpp_support models programs control_cases"
 pytest.register_assert_rewrite(*HELPERS.split())
 
-import acl  # noqa: E402
+import library  # noqa: E402
 
 # Set by `make test-checked`.
 CHECKED = bool(os.environ.get("SOFTACL_CHECK"))
@@ -28,8 +28,8 @@ def device(findings_file, request):
     In checked mode it must cause no finding, but for the kinds that its `misuse` mark names.
     """
     known = len(findings_file.read_text())
-    with acl.open_device():
-        acl.message()
+    with library.open_device():
+        library.message()
         yield
     allowed = {kind for mark in request.node.iter_markers("misuse") for kind in mark.args}
     lines = [line.split("\t") for line in findings_file.read_text()[known:].splitlines()]

@@ -6,7 +6,7 @@ A case is a function whose last argument is `wrong`, the kind of its finding, an
 import os
 import re
 
-from acl import in_new_process, open_device
+from library import in_new_process, open_device
 
 
 def run_with_control(cases, *arguments):

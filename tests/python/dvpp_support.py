@@ -4,7 +4,7 @@ import io
 
 import cv2
 import numpy as np
-from acl import NULL, ffi, lib, ok, out
+from library import NULL, ffi, lib, ok, out
 from PIL import Image
 
 INVALID, WRONG_FORMAT, UNSUPPORTED_JPEG, TASK_FAILED = 100000, 100027, 148052, 507018

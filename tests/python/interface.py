@@ -5,7 +5,7 @@ Run this file to add new facts to the record of what has been promised. It never
 
 import re
 
-from acl import LIBRARY, ROOT, declarations, ffi, lib
+from library import LIBRARY, ROOT, declarations, ffi, lib
 from programs import succeed
 
 RECORD = ROOT / "tests/promises/interface.txt"

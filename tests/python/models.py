@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 import ml_dtypes
 import numpy as np
-from acl import BUILD, NULL, DeviceMemory, ffi, lib, ok, out
+from library import BUILD, NULL, DeviceMemory, ffi, lib, ok, out
 from programs import run
 
 import onnx

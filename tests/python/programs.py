@@ -3,11 +3,17 @@
 import os
 import re
 import subprocess
+import sys
 
-from acl import BUILD, ROOT
+from library import BUILD, ROOT
 
 PROGRAMS = ROOT / "tests/programs"
 SANITIZERS = re.search(r"SOFTACL_SANITIZE:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
+
+
+# A Python that can load a sanitized library. It frees little at exit.
+PRELOAD = os.environ.get("LD_PRELOAD", "")
+PYTHON = "env", f"LD_PRELOAD={PRELOAD}", "ASAN_OPTIONS=detect_leaks=0", sys.executable
 
 
 def clean_environment(**variables):

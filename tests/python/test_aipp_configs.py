@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 import pytest
-from acl import SHARED, lib, ok
 from aipp_reference import BT601_TO_YUV, FORMATS, NV12, Settings
 from aipp_support import FIELD_NAMES, assert_preprocessed, make_params, random_images
+from library import SHARED, lib, ok
 from models import Model, atc, convert, identity, refusal
 
 PUBLISHED = sorted((SHARED / "data/aipp-configs").glob("*.cfg"))

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from acl import NULL, fails, ffi, in_new_process, lib, ok, open_device
 from aipp_reference import BT601_TO_RGB, GREY, NV12, RGB, Settings
 from aipp_support import dynamic_config, make_params
 from codes import BAD_ID, BAD_RUN, INVALID, UNSUPPORTED, WRONG_LENGTH
+from library import NULL, fails, ffi, in_new_process, lib, ok, open_device
 from models import Dataset, Model, convert, identity
 
 GOOD = Settings(NV12, (64, 48), crop=(0, 0, 32, 24))

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from acl import NULL, ffi, in_new_process, lib, ok, open_device, out
 from aipp_reference import BT601_TO_RGB, FORMATS, GREY, NV12, RGB, XRGB, Settings
 from aipp_support import (
     DTYPES,
@@ -21,6 +20,7 @@ from aipp_support import (
     run_dynamic,
     static_config,
 )
+from library import NULL, ffi, in_new_process, lib, ok, open_device, out
 from models import Model, convert, identity
 
 # Crop, resize and padding: the eight rows of the documented table of sizes.

@@ -5,7 +5,7 @@ import shlex
 
 import numpy as np
 import pytest
-from acl import ffi, lib
+from library import ffi, lib
 from models import (
     Model,
     atc,

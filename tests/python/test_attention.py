@@ -5,7 +5,6 @@ import resource
 
 import numpy as np
 import pytest
-from acl import NULL, fails, in_new_process, lib, ok, open_device
 from aclnn import (
     BAD_INDEX,
     BOOL,
@@ -21,6 +20,7 @@ from aclnn import (
     zeros,
 )
 from attention_reference import attention, error
+from library import NULL, fails, in_new_process, lib, ok, open_device
 from quant_reference import BF16, E4M3, E5M2, F16, F32, HIF8, I8, I32, U8
 
 FUSED = "aclnnFusedInferAttentionScoreV2"

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from acl import ROOT
+from library import ROOT
 
 sys.path.insert(0, str(ROOT))
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from acl import NULL, DeviceMemory, fails, ffi, lib, ok
 from aclnn import TYPES
+from library import NULL, DeviceMemory, fails, ffi, lib, ok
 from quant_reference import F16, F32, I8, I32
 
 # The types of the operands and of the result, and the name of the typed calls.

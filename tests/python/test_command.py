@@ -8,7 +8,6 @@ import subprocess
 
 import numpy as np
 import pytest
-from acl import ROOT
 from command import (
     BAD_UTF8,
     HOSTILE,
@@ -23,6 +22,7 @@ from command import (
     save_text,
     softacl,
 )
+from library import ROOT
 from models import convert, identity, make_model, node, tensor
 from programs import PROGRAMS, build, clean_environment, run
 

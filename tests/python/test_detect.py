@@ -5,11 +5,11 @@ import sys
 
 import numpy as np
 import pytest
-from acl import BUILD, ROOT
 from command import HOSTILE, PICTURE, refusal, report, softacl
+from library import BUILD, ROOT
 from models import convert, identity, make_model, node, tensor
 from PIL import Image
-from programs import SANITIZERS, build, run, succeed
+from programs import PYTHON, SANITIZERS, build, run, succeed
 
 DETECTOR = ROOT / ".deps/detector/detector.onnx"
 # It reads a frame of raw bytes, and writes the model's output.
@@ -53,6 +53,36 @@ int main(void) {
 """
 
 
+TWIN = """
+import acl, aipp
+from pathlib import Path
+def on_device(data):
+    ptr, _ = acl.media.dvpp_malloc(len(data))
+    acl.rt.memcpy(ptr, len(data), acl.util.bytes_to_ptr(data), len(data), 1)
+    return ptr
+acl.rt.set_device(0)
+model, _ = acl.mdl.load_from_file("model.om")
+frame = Path("frame.bin").read_bytes()
+sizes = aipp.FRAME_BYTES, 160, aipp.MODEL_WIDTH * aipp.MODEL_HEIGHT * 12
+memory = [on_device(frame[:size].ljust(size)) for size in sizes]
+if hasattr(aipp, "fit_frame"):
+    channel = acl.media.dvpp_create_channel_desc()
+    frames = acl.media.dvpp_create_batch_pic_desc(1)
+    acl.media.dvpp_create_channel(channel)
+    fields = dict(data=on_device(frame), size=len(frame), format=1, width=576, height=400)
+    picture = acl.media.dvpp_get_pic_desc(frames, 0)
+    for name, value in dict(fields, width_stride=576, height_stride=400).items():
+        getattr(acl.media, "dvpp_set_pic_desc_" + name)(picture, value)
+    aipp.fit_frame(channel, frames, memory[0], 0)
+sets = acl.mdl.create_dataset(), acl.mdl.create_dataset()
+for i in range(3):
+    acl.mdl.add_dataset_buffer(sets[i // 2], acl.create_data_buffer(memory[i], sizes[i]))
+aipp.set_aipp(model, sets[0])
+assert acl.mdl.execute(model, *sets) == 0
+Path("twin.bin").write_bytes(acl.util.ptr_to_bytes(memory[2], sizes[2]))
+"""
+
+
 def write_frame(path):
     luma, *chroma = Image.open(PICTURE).crop((0, 0, 576, 400)).convert("YCbCr").split()
     path.write_bytes(luma.tobytes() + np.dstack([c.reduce(2) for c in chroma]).tobytes())
@@ -69,7 +99,7 @@ def write_frame(path):
         ((100, 320), "--fit stretch --standard jpeg --range 255", True),
     ],
 )
-def test_the_generated_c_gives_the_tensor_of_the_static_config(
+def test_the_generated_code_gives_the_tensor_of_the_static_config(
     size, options, through_vpc, tmp_path
 ):
     write_frame(tmp_path / "frame.bin")
@@ -98,6 +128,9 @@ def test_the_generated_c_gives_the_tensor_of_the_static_config(
         SOFTACL_SOC="Ascend310P3",
         ASAN_OPTIONS="detect_leaks=0",
     )
+    softacl(*common, "--dynamic", "-o", "dynamic.cfg", "--code", "aipp.py", cwd=tmp_path)
+    succeed(*PYTHON, "-c", TWIN, cwd=tmp_path)
+    assert (tmp_path / "twin.bin").read_bytes() == (tmp_path / "out.bin").read_bytes()
     softacl("run", "model.om", "frame.bin", "--aipp", "dynamic.cfg", "-o", "run.npy", cwd=tmp_path)
 
     wanted, level = np.load(tmp_path / "wanted.npy").ravel(), 1 / 58 if "imagenet" in options else 1

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from acl import in_new_process, lib, ok, open_device
 from command import (
     HOSTILE,
     decimal_comma,
@@ -16,6 +15,7 @@ from command import (
     save_text,
     softacl,
 )
+from library import in_new_process, lib, ok, open_device
 from models import Model, convert, identity, make_model, node, tensor
 
 CONFIG = """aipp_op {{ aipp_mode: static input_format: RGB888_U8 related_input_rank: {}

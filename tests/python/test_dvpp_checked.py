@@ -5,9 +5,9 @@ from functools import partial
 import dvpp_support as d
 import numpy as np
 import pytest
-from acl import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device, out
 from control_cases import assert_only_mistakes_are_found, run_with_control
 from dvpp_support import nv12
+from library import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device, out
 
 FILE = d.jpeg(100, 67)
 

@@ -5,8 +5,8 @@ import os
 import dvpp_support as d
 import numpy as np
 import pytest
-from acl import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device
 from dvpp_support import nv12
+from library import NULL, DeviceMemory, ffi, in_new_process, lib, ok, open_device
 
 FIRST, SECOND, NO_CHIP = "Ascend310", "Ascend310P3", ""
 CHIPS, ALWAYS = {FIRST, SECOND}, {FIRST, SECOND, NO_CHIP}

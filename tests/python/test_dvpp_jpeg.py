@@ -6,7 +6,7 @@ import struct
 import dvpp_support as d
 import numpy as np
 import pytest
-from acl import NULL, fails, ffi, lib, message, ok, out
+from library import NULL, fails, ffi, lib, message, ok, out
 from PIL import Image, ImageCms, ImageOps, JpegImagePlugin
 
 SIZES = [(32, 32), (33, 47), (127, 65), (130, 50), (257, 80)]

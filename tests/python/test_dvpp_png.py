@@ -6,7 +6,7 @@ import zlib
 import dvpp_support as d
 import numpy as np
 import pytest
-from acl import NULL, fails, ffi, lib, ok
+from library import NULL, fails, ffi, lib, ok
 from picture_files import png
 from PIL import Image
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import dvpp_support as d
 import pytest
-from acl import NULL, ROOT, fails, ffi, lib, message, ok
+from library import NULL, ROOT, fails, ffi, lib, message, ok
 
 HEADER = (ROOT / "include/acl/ops/acl_dvpp.h").read_text()
 PICTURE_CALLS, VIDEO_CALLS = (

@@ -4,7 +4,7 @@ import cv2
 import dvpp_support as d
 import numpy as np
 import pytest
-from acl import NULL, ffi, in_new_process, lib, ok, open_device
+from library import NULL, ffi, in_new_process, lib, ok, open_device
 
 
 def linear(plane, width, height):

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from acl import ROOT
+from library import ROOT
 from programs import PROGRAMS, build, succeed
 
 

@@ -1,12 +1,13 @@
 """The demo with no hub in reach, and the C++ example against an installation."""
 
+import shlex
 import shutil
 import socket
 import sys
 
 import pytest
-from acl import BUILD, ROOT
-from programs import SANITIZERS, run, succeed
+from library import BUILD, ROOT
+from programs import PYTHON, SANITIZERS, run, succeed
 
 EXAMPLES = ROOT / "examples"
 
@@ -24,9 +25,17 @@ def inputs(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def python_of_the_demo(tmp_path, monkeypatch):
+    path = tmp_path / "python"
+    path.write_text(f'#!/bin/sh\nexec {shlex.join(PYTHON)} "$@"\n')
+    path.chmod(0o755)
+    monkeypatch.setenv("PYTHON", str(path))
+
+
 def test_the_demo_runs_without_a_hub(inputs):
     output = succeed(EXAMPLES / "demo.sh", BUILD, inputs).stdout
-    assert output.count("%  brown") == 3 and output.count("%  ") == 7
+    assert output.count("%  brown") == 4 and output.count("%  ") == 12
     for words in "INT8", "E4M3", "E5M2", "HiFloat8", "host run mode", "device run mode":
         assert words in output
 

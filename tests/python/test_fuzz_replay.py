@@ -4,7 +4,7 @@ import runpy
 import subprocess
 
 import pytest
-from acl import BUILD, ROOT
+from library import BUILD, ROOT
 
 FUZZ = ROOT / "tests/fuzz"
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in FUZZ.glob("fuzz_*.c"))

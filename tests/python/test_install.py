@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from acl import BUILD, ROOT, SHARED
+from library import BUILD, ROOT, SHARED
 from programs import PROGRAMS, SANITIZERS, build, succeed
 
 LIBRARIES = (

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from acl import HEADERS, LIBRARY, ROOT, SHARED
 from interface import declared, exported, facts, promised
+from library import HEADERS, LIBRARY, ROOT, SHARED
 from programs import build, succeed
 
 

@@ -1,7 +1,7 @@
 """Exit, signals, cancellation, limits, fork and dlclose while work is queued."""
 
 import pytest
-from acl import BUILD
+from library import BUILD
 from programs import PROGRAMS, SANITIZERS, build, succeed
 
 

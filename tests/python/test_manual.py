@@ -1,13 +1,13 @@
 """The manual's examples run as shown, its links resolve, and it gives codes by name."""
 
 import re
-import sys
+import shlex
 
 import pytest
-from acl import BUILD, ROOT
+from library import BUILD, ROOT
 from models import make_model, tensor
 from onnx.helper import make_node
-from programs import SANITIZERS, run, succeed
+from programs import PYTHON, SANITIZERS, run, succeed
 
 import onnx
 
@@ -42,7 +42,9 @@ def test_the_examples_print_what_is_shown(page, installation, tmp_path):
     """In what is shown, "..." stands for any text."""
     save_net(tmp_path / "net.onnx")
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    prelude = f'. "{installation}/set_env.sh"; exec 2>&1; python() {{ {sys.executable} "$@"; }}\n'
+    prelude = (
+        f'. "{installation}/set_env.sh"; exec 2>&1; python() {{ {shlex.join(PYTHON)} "$@"; }}\n'
+    )
     if SANITIZERS:
         prelude += f'cc() {{ command cc -fsanitize={SANITIZERS} "$@"; }}\n'
     for language, text in blocks(page):

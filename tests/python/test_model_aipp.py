@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from acl import NULL, fails, ffi, lib, ok
 from aipp_reference import BT601_TO_RGB, GREY, NV12, RGB, XRGB, Settings, preprocess
 from aipp_support import dynamic_config, make_params
 from codes import BAD_ID, BAD_RUN, INVALID, NO_AIPP, WRONG_LENGTH
+from library import NULL, fails, ffi, lib, ok
 from models import (
     Dataset,
     Model,

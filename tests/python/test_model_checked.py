@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from acl import NULL, ffi, lib, ok, out
 from control_cases import assert_only_mistakes_are_found, run_with_control
+from library import NULL, ffi, lib, ok, out
 from models import Dataset, Model, convert, identity, load, new_stream
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from acl import NULL, fails, ffi, lib, ok, out
+from library import NULL, fails, ffi, lib, ok, out
 from models import Model, identity, new_stream
 
 INVALID = lib.ACL_ERROR_INVALID_PARAM

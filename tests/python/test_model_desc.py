@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from acl import NULL, fails, ffi, lib, ok, out
 from codes import INVALID, UNSUPPORTED
+from library import NULL, fails, ffi, lib, ok, out
 from models import (
     DTYPES,
     Dataset,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from acl import BUILD, DeviceMemory, fails, ffi, in_new_process, lib, ok, open_device
+from library import BUILD, DeviceMemory, fails, ffi, in_new_process, lib, ok, open_device
 from models import ATC, Model, convert, identity, load, make_model, new_stream, node, tensor
 from programs import PROGRAMS, SANITIZERS, build, run, succeed
 

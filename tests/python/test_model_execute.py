@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from acl import NULL, DeviceMemory, fails, ffi, lib, message, ok, open_device
 from codes import BAD_ID, BAD_RUN, INVALID, RUN_FAILED
+from library import NULL, DeviceMemory, fails, ffi, lib, message, ok, open_device
 from models import Dataset, Model, convert, identity, load, make_model, new_stream, node, tensor
 
 TABLE = np.float32([10, 20, 30, 40])

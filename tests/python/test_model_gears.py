@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from acl import NULL, DeviceMemory, fails, ffi, lib, ok, out
 from codes import BAD_ID, BAD_RUN, INVALID, NOT_A_GEAR, WRONG_LENGTH
+from library import NULL, DeviceMemory, fails, ffi, lib, ok, out
 from models import (
     Dataset,
     Model,

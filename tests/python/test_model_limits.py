@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from acl import fails, ffi, lib, ok
+from library import fails, ffi, lib, ok
 from models import (
     HEAD,
     Model,

@@ -5,8 +5,8 @@ import zlib
 
 import numpy as np
 import pytest
-from acl import NULL, ROOT, DeviceMemory, fails, ffi, lib, ok, out
 from codes import BAD_ID, BAD_PATH, BAD_RUN, DAMAGED, INVALID, REFUSED
+from library import NULL, ROOT, DeviceMemory, fails, ffi, lib, ok, out
 from models import Model, convert, identity, make_model, node, tensor
 
 import onnx

@@ -5,8 +5,8 @@ import platform
 import numpy as np
 import onnxruntime
 import pytest
-from acl import NULL, fails, ffi, lib, ok
 from codes import BAD_RUN, INVALID
+from library import NULL, fails, ffi, lib, ok
 from models import (
     Dataset,
     Model,

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from acl import fails, ffi, lib
 from codes import DAMAGED, REFUSED
+from library import fails, ffi, lib
 from models import (
     HEAD,
     Model,

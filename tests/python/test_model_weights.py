@@ -4,8 +4,8 @@ import os
 
 import numpy as np
 import pytest
-from acl import fails, ffi, lib
 from codes import BAD_PATH
+from library import fails, ffi, lib
 from models import Model, convert, graph, make_model, node, refusal, tensor
 
 import onnx

@@ -5,8 +5,8 @@ import csv
 import numpy as np
 import pytest
 import quant_reference as reference
-from acl import SHARED, lib
 from aclnn import Tensor, random_bits, run, zeros
+from library import SHARED, lib
 from quant_reference import BF16, CACHES, F16, F32, HIF8, I8, U8, bits
 
 # An FP32 pattern, and then its codes in INT8, E4M3, E5M2, HiFloat8 "round" and "hybrid". They were

@@ -9,7 +9,6 @@ import zlib
 
 import numpy as np
 import pytest
-from acl import NULL, fails, in_new_process, lib, ok, open_device, out
 from aclnn import (
     BAD_INDEX,
     BOOL,
@@ -30,6 +29,7 @@ from aclnn import (
     run,
     zeros,
 )
+from library import NULL, fails, in_new_process, lib, ok, open_device, out
 from operator_cases import OPERATORS
 from operator_cases.common import REALS, Number, Want, stored
 from quant_reference import E4M3, F16, F32, I4, I8, I32, bits

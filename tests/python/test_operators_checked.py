@@ -1,9 +1,9 @@
 """What checked mode is told about operators. Each mistake has a control case with no finding."""
 
 import numpy as np
-from acl import NULL, DeviceMemory, ffi, lib, ok, out
 from aclnn import Tensor, create_tensor, launch, prepare, run
 from control_cases import assert_only_mistakes_are_found, run_with_control
+from library import NULL, DeviceMemory, ffi, lib, ok, out
 from models import new_stream
 from quant_reference import F32, I32
 

@@ -11,7 +11,7 @@ import weakref
 import numpy as np
 import pytest
 import softacl
-from acl import ROOT
+from library import ROOT
 from models import convert, identity, make_model, node, tensor
 
 PRELUDE = """

@@ -8,7 +8,7 @@ import cffi
 import dvpp_support as d
 import numpy as np
 import pytest
-from acl import BUILD, LIBRARY, fails, ok
+from library import BUILD, LIBRARY, fails, ok
 from picture_files import EOI, FIRST_SCANS, flat_jpeg, png, segment, whole, zeros
 from PIL import Image
 

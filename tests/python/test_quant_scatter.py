@@ -5,7 +5,6 @@ import itertools
 import numpy as np
 import pytest
 import quant_reference as reference
-from acl import NULL, fails, ffi, lib
 from aclnn import (
     BAD_INDEX,
     INVALID,
@@ -28,6 +27,7 @@ from aclnn import (
     to_c,
     zeros,
 )
+from library import NULL, fails, ffi, lib
 from quant_reference import BF16, CACHES, E4M3, E5M2, F16, F32, HIF8, I8, I32, I64, U8, bits
 
 V1, V2 = "aclnnInplaceQuantScatter", "aclnnInplaceQuantScatterV2"

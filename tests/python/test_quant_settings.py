@@ -7,8 +7,8 @@ import test_ascend_quant_v3 as quant_v3
 import test_quant_scatter as quant_scatter
 import test_quantize as quantize
 import test_scatter_update as scatter_update
-from acl import fails, in_new_process, lib, ok, open_device
 from aclnn import INVALID, make_arguments, phase_1, random_values
+from library import fails, in_new_process, lib, ok, open_device
 from quant_reference import BF16, E4M3, F16, F32, HIF8, I4, I8, I32
 
 CHIPS = {

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import quant_reference as reference
-from acl import lib
 from aclnn import (
     INVALID,
     NULLPTR,
@@ -19,6 +18,7 @@ from aclnn import (
     refuses_with,
     run,
 )
+from library import lib
 from quant_reference import BF16, E4M3, E5M2, F16, F32, HIF8, I8, I32, I64, U8
 
 OPERATOR = "aclnnQuantize"

@@ -2,7 +2,7 @@
 
 import os
 
-from acl import NULL, fails, ffi, in_new_process, lib, ok, open_device, out
+from library import NULL, fails, ffi, in_new_process, lib, ok, open_device, out
 
 INVALID = lib.ACL_ERROR_INVALID_PARAM
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import quant_reference as reference
-from acl import NULL, fails, lib, ok
 from aclnn import (
     BAD_INDEX,
     INVALID,
@@ -20,6 +19,7 @@ from aclnn import (
     run,
     zeros,
 )
+from library import NULL, fails, lib, ok
 from quant_reference import BF16, E4M3, E5M2, F16, F32, HIF8, I8, I32, I64, U8
 
 OPERATOR = "aclnnInplaceScatterUpdate"

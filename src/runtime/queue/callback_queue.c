@@ -27,7 +27,8 @@ static sa_callback_queue *queues;
 static server *servers;
 static _Thread_local server this_server;
 static pthread_key_t server_end;
-static bool has_server_end;
+static bool has_server_end, abandoned;
+static sa_drop_observer *_Atomic drop_observer;
 
 static void forget_server(void *ending);
 
@@ -62,11 +63,26 @@ static void finish(sa_callback *self, const char *failure)
     sa_release(self);
 }
 
+void sa_callbacks_observe_drops(sa_drop_observer *observer)
+{
+    drop_observer = observer;
+}
+
+void sa_callback_note_dropped(sa_any_function function, void *user)
+{
+    sa_drop_observer *observer = drop_observer;
+    if (observer)
+        observer(function, user);
+}
+
 static void finalize_callback(void *object)
 {
     sa_callback *self = object;
     if (!self->pushed)
         signal_finished(self, NULL);
+    if (!self->started && !self->owned)
+        sa_callback_note_dropped((sa_any_function)self->function, self->argument);
+    sa_release(self->owned);
     sa_release(self->point);
     sa_release(self->finished);
     sa_release(self->queue);
@@ -92,7 +108,7 @@ void sa_callback_push(sa_callback *callback)
     sa_callback_queue *queue = callback->queue;
     take_lock();
     callback->pushed = true;
-    if (callback->epoch != queue->epoch || queue->thread_ended) {
+    if (callback->epoch != queue->epoch || queue->thread_ended || abandoned) {
         signal_finished(callback, queue->dropped_because);
     } else {
         if (queue->waiting++ == 0)
@@ -125,6 +141,17 @@ static void drop_callbacks(sa_callback_queue *queue, const char *failure)
         else
             link = &(*link)->next;
     }
+}
+
+void sa_callbacks_abandon(void)
+{
+    if (sa_process_unusable())
+        return;
+    take_lock();
+    abandoned = true;
+    for (sa_callback_queue *queue = queues; queue; queue = queue->next)
+        drop_callbacks(queue, NULL);
+    pthread_mutex_unlock(&lock);
 }
 
 // Runs when a thread that served callbacks ends, so that no stream waits for it for ever.
@@ -240,6 +267,7 @@ aclError aclrtProcessReport(int32_t timeout)
                                timeout);
     sa_stream *outer = sa_scheduler_hold(taken->finished ? taken->queue->stream : NULL);
     sa_check_callback_begins(taken->point, taken->finished != NULL);
+    taken->started = true;
     sa_suspended call = sa_entry_suspend();
     call_program(taken);
     sa_entry_resume(call);

@@ -2,6 +2,7 @@
 // belongs to a stream, or to anything else that calls back.
 #pragma once
 
+#include "runtime/queue/callback_hooks.h"
 #include "runtime/queue/scheduler.h"
 
 typedef struct sa_callback_queue {
@@ -23,12 +24,13 @@ typedef struct sa_callback {
     sa_object object;
     void (*function)(void *argument);
     void *argument;
+    sa_object *owned;         // Optional, and released with the callback. It reports a drop itself.
     sa_callback_queue *queue; // Retained, as are the next two.
     sa_fence
         *finished; // If set, the queue's stream waits for it, and the callback holds the stream.
     sa_sync_point *point;
     uint64_t epoch;
-    bool pushed;
+    bool pushed, started;
     struct sa_callback *next;
 } sa_callback;
 

@@ -1,5 +1,5 @@
 # A user's project. It finds an installed softacl, or fetches one if it is given a git URL.
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.16)
 project(consumer C)
 
 if(SOFTACL_URL)
