@@ -1,7 +1,7 @@
 # libbacktrace gives checked mode its files and lines. Debian's GCC has it as a static library in the
 # compiler's own folder, where clang finds it too.
 
-set(SOFTACL_BACKTRACE_FROM ${CMAKE_C_COMPILER} CACHE FILEPATH "The compiler whose libbacktrace is used")
+set(SOFTACL_BACKTRACE_FROM ${CMAKE_C_COMPILER} CACHE STRING "The compiler whose libbacktrace is used")
 execute_process(COMMAND ${SOFTACL_BACKTRACE_FROM} -print-file-name=libbacktrace.a
                 OUTPUT_VARIABLE backtrace_archive OUTPUT_STRIP_TRAILING_WHITESPACE)
 get_filename_component(gcc_folder "${backtrace_archive}" DIRECTORY)

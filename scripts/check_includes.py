@@ -19,7 +19,7 @@ LAYERS = [
     ["compiler", "model"],
 ]
 LAYER_OF = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
-CLIENTS = ["tools", "python/native"]
+CLIENTS = ["tools", "python/native", "python/acl_native", "python/common"]
 COMPILERS = [["cc", "-x", "c", "-std=c99"], ["c++", "-x", "c++", "-std=c++11"]]
 
 

@@ -21,7 +21,8 @@ for word in -analyzer-config "max-nodes=${ANALYSER_NODES:-25000}"; do
     tidy="$tidy --extra-arg=-Xclang --extra-arg=$word"
 done
 mkdir -p "$build/tidy"
-sed 's/-mtune-ctrl=[^ ]*//' "$build/compile_commands.json" >"$build/tidy/compile_commands.json" # GCC's own.
+# Only GCC knows this flag.
+sed 's/[^ ]*-mtune-ctrl=[^ ]*//' "$build/compile_commands.json" >"$build/tidy/compile_commands.json"
 grep -v _neon "$build/tidy-files" | $tidy -p "$build/tidy" FILE
 grep _neon "$build/tidy-files" |
     $tidy FILE -- --target=aarch64-linux-gnu -std=c11 -D_GNU_SOURCE -Iinclude -Isrc

@@ -7,7 +7,7 @@ list(TRANSFORM utilities REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.c")
 add_library(softacl_utilities STATIC ${utilities})
 target_include_directories(softacl_utilities PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(softacl_utilities SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
-target_link_libraries(softacl_utilities PUBLIC softacl)
+target_link_libraries(softacl_utilities PUBLIC softacl Threads::Threads)
 
 function(softacl_add_tool target folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)

@@ -152,7 +152,7 @@ PyObject *py_place(PyObject *Py_UNUSED(module), PyObject *arguments)
     sa_aipp_xy from, to;
     if (!PyArg_ParseTuple(arguments, "i(ii)(ii)", &fit, &from.w, &from.h, &to.w, &to.h))
         return NULL;
-    const sa_placement p = sa_place((sa_fit)fit, from, to);
+    const sa_placement p = sa_fit_place((sa_fit)fit, from, to);
     return Py_BuildValue("(ii)(ii)(ii)(ii)", p.start.w, p.start.h, p.kept.w, p.kept.h, p.scaled.w,
                          p.scaled.h, p.offset.w, p.offset.h);
 }

@@ -71,7 +71,7 @@ static sa_aipp_xy largest_within(sa_aipp_xy shape, sa_aipp_xy box)
                         (int32_t)fmax(round(shape.h * scale), 1)};
 }
 
-sa_placement sa_place(sa_fit fit, sa_aipp_xy from, sa_aipp_xy to)
+sa_placement sa_fit_place(sa_fit fit, sa_aipp_xy from, sa_aipp_xy to)
 {
     sa_aipp_xy kept = from, scaled = to;
     if (fit == SA_FIT_COVER)

@@ -43,4 +43,4 @@ typedef struct sa_placement {
     sa_aipp_xy start, kept, scaled, offset;
 } sa_placement;
 
-SA_TOOL_API sa_placement sa_place(sa_fit fit, sa_aipp_xy from, sa_aipp_xy to);
+SA_TOOL_API sa_placement sa_fit_place(sa_fit fit, sa_aipp_xy from, sa_aipp_xy to);

@@ -73,7 +73,7 @@ static aclError decode_jpeg(sa_jpeg_reader *reader, void *context)
     SA_TRY(allocate(sides[turned], sides[!turned], image));
     size_t step = (size_t)jpeg->output_components;
     JSAMPARRAY row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, sides[0] * step, 1);
-    sa_placement to = sa_place_upright(image, reader->info.orientation);
+    sa_pixel_steps to = sa_place_upright(image, reader->info.orientation);
     for (size_t y = 0; y < sides[1]; y++) {
         jpeg_read_scanlines(jpeg, row, 1);
         for (size_t x = 0; x < sides[0]; x++)
@@ -90,7 +90,7 @@ static aclError turn_upright(sa_image *image, unsigned orientation)
     bool turned = sa_orientation_transposes(orientation);
     aclError status = allocate(turned ? stored.height : stored.width,
                                turned ? stored.width : stored.height, image);
-    sa_placement to = sa_place_upright(image, orientation);
+    sa_pixel_steps to = sa_place_upright(image, orientation);
     for (size_t y = 0; y < stored.height && status == ACL_SUCCESS; y++)
         for (size_t x = 0; x < stored.width; x++)
             memcpy(sa_placed_pixel(image, to, x, y), stored.data + y * stored.width_stride + 3 * x,

@@ -157,7 +157,7 @@ static aclError decode_turned(sa_jpeg_reader *reader, const sa_image *image)
         3 * width,
         height};
     JSAMPARRAY row = common->mem->alloc_sarray(common, JPOOL_IMAGE, jpeg->image_width * step, 1);
-    sa_placement to = sa_place_upright(&upright, reader->info.orientation);
+    sa_pixel_steps to = sa_place_upright(&upright, reader->info.orientation);
     for (size_t y = 0; y < jpeg->image_height; y++) {
         jpeg_read_scanlines(jpeg, row, 1);
         for (size_t x = 0; x < jpeg->image_width; x++)

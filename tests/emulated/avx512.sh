@@ -46,7 +46,7 @@ make_disc() {
     done
     cat >root/init <<EOF
 #!/bin/sh
-export PATH=/bin SOFTACL_TEST_EMULATED=1
+export PATH=/bin SOFTACL_TEST_EMULATED=1 LD_BIND_NOW=1
 verdict=passed
 require_isa avx512 || verdict=failed
 for program in $*; do \$program || verdict=failed; done
@@ -58,7 +58,8 @@ EOF
     cp "$kernel" disc/vmlinuz
     cp /usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32 disc/isolinux
     # Bochs 2.7 misreports the compact XSAVE layout, which would make Linux turn AVX off; feature
-    # 321 is XSAVEC. The end of init is a panic, and the triple fault after it ends the emulator.
+    # 321 is XSAVEC. Lazy binding would use it too, hence LD_BIND_NOW.
+    # The end of init is a panic, and the triple fault after it ends the emulator.
     echo "default /vmlinuz initrd=/initrd console=ttyS0,115200 loglevel=0 panic=-1 reboot=triple" \
         "noxsaves clearcpuid=321,fsrm,pku nosmp nokaslr mitigations=off cryptomgr.notests" \
         "init_on_alloc=0" >disc/isolinux/isolinux.cfg

@@ -77,7 +77,7 @@ aclError load_with_config(const scenario *self, resources *owned)
     NEED(owned->load_config = aclmdlCreateConfigHandle());
     NEED(owned->run_config = aclmdlCreateExecConfigHandle());
     SA_TRY(aclmdlSetConfigOpt(owned->load_config, ACL_MDL_LOAD_TYPE_SIZET, &type, sizeof type));
-    SA_TRY(aclmdlSetConfigOpt(owned->load_config, ACL_MDL_PATH_PTR, &path, sizeof path));
+    SA_TRY(aclmdlSetConfigOpt(owned->load_config, ACL_MDL_PATH_PTR, &path, sizeof(void *)));
     SA_TRY(aclmdlLoadWithConfig(owned->load_config, &owned->model));
     return owned->model ? ACL_SUCCESS : WRONG_RESULT;
 }

@@ -172,7 +172,7 @@ static aclError set_geometry(const cli_call *call, sa_aipp_xy to, sa_aipp_settin
     SA_TRY(cli_check_pad(call, fit));
     if (!cli_value(call, CLI_FIT))
         SA_TRY(cli_check_default_cut(from, to));
-    sa_placement place = sa_place(fit, from, to);
+    sa_placement place = sa_fit_place(fit, from, to);
     int32_t odd = common->format == ACL_YUV420SP_U8; // Chroma comes in blocks of 2x2.
     image->crop = !cli_same_size(place.kept, common->source);
     image->crop_start = (sa_aipp_xy){place.start.w & ~odd, place.start.h & ~odd};

@@ -28,7 +28,7 @@ aclError cli_check_pad(const cli_call *call, sa_fit fit)
 
 aclError cli_check_default_cut(sa_aipp_xy from, sa_aipp_xy to)
 {
-    sa_aipp_xy kept = sa_place(SA_FIT_COVER, from, to).kept;
+    sa_aipp_xy kept = sa_fit_place(SA_FIT_COVER, from, to).kept;
     double share = (double)kept.w * kept.h / from.w / from.h;
     if (share < 0.5)
         return CLI_FAIL(

@@ -246,7 +246,7 @@ aclError cli_make_frame(cli_input *input, const sa_aipp_settings *settings,
         sa_capture_begin(&capture);
         SA_TRY(cli_about(input->path, &capture, cli_check_default_cut(from, to)));
     }
-    sa_placement placement = sa_place(nearly ? SA_FIT_STRETCH : framing->fit, from, to);
+    sa_placement placement = sa_fit_place(nearly ? SA_FIT_STRETCH : framing->fit, from, to);
     size_t size = sa_aipp_source_bytes(common);
     uint8_t *rgb = sa_calloc((size_t)strides.w * (size_t)strides.h, 3), *frame = sa_calloc(size, 1);
     aclError status = rgb && frame ? cli_fit_picture(&input->picture, &placement, to,

@@ -17,7 +17,7 @@ static tiling tiling_of(const sa_attention *plan, size_t parts)
 {
     const size_t tokens = sa_max((size_t)plan->query.dims[SA_TOKEN], 1);
     tiling self = {.heads = sa_min(plan->group, SA_ATTENTION_TILE_ROWS)};
-    self.tokens = sa_min(SA_ATTENTION_TILE_ROWS / self.heads, sa_div_up(tokens, parts));
+    self.tokens = sa_max(1, sa_min(SA_ATTENTION_TILE_ROWS / self.heads, sa_div_up(tokens, parts)));
     self.token_tiles = sa_div_up(tokens, self.tokens);
     self.heads = sa_min(self.heads, sa_div_up(plan->group, sa_div_up(parts, self.token_tiles)));
     self.head_tiles = sa_div_up(plan->group, self.heads);

@@ -16,7 +16,7 @@ typedef struct sa_product {
 } sa_product;
 
 // Fills in `gemm`, but for its `run`. The caller may then replace its `store`.
-void sa_product_init(sa_product *product);
+void sa_product_init(sa_product *self);
 // Element [row, column] of one of the three main views.
 uint8_t *sa_product_element(const sa_product *product, const sa_view *view, size_t batch,
                             size_t row, size_t column);

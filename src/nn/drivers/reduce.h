@@ -24,5 +24,5 @@ typedef struct sa_reduction {
 extern const sa_driver sa_reduce_driver;
 
 // `axes` has a bit for each dimension that is reduced. It checks the output's shape.
-aclnnStatus sa_reduce_plan(sa_plan *plan, sa_view *input, unsigned axes, sa_view *output,
+aclnnStatus sa_reduce_plan(sa_plan *whole, sa_view *input, unsigned axes, sa_view *output,
                            const sa_reduction *reduction);

@@ -54,11 +54,12 @@ static void update(const sa_gemm *gemm, size_t batch, size_t row, size_t first, 
         return;
     }
     float old[SA_GEMM_PANEL];
-    if (self->beta != 0)
+    const bool adds = self->beta != 0;
+    if (adds)
         sa_load_floats(old, type, c, 1, count);
     for (size_t i = 0; i < count; i++) {
         const float scaled = (float)self->alpha * sums[i],
-                    value = self->beta != 0 ? scaled + (float)self->beta * old[i] : scaled;
+                    value = adds ? scaled + (float)self->beta * old[i] : scaled;
         sums[i] = isnan(value) ? NAN : value;
     }
     sa_store_floats(type, c, 1, sums, count);

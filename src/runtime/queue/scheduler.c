@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/arith.h"
@@ -337,7 +338,7 @@ static uint32_t thread_id(void)
 {
     static SA_HOT_THREAD_LOCAL uint32_t id;
     if (!id)
-        id = (uint32_t)gettid();
+        id = (uint32_t)syscall(SYS_gettid); // glibc has gettid only from 2.30 on.
     return id;
 }
 
