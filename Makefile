@@ -20,7 +20,7 @@ define build
 cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 endef
 
-.PHONY: all tools dev-tools demo detect python llama perplexity dev test test-llama test-torch test-checked test-sanitized \
+.PHONY: all tools dev-tools demo detect python llama perplexity dev test test-llama test-ffmpeg test-torch test-checked test-sanitized \
 	test-checked-c test-threads test-clang test-neon test-avx512 fuzz check-engine test-full bench speed-page growth \
 	coverage lint format install package test-packages test-old-systems clean
 
@@ -32,9 +32,10 @@ tools:
 	@$(NEED) engine
 
 dev-tools: tools
-	@$(NEED) debian libcmocka-dev
+	@$(NEED) debian libcmocka-dev ffmpeg libavcodec-dev
 
 demo: tools
+	@$(NEED) debian ffmpeg
 	@$(NEED) python demo
 	$(call build,build/release,$(ENGINE) -DSOFTACL_EXAMPLES=ON)
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
@@ -83,7 +84,7 @@ test: dev
 	scripts/pytest.sh $(BUILD) -n $(JOBS)
 
 # The slow checks, which download real models. CI leaves them out.
-test-full: test test-checked test-torch test-llama test-old-systems
+test-full: test test-checked test-torch test-llama test-ffmpeg test-old-systems
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
 	SOFTACL_TEST_FULL=1 $(BUILD)/tests/test_quant_division
 	scripts/pytest.sh $(BUILD) -s $(filter-out %_llama.py,$(wildcard tests/python/check_*.py))
@@ -95,6 +96,15 @@ test-llama: dev
 	for variant in 310P graph 910B; do \
 		examples/llama/build.sh $(BUILD) $$variant test-backend-ops || exit; done
 	scripts/pytest.sh $(BUILD) -s tests/python/check_llama.py $(ARGS)
+
+# Video with other versions of FFmpeg. Debian's program still makes and judges the clips.
+test-ffmpeg: dev
+	@$(NEED) python test
+	for version in 4.4 6.1 '*'; do name=ffmpeg-$$(echo "$$version" | sed 's/\*/newest/'); \
+		$(NEED) conda $$name "ffmpeg=$$version=gpl*" && \
+		SOFTACL_AVCODEC="$(CURDIR)/.deps/conda/$$name/lib/libavcodec.so" \
+		SOFTACL_TEST_FFMPEG_HEADERS="$(CURDIR)/.deps/conda/$$name/include" \
+		scripts/pytest.sh $(BUILD) -n $(JOBS) tests/python/test_video_*.py || exit; done
 
 # The Python package with PyTorch, and the perplexity example against transformers.
 test-torch: python

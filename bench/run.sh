@@ -33,6 +33,7 @@ need_llama() {
 }
 
 $need python test bench charts
+$need debian ffmpeg
 measurer=$python
 if ! given --no-peers && ! given --help && ! given -h; then
     $need debian clang libyuv-dev libopencv-imgproc-dev

@@ -69,12 +69,13 @@ def detailed(results: Results, prefix: str) -> Table:
 
 def others(results: Results) -> Table:
     """The comparisons that have no peer to beat."""
-    rows = [["Ratio of times", "Least", "Greatest"]]
+    rows = [["Ratio", "Least", "Greatest"]]
     for title, column, pattern in (
         ("Another layout ÷ the usual one", "*", "cliff/*"),
         ("Ten times the size: our growth ÷ the bound's", "Our growth ÷ the bound's", "growth/*"),
         ("From Python ÷ from C", "Ours ÷ ours from C", "python/*"),
         ("A whole path ÷ its peer", "Ours ÷ peer", "*"),
+        ("Video: two channels' frames ÷ one's", "Frames of two*", "*"),
     ):
         cells = [
             c

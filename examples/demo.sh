@@ -27,7 +27,7 @@ printf '\n1. A KV cache, filled by aclnnInplaceQuantScatterV2 and read by attent
 printf '\n2. A photograph of a coffee cup, through aclmdlSetInputAIPP (examples/classify.c)\n\n'
 convert "$here/classify.cfg" dynamic
 classify "$build/examples/classify" "$inputs/dynamic.om" "$inputs/labels.txt" \
-    "$inputs/coffee.nv12" 600 400
+    "$inputs/coffee.nv12" 384 256
 
 printf '\n3. The same as a JPEG, through DVPP and static AIPP (examples/dvpp_classify)\n\n'
 convert "$here/dvpp_classify/aipp.cfg" static
@@ -39,5 +39,9 @@ done
 printf '\n4. From Python, with `import acl` and a callback thread (examples/acl_classify.py)\n\n'
 classify env PYTHONPATH="$build/python/site-packages" "${PYTHON:-python3}" -B "$here/acl_classify.py" \
     "$inputs/dynamic.om" "$inputs/labels.txt" "$here/coffee.jpg"
+
+printf '\n5. An H.264 clip, decoded, classified frame by frame, and encoded as H.265 (examples/video.c)\n\n'
+classify "$build/examples/video" "$inputs/dynamic.om" "$inputs/labels.txt" "$inputs/coffee.h264" \
+    "$inputs/seen.h265"
 
 printf '\nThe photograph, examples/coffee.jpg, is by Rachel Michetti (CC0).\n'

@@ -1,8 +1,9 @@
-"""Writes the demo's inputs: model.onnx, labels.txt, expected.txt and the photograph as NV12."""
+"""Writes the demo's inputs: model.onnx, labels.txt, expected.txt a frame and a clip."""
 
 import argparse
 import json
 import logging
+import subprocess
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -65,9 +66,18 @@ def choose_model(cache: Path) -> Path:
 
 
 def nv12(path: Path) -> bytes:
-    with Image.open(path) as image:
+    with Image.open(path).resize((384, 256)) as image:
         luma, blue, red = image.convert("YCbCr").split()
     return luma.tobytes() + np.dstack([np.asarray(c.reduce(2)) for c in (blue, red)]).tobytes()
+
+
+def write_clip(photograph: Path, path: Path) -> None:
+    """Six frames in which the camera pans."""
+    source = ["-loop", "1", "-i", str(photograph), "-frames:v", "6"]
+    pan = ["-vf", "crop=560:400:8*n:0,scale=out_range=tv", "-pix_fmt", "yuv420p"]
+    subprocess.run(
+        ["ffmpeg", "-nostdin", "-v", "error", "-y", *source, *pan, str(path)], check=True
+    )
 
 
 def main() -> None:
@@ -83,6 +93,7 @@ def main() -> None:
         (arguments.output / name).unlink(missing_ok=True)
         (arguments.output / name).symlink_to(model / name)
     (arguments.output / "coffee.nv12").write_bytes(nv12(PHOTOGRAPH))
+    write_clip(PHOTOGRAPH, arguments.output / "coffee.h264")
 
 
 if __name__ == "__main__":

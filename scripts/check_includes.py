@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # From the bottom. A folder may include those of its own and of lower layers.
 LAYERS = [
     ["base"],
-    ["tensor", "kernels", "image", "check"],
+    ["tensor", "kernels", "image", "video", "check"],
     ["runtime", "aipp", "onnx"],
     ["nn", "dvpp", "om", "engine"],
     ["compiler", "model"],

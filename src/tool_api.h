@@ -19,6 +19,8 @@
 #include "tensor/dtype.h"
 #include "tensor/half.h"
 #include "tensor/npy.h"
+#include "video/avcodec.h"
+#include "video/decoder.h"
 
 // AIPP
 #include "aipp/dynamic.h"

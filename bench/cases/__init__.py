@@ -12,6 +12,7 @@ from bench.cases import (
     operators,
     python,
     scatter,
+    video,
 )
 from bench.device import Device
 from bench.trial import Trial
@@ -25,6 +26,7 @@ GROUPS = (
     python.trials,
     image.trials,
     jpeg.trials,
+    video.trials,
     classifier.trials,
 )
 

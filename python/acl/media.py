@@ -129,6 +129,8 @@ def dvpp_set_channel_desc_param(desc: _Int, param_type: _Int, value: _Int, /) ->
 
 # Video --------------------------------------------------------------------------------------------
 
+_VDEC_CALLBACK_PTR, _VENC_CALLBACK_PTR = 3, 1
+
 # The function of each channel description. A handle is never used again.
 _callbacks: dict[int, _Callback] = {}
 
@@ -165,6 +167,40 @@ def venc_set_channel_desc_callback(desc: _Int, function: _Callback, /) -> int:
     return _set_callback(_raw.aclvencSetChannelDescCallback, _native.ON_ENCODED, desc, function)
 
 
+def vdec_get_channel_desc_callback(desc: _Int, /) -> Any:
+    return vdec_get_channel_desc_param(desc, _VDEC_CALLBACK_PTR)[0] or None
+
+
+def venc_get_channel_desc_callback(desc: _Int, /) -> Any:
+    return venc_get_channel_desc_param(desc, _VENC_CALLBACK_PTR)[0] or None
+
+
+def vdec_get_channel_desc_param(desc: _Int, param_type: _Int, /) -> tuple[Any, int]:
+    value, _, status = _get_param(_raw.aclvdecGetChannelDescParam, desc, param_type)
+    is_function = value and param_type == _VDEC_CALLBACK_PTR
+    return _callbacks.get(as_int(desc)) if is_function else value, status
+
+
+def venc_get_channel_desc_param(desc: _Int, param_type: _Int, /) -> tuple[Any, int]:
+    value, _, status = _get_param(_raw.aclvencGetChannelDescParam, desc, param_type)
+    is_function = value and param_type == _VENC_CALLBACK_PTR
+    return _callbacks.get(as_int(desc)) if is_function else value, status
+
+
+def vdec_set_channel_desc_param(desc: _Int, param_type: _Int, value: Any, /) -> int:
+    if as_int(param_type) == _VDEC_CALLBACK_PTR:
+        return vdec_set_channel_desc_callback(desc, value)
+    calls = _raw.aclvdecGetChannelDescParam, _raw.aclvdecSetChannelDescParam
+    return _set_param(*calls, desc, param_type, value)
+
+
+def venc_set_channel_desc_param(desc: _Int, param_type: _Int, value: Any, /) -> int:
+    if as_int(param_type) == _VENC_CALLBACK_PTR:
+        return venc_set_channel_desc_callback(desc, value)
+    calls = _raw.aclvencGetChannelDescParam, _raw.aclvencSetChannelDescParam
+    return _set_param(*calls, desc, param_type, value)
+
+
 def vdec_destroy_channel_desc(desc: _Int, /) -> int:
     return _destroyed(desc, _raw.aclvdecDestroyChannelDesc(desc))
 
@@ -177,6 +213,12 @@ def vdec_send_frame(
     desc: _Int, stream_desc: _Int, pic_desc: _Int, config: _Int, user_data: object, /
 ) -> int:
     return _send(_raw.aclvdecSendFrame, desc, stream_desc, pic_desc, config, user_data=user_data)
+
+
+def vdec_send_skipped_frame(
+    desc: _Int, stream_desc: _Int, config: _Int, user_data: object, /
+) -> int:
+    return _send(_raw.aclvdecSendSkippedFrame, desc, stream_desc, config, user_data=user_data)
 
 
 def venc_send_frame(

@@ -46,6 +46,11 @@ aclError sa_field_set_by_number(const sa_field_table *table, void *channelDesc, 
     const sa_numbered_field *field = &table->fields[paramType];
     uint32_t value;
     memcpy(&value, param, sizeof value);
+    if (field->check)
+        SA_TRY(field->check(value));
+    if (field->name && value > field->most)
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM, "%s is %u; it must be at most %u", field->name,
+                       value, field->most);
     if (field->most && value > field->most)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "param holds %u; for paramType %d it must be at most %u", value, paramType,

@@ -21,7 +21,9 @@ aclError sa_field_write(const void *handle, const sa_object_type *type, const ch
 // A field that programs set and get by number, through a pointer to its value.
 typedef struct sa_numbered_field {
     size_t offset, size;
-    uint32_t most; // For one of 4 bytes. 0 stands for no limit.
+    uint32_t most;    // For one of 4 bytes. 0 stands for no limit.
+    const char *name; // For the message about `most`, if the field has a setter of its own.
+    aclError (*check)(uint32_t value); // Optional.
 } sa_numbered_field;
 
 #define SA_NUMBERED_FIELD(kind, field, ...)                          \
@@ -63,6 +65,31 @@ aclError sa_field_get_by_number(const sa_field_table *table, const void *channel
         _Static_assert(sizeof(Value) == sizeof((kind *)0)->field, "the field's type"); \
         SA_ENTER();                                                                    \
         return SA_FIELD_WRITE(kind, handle, field, value);                             \
+    }
+
+#define SA_DEFINE_FLAG_SETTER(function, Handle, handle, kind, field) \
+    aclError function(Handle *handle, uint8_t value)                 \
+    {                                                                \
+        SA_ENTER();                                                  \
+        value = value != 0;                                          \
+        return SA_FIELD_WRITE(kind, handle, field, value);           \
+    }
+
+#define SA_DEFINE_PARAM_CALLS(prefix, table)                                                     \
+    aclError prefix##SetChannelDescParam(prefix##ChannelDesc *channelDesc,                       \
+                                         prefix##ChannelDescParamType paramType, size_t length,  \
+                                         const void *param)                                      \
+    {                                                                                            \
+        SA_ENTER();                                                                              \
+        return sa_field_set_by_number(&table, channelDesc, (int)paramType, length, param);       \
+    }                                                                                            \
+    aclError prefix##GetChannelDescParam(const prefix##ChannelDesc *channelDesc,                 \
+                                         prefix##ChannelDescParamType paramType, size_t length,  \
+                                         size_t *paramRetSize, void *param)                      \
+    {                                                                                            \
+        SA_ENTER();                                                                              \
+        return sa_field_get_by_number(&table, channelDesc, (int)paramType, length, paramRetSize, \
+                                      param);                                                    \
     }
 
 #define SA_DEFINE_GETTER(function, Handle, handle, kind, Value, field, otherwise)      \

@@ -58,7 +58,7 @@ static const struct {
     AT(8, "WAVE", "a WAV sound"),
     AT(8, "AVI ", "an AVI video"),
     AT(0, "YUV4MPEG", "a Y4M video"),
-    AT(4, "ftyp", "an MP4, HEIC or AVIF file"),
+    AT(4, "ftyp", "an MP4, HEIC or AVIF file; `ffmpeg -i FILE -c copy OUT.h264` extracts a video"),
     AT(4, "jP  ", "a JPEG 2000 picture"),
     AT(0, "\x76\x2F\x31\x01", "an OpenEXR picture"),
 };

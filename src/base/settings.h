@@ -26,6 +26,7 @@ typedef struct sa_settings {
     char check_report_path[PATH_MAX]; // Empty for no report file.
     char dump_folder[PATH_MAX];       // Empty for no dumps.
     char engine_path[PATH_MAX];       // Empty for the installed ONNX Runtime.
+    char avcodec_path[PATH_MAX];      // Empty to search for FFmpeg.
 } sa_settings;
 
 SA_TOOL_API const sa_settings *sa_settings_get(void);

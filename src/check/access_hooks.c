@@ -95,6 +95,12 @@ void sa_accesses_mark_initialised(sa_access_set *set, const sa_strided_access *b
         APPEND(set->initialised, sa_region_of(bytes));
 }
 
+void sa_accesses_mark_failed_frame(sa_access_set *set, const void *address, size_t size)
+{
+    if (set)
+        set->failed_frame = (sa_range){(uintptr_t)address, (uintptr_t)address + size};
+}
+
 void sa_accesses_add_scatter_row(sa_access_set *set, size_t row, int64_t batch, int64_t start,
                                  int64_t length)
 {
@@ -120,6 +126,17 @@ void sa_check_done(sa_access_set *set)
         return;
     sa_event_log_append(&set->event);
     sa_event_log_flush();
+}
+
+sa_position sa_check_hold(sa_access_set *set)
+{
+    static atomic_uint count;
+    if (!set)
+        return (sa_position){0};
+    set->held = true;
+    set->queuing.position = (sa_position){count++ | SA_FIRST_SEND_TIMELINE, 1};
+    sa_check_done(set);
+    return set->queuing.position;
 }
 
 void sa_check_object(const char *name, sa_use use, const void *handle)

@@ -46,6 +46,7 @@ struct sa_access_set {
 
     // Constant once the set is in the event log:
     bool queued;
+    bool held;          // It is that of a video send, and has a timeline of its own.
     sa_queuing queuing; // Its sync points are retained.
     sa_position
         inside_callback; // The blocking callback that made the call; sequence 0 if none did.
@@ -56,6 +57,7 @@ struct sa_access_set {
     SA_LIST(sa_region) initialised;
     SA_LIST(sa_scatter_row) rows;
     SA_LIST(sa_picture_note) pictures;
+    sa_range failed_frame;
     sa_row_copy copy; // Its height is 0 unless the set is that of a copy.
 };
 

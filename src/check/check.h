@@ -36,6 +36,8 @@ void sa_accesses_add_copy(sa_access_set *set, const sa_strided_access *dst,
                           const sa_strided_access *src);
 // The bytes count as written although they are not, as a picture's stride padding does.
 void sa_accesses_mark_initialised(sa_access_set *set, const sa_strided_access *bytes);
+// The bytes count as unwritten from now on, since the frame that they were to hold has failed.
+void sa_accesses_mark_failed_frame(sa_access_set *set, const void *address, size_t size);
 // Row `row` of a scatter goes to positions `start` to `start + length - 1` of `batch`.
 void sa_accesses_add_scatter_row(sa_access_set *set, size_t row, int64_t batch, int64_t start,
                                  int64_t length);
@@ -43,6 +45,8 @@ void sa_accesses_add_picture(sa_access_set *set, const sa_picture_use *picture, 
 
 // The set is complete, and is that of a synchronous call.
 void sa_check_done(sa_access_set *set);
+// The same for a video send, whose accesses stay in use until sa_check_waited gets the result.
+sa_position sa_check_hold(sa_access_set *set);
 // A synchronous call uses the object with this handle.
 void sa_check_object(const char *name, sa_use use, const void *handle);
 

@@ -58,8 +58,11 @@ static void check_read(const sa_access_set *set, const sa_named_region *read)
         .call = set->event.call,
         .block = found.block,
         .rule = is_note ? "that is harmless for a short last batch; otherwise fill the whole input"
-                        : "on a chip, new device memory holds leftovers, not zeros; copy the data "
-                          "in first, or clear it with aclrtMemset"};
+                : found.block->had_failed_frame
+                    ? "a frame that fails leaves its buffer unwritten; read the picture's RetCode "
+                      "in the callback, and use it only if that is 0"
+                    : "on a chip, new device memory holds leftovers, not zeros; copy the data "
+                      "in first, or clear it with aclrtMemset"};
     sa_finding_report(&finding, "it reads %zu bytes of %s, and nothing has written %zu of them%s",
                       found.total, read->name, found.unwritten,
                       sa_shadow_locate(found.block, found.first_gap).text);
@@ -111,4 +114,8 @@ void sa_contents_check(const sa_access_set *set, bool uncertain)
     SA_EACH_IN (const sa_region, bytes, set->initialised)
         if ((block = tracked_block(set, bytes->extent.start)))
             sa_shadow_mark_written(block, bytes);
+    if ((block = tracked_block(set, set->failed_frame.start))) {
+        sa_shadow_set(block, set->failed_frame, false);
+        block->had_failed_frame = true;
+    }
 }

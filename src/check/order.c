@@ -110,6 +110,14 @@ static void resolve_races(const sa_vector_clock *learnt, sa_position waited)
 void sa_order_finish(void)
 {
     resolve_races(NULL, (sa_position){0});
+    const sa_timeline *timeline;
+    SA_EACH_TIMELINE (timeline)
+        if (timeline->send.name)
+            sa_finding_report(
+                &(sa_finding){
+                    SA_VIDEO_CALLBACK, .is_note = true, .call = timeline->send,
+                    .rule = "end the stream, or destroy the channel, before the program ends"},
+                "its frame still waits for its callback");
 }
 
 static void report_conflict(const sa_access_set *set, const sa_named_region *access, uint32_t other,
@@ -124,7 +132,15 @@ static void report_conflict(const sa_access_set *set, const sa_named_region *acc
                           .other_role = "queued:",
                           .block = sa_accesses_block(set, shared.start)};
     sa_location where = sa_shadow_locate(finding.block, shared);
-    if (set->queued) {
+    if (other >= SA_FIRST_SEND_TIMELINE) {
+        finding.kind = SA_MISSING_SYNC;
+        finding.other_role = "sent:";
+        finding.rule = "a frame's buffers and descriptions are in use until its callback starts; "
+                       "do this in the callback, or after the end of the stream";
+        sa_finding_report(&finding,
+                          "it %s %s%s, which %s %s; that frame's callback has not started", verb,
+                          access->name, where.text, past->call.name, other_verb);
+    } else if (set->queued) {
         finding.kind = SA_STREAM_RACE;
         finding.rule = "streams run in no order among themselves; record an event after the "
                        "earlier task, and make this stream wait for it with aclrtStreamWaitEvent";
@@ -172,6 +188,8 @@ void sa_order_check(const sa_access_set *set)
 {
     sa_position position = set->queuing.position;
     sa_timeline *own = set->queued ? sa_timeline_find(position.stream) : NULL, *other;
+    if (set->held && (own = sa_timeline_advance(position)))
+        own->send = set->event.call;
     if (set->reads.count + set->writes.count == 0)
         return;
     SA_EACH_TIMELINE (other)

@@ -67,9 +67,9 @@ static const char *format_fault(const sa_picture_use *written, const sa_picture_
     if (read->pixels == SA_PICTURE_GREY && has_planes(written->pixels))
         return NULL; // The first plane is a grey picture.
     if (!read->by_aipp)
-        return strcmp(written->format, read->format) == 0
-                   ? NULL
-                   : "give the input description the format that was written";
+        return strcmp(written->format, read->format) == 0 ? NULL
+               : read->by_encoder ? "give the channel the PicFormat that was written"
+                                  : "give the input description the format that was written";
     if (read->pixels == written->pixels)
         return NULL;
     if (has_planes(read->pixels) && written->pixels != SA_PICTURE_OTHER_PLANES &&
@@ -104,7 +104,10 @@ static void check_geometry(sa_finding finding, const sa_picture_use *written,
             written->plane_rows, read->row_bytes / pixel_bytes, read->plane_rows,
             written->row_bytes / pixel_bytes, written->plane_rows, written->width, written->height);
     } else if (read->row_bytes != written->row_bytes || !same_planes) {
-        finding.rule = "give the input description the strides that were written";
+        finding.rule = read->by_encoder
+                           ? "the encoder ignores the height stride; have the picture written with "
+                             "its height as that stride, and give its width stride"
+                           : "give the input description the strides that were written";
         sa_finding_report(&finding, "%s was written at stride %zux%zu, and is read at %zux%zu",
                           reader->name, written->row_bytes, written->plane_rows, read->row_bytes,
                           read->plane_rows);

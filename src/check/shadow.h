@@ -11,9 +11,10 @@ struct sa_shadow {
     sa_block_kind kind;
     size_t requested;
     sa_call allocated_by;
-    sa_call freed_by;           // Its name is NULL while the block is live.
-    size_t written_prefix;      // So many bytes at the start have all been written.
-    uint64_t *written_bits;     // For the rest, one for each byte. NULL while none is set.
+    sa_call freed_by;       // Its name is NULL while the block is live.
+    size_t written_prefix;  // So many bytes at the start have all been written.
+    uint64_t *written_bits; // For the rest, one for each byte. NULL while none is set.
+    bool had_failed_frame;
     sa_range_node *pictures;    // Those that DVPP has written there.
     sa_shadow *previous, *next; // In the list of live blocks.
 };

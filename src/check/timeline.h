@@ -19,6 +19,9 @@ struct sa_sync_point {
     bool is_final;         // Its task's event has been applied.
 };
 
+// Each video send has a timeline, with a number from this one on, until its callback starts.
+#define SA_FIRST_SEND_TIMELINE UINT32_C(0x80000000)
+
 typedef struct sa_timeline {
     uint32_t stream;
     uint64_t last;         // The latest sequence number.
@@ -26,6 +29,7 @@ typedef struct sa_timeline {
     sa_vector_clock after; // What the latest task comes after, on other streams.
     sa_history reads, writes;
     size_t blocking_callbacks; // Launched, and not yet released.
+    sa_call send;              // Its name is NULL for a stream.
 } sa_timeline;
 
 // Timeline number `index`, or NULL past the last.

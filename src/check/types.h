@@ -112,7 +112,7 @@ typedef struct sa_picture_use {
     size_t row_bytes;     // The width stride.
     size_t plane_rows;    // The height stride.
     size_t width, height; // Written: the picture. Read: how far right and down the reader goes.
-    bool by_aipp;
+    bool by_aipp, by_encoder;
 } sa_picture_use;
 
 // A task's place: its stream's id, and its number there.

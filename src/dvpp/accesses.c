@@ -36,7 +36,8 @@ static sa_picture_use use_of(const sa_picture *picture, size_t width, size_t hei
                             .row_bytes = image->width_stride,
                             .plane_rows = image->height_stride,
                             .width = width,
-                            .height = height};
+                            .height = height,
+                            .by_encoder = picture->is_encoded};
 }
 
 // Plane 0 or 1, at the address that the program holds.
@@ -99,8 +100,7 @@ void sa_dvpp_reads_rect(sa_access_set *accesses, const sa_picture *input, sa_rec
 void sa_dvpp_writes_rect(sa_access_set *accesses, const sa_picture *output, sa_rect rect)
 {
     add_rect(accesses, output, rect, SA_USE_WRITE, true);
-    sa_picture_use use = use_of(output, output->image.width, output->image.height);
-    sa_accesses_add_picture(accesses, &use, true);
+    sa_dvpp_holds_picture(accesses, output);
 }
 
 void sa_dvpp_decodes(sa_access_set *accesses, const sa_picture *output, uint32_t width,
@@ -108,6 +108,12 @@ void sa_dvpp_decodes(sa_access_set *accesses, const sa_picture *output, uint32_t
 {
     sa_picture_use use = use_of(output, width, height);
     sa_accesses_add_range(accesses, output->name, SA_USE_WRITE, use.address, use.size);
+    sa_accesses_add_picture(accesses, &use, true);
+}
+
+void sa_dvpp_holds_picture(sa_access_set *accesses, const sa_picture *output)
+{
+    sa_picture_use use = use_of(output, output->image.width, output->image.height);
     sa_accesses_add_picture(accesses, &use, true);
 }
 

@@ -12,6 +12,8 @@ void sa_dvpp_writes_rect(sa_access_set *accesses, const sa_picture *output, sa_r
 // A decoder writes every byte, padding included, for a picture of this size.
 void sa_dvpp_decodes(sa_access_set *accesses, const sa_picture *output, uint32_t width,
                      uint32_t height);
+// The layout of a picture, without the writing of its bytes.
+void sa_dvpp_holds_picture(sa_access_set *accesses, const sa_picture *output);
 
 // RetCode, and those fields of the description that the task changes.
 void sa_dvpp_writes_back(sa_access_set *accesses, const sa_picture *output, bool succeeded);

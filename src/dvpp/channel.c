@@ -50,22 +50,7 @@ static const sa_numbered_field numbered_fields[] = {
 static const sa_field_table field_table = {&channel_type, numbered_fields,
                                            SA_COUNT(numbered_fields)};
 
-aclError acldvppSetChannelDescParam(acldvppChannelDesc *channelDesc,
-                                    acldvppChannelDescParamType paramType, size_t length,
-                                    const void *param)
-{
-    SA_ENTER();
-    return sa_field_set_by_number(&field_table, channelDesc, (int)paramType, length, param);
-}
-
-aclError acldvppGetChannelDescParam(const acldvppChannelDesc *channelDesc,
-                                    acldvppChannelDescParamType paramType, size_t length,
-                                    size_t *paramRetSize, void *param)
-{
-    SA_ENTER();
-    return sa_field_get_by_number(&field_table, channelDesc, (int)paramType, length, paramRetSize,
-                                  param);
-}
+SA_DEFINE_PARAM_CALLS(acldvpp, field_table)
 
 acldvppCscMatrix sa_channel_matrix(const acldvppChannelDesc *handle)
 {

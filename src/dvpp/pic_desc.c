@@ -54,6 +54,8 @@ SA_DEFINE_GETTER(acldvppGetPicDescData, acldvppPicDesc, picDesc, sa_pic_desc, vo
     {                                                                                            \
         SA_ENTER();                                                                              \
         SA_TRY(SA_FIELD_WRITE(sa_pic_desc, picDesc, fields.field, value));                       \
+        if ((key) == SA_PIC_KEY_FORMAT)                                                          \
+            SA_TRY(SA_FIELD_WRITE(sa_pic_desc, picDesc, fields.has_format, (bool){true}));       \
         sa_check_object("picDesc", SA_USE_WRITE, sa_pic_key_address(picDesc, key));              \
         return ACL_SUCCESS;                                                                      \
     }                                                                                            \

@@ -8,6 +8,7 @@ typedef struct sa_pic_fields {
     void *data;
     acldvppPixelFormat format;
     uint32_t size, width, height, width_stride, height_stride, ret_code;
+    bool has_format; // It was set or written back, and is not just the NV12 of a new description.
 } sa_pic_fields;
 
 typedef struct sa_pic_desc {

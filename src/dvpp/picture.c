@@ -127,6 +127,7 @@ void sa_picture_write_back(const sa_picture *picture, aclError status)
     }
     if (back & SA_BACK_FORMAT_AND_BYTES) {
         fields->format = image->layout->format;
+        fields->has_format = true;
         fields->size = (uint32_t)sa_image_bytes(image);
     }
     sa_unlock(picture->desc);

@@ -17,6 +17,7 @@ typedef struct sa_picture {
     // `layout` is NULL for a format that no call takes; sa_picture_open sets `data`.
     sa_image image;
     unsigned write_back;
+    bool is_encoded; // It is the video encoder's input.
 } sa_picture;
 
 // Copies the description. `index` is its place in a batch, or -1.

@@ -48,7 +48,7 @@ typedef struct sa_rect {
 } sa_rect;
 
 // NULL for a format that no call takes.
-const sa_layout *sa_layout_of(acldvppPixelFormat format);
+SA_TOOL_API const sa_layout *sa_layout_of(acldvppPixelFormat format);
 // For messages; it has a text for every value.
 const char *sa_format_name(acldvppPixelFormat format);
 

@@ -121,7 +121,7 @@ aclError aclrtSubscribeReport(uint64_t threadId, aclrtStream stream)
             ? SA_FAIL(ACL_ERROR_RT_STREAM_SUBSCRIBE,
                       "stream (%p) is served by thread %" PRIu64 "; it may have only one", stream,
                       self->callbacks->thread)
-            : sa_callback_queue_open(threadId, self->context->device, self, &self->callbacks);
+            : sa_callback_queue_open(threadId, self->context, self, &self->callbacks);
     sa_unlock(self);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "acl/acl_rt.h"
 #include "base/entry.h"
+#include "runtime/queue/callback_queue.h"
 #include "runtime/stream.h"
 
 // Streams retain their context, so the context must release them before it can be freed.
@@ -42,6 +43,7 @@ aclError sa_context_close(aclrtContext handle)
         return sa_handle_error(handle);
     // The handle outlasts the queued work, since callbacks in it may still name the context.
     aclError drained = sa_streams_drain((sa_scope){.context = context});
+    sa_callbacks_end_context(context);
     bool ended = sa_handle_close(handle, &sa_context_type, "context");
     if (ended) {
         sa_open_contexts--;

@@ -162,6 +162,14 @@ def npy():
         yield file.getvalue()
 
 
+def packet():
+    """Only the headers of these units are real."""
+    h264 = "6742", "68ce", "0605", "6588", "6540", "419a", "019e"
+    h265 = "4001", "4201", "4401", "4e01", "2801af", "020180", "020140", "0001e0"
+    for units, code in itertools.product([h264, h265], ["000001", "00000001"]):
+        yield bytes.fromhex("".join(code + unit + "55" * 20 for unit in units))
+
+
 def init_config():
     text = '{"defaultDevice": {"default_device": "1"}, "dump": {"dump_list": [1.5, null]}}'
     yield from (text.encode(encoding) for encoding in ["utf-8", "utf-8-sig", "utf-16"])
@@ -186,6 +194,7 @@ TARGETS = {
     "model": (model, (LIMITS + MODEL_WORDS).encode()),
     "flags": (flags, (LIMITS + FLAG_WORDS + " ".join(FLAGS).replace("=", "= ")).encode()),
     "init_config": (init_config, (LIMITS + "profiler true \\u0000").encode()),
+    "packet": (packet, b"\0\0\1 \0\0\0\2"),
     "npy": (npy, (LIMITS + "True False '|V2' 1, L").encode()),
 }
 

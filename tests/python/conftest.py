@@ -2,7 +2,9 @@ import os
 
 import pytest
 
-HELPERS = "library aclnn aipp_support command dvpp_support models programs control_cases"
+HELPERS = (
+    "library aclnn aipp_support command dvpp_support models programs control_cases video_support"
+)
 pytest.register_assert_rewrite(*HELPERS.split())
 
 import library  # noqa: E402

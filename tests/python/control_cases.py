@@ -22,6 +22,6 @@ def assert_only_mistakes_are_found(cases, runner, *arguments):
     settings = {"SOFTACL_CHECK": "warn", "SOFTACL_SOC": "Ascend310P3"}
     parts = in_new_process(runner, *arguments, **settings).stderr.split("\f")
     for (_, kind, words), control, mistake in zip(cases, parts[:-1:2], parts[1::2], strict=True):
-        assert control == "", words
+        assert control == "", words + control
         assert set(re.findall(r"check\[(.*?)\]", mistake)) == {kind}, mistake
         assert words in mistake

@@ -9,9 +9,7 @@ import pytest
 from library import NULL, ROOT, fails, ffi, lib, message, ok
 
 HEADER = (ROOT / "include/acl/ops/acl_dvpp.h").read_text()
-PICTURE_CALLS, VIDEO_CALLS = (
-    re.findall(r"(acl\w+)\(", part) for part in HEADER.split("Video is not supported")
-)
+PICTURE_CALLS = re.findall(r"(acl\w+)\(", HEADER.split("/* Video.")[0])
 
 
 def call_with_zeros(name):
@@ -19,14 +17,16 @@ def call_with_zeros(name):
     return function(*(ffi.cast(kind, 0) for kind in ffi.typeof(function).args))
 
 
-@pytest.mark.misuse("unsupported")
-def test_video_calls_fail_by_name():
-    assert len(VIDEO_CALLS) == 37
-    for name in VIDEO_CALLS:
-        result = ffi.typeof(getattr(lib, name)).result.cname
-        wanted = {"int": 200006, "uint32_t": 0}.get(result, NULL)
-        assert call_with_zeros(name) == wanted
-        assert message().startswith(f"{name}: softacl does not support video")
+def test_video_calls_take_null():
+    """Only creating and destroying an object succeed."""
+    for name in re.findall(r" \*?(acl\w+)\(", HEADER.split("/* Video.")[1]):
+        result = call_with_zeros(name)
+        if re.search("Create.*(Desc|Config)", name):
+            ok(getattr(lib, name.replace("Create", "Destroy"))(result))
+        else:
+            assert message().startswith(f"{name}: ") != bool(
+                re.search("Destroy.*(Desc|Config)", name)
+            )
 
 
 def test_every_call_refuses_null():

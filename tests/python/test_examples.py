@@ -8,6 +8,7 @@ import sys
 import pytest
 from library import BUILD, ROOT
 from programs import PYTHON, SANITIZERS, run, succeed
+from video_support import probe
 
 EXAMPLES = ROOT / "examples"
 
@@ -35,7 +36,8 @@ def python_of_the_demo(tmp_path, monkeypatch):
 
 def test_the_demo_runs_without_a_hub(inputs):
     output = succeed(EXAMPLES / "demo.sh", BUILD, inputs).stdout
-    assert output.count("%  brown") == 4 and output.count("%  ") == 12
+    assert output.count("%  brown") == 10 and output.count("%  ") == 18
+    assert len(probe(inputs / "seen.h265", "frame=key_frame")["frames"]) == 6
     for words in "INT8", "E4M3", "E5M2", "HiFloat8", "host run mode", "device run mode":
         assert words in output
 
@@ -49,7 +51,7 @@ def test_the_examples_get_no_finding(inputs, mode):
 def test_a_wrong_first_label_fails_the_demo(inputs, tmp_path):
     folder = shutil.copytree(inputs, tmp_path / "inputs")
     frame = bytearray((folder / "coffee.nv12").read_bytes())
-    chroma = 600 * 400
+    chroma = 384 * 256
     frame[chroma::2], frame[chroma + 1 :: 2] = frame[chroma + 1 :: 2], frame[chroma::2]
     (folder / "coffee.nv12").write_bytes(frame)
     process = run(EXAMPLES / "demo.sh", BUILD, folder)

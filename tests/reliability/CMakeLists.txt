@@ -1,7 +1,7 @@
 # Whole-library tests with a stand-in for ONNX Runtime, which survives neither a failed malloc nor
 # ThreadSanitizer.
 
-add_library(softacl_stand_in STATIC stand_in_engine.c scenario.c language_steps.c ../c/support.c
+add_library(softacl_stand_in STATIC stand_in_engine.c scenario.c language_steps.c video_trip.c ../c/support.c
             "$<FILTER:$<TARGET_OBJECTS:softacl_objects>,EXCLUDE,/engine/engine\\.c>")
 target_include_directories(softacl_stand_in PUBLIC ../c
                            $<TARGET_PROPERTY:softacl_objects,INTERFACE_INCLUDE_DIRECTORIES>)

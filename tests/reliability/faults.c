@@ -15,6 +15,8 @@
 
 static atomic_long countdown; // The request that takes it to 0 fails.
 
+bool spares_other_libraries;
+
 #define UNSANITISED __attribute__((no_sanitize("address", "undefined")))
 
 UNSANITISED static bool fails_now(void)
@@ -26,13 +28,16 @@ UNSANITISED static bool fails_now(void)
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker and the C library choose these names.
+extern const char __executable_start[], etext[];
 void *__libc_malloc(size_t size);
 void *__interceptor_malloc(size_t size) __attribute__((weak));
 
 // malloc is replaced rather than wrapped, to reach libjpeg, libpng, zlib and the C library too.
 UNSANITISED void *malloc(size_t size)
 {
-    if (fails_now())
+    const char *caller = __builtin_return_address(0);
+    if ((!spares_other_libraries || (caller >= __executable_start && caller < etext)) &&
+        fails_now())
         return NULL;
     return __interceptor_malloc ? __interceptor_malloc(size) : __libc_malloc(size);
 }

@@ -12,6 +12,9 @@ void arm_fault(long number);
 bool fault_is_armed(void);
 bool disarm_fault(void);
 
+// For FFmpeg: some of the libraries that it loads abort when malloc fails.
+extern bool spares_other_libraries;
+
 // Arms that fault, works, disarms, and returns a verdict. Its standard error starts empty.
 typedef int fault_attempt(long number);
 

@@ -6,6 +6,7 @@
 #include "faults.h"
 #include "scenario.h"
 #include "support.h"
+#include "video_trip.h"
 
 static size_t steps_begun_armed;
 
@@ -37,6 +38,27 @@ static int scenario_with_fault(long number)
     return sa_object_live_count() == 0 ? SURVIVED : LEAKED;
 }
 
+static int video_with_fault(long number)
+{
+    spares_other_libraries = true;
+    callback_thread thread;
+    start_callback_thread(&thread);
+    aclrtSetDevice(0);
+    arm_fault(number);
+    const aclError status = encode_and_decode(&thread, 100, 2);
+    const bool reached = disarm_fault();
+    const bool is_silent = status != ACL_SUCCESS && status != FRAME_FAILED && !aclGetRecentErrMsg();
+    const bool is_usable =
+        (status == ACL_SUCCESS || reached) && encode_and_decode(&thread, 100, 2) == ACL_SUCCESS;
+    stop_callback_thread(&thread);
+    aclrtResetDevice(0);
+    return !is_usable                            ? UNUSABLE_AFTER
+           : !reached                            ? NOT_REACHED
+           : is_silent || status == WRONG_RESULT ? SILENT_DAMAGE
+           : sa_object_live_count() == 0         ? SURVIVED
+                                                 : LEAKED;
+}
+
 static int atc_with_fault(long number)
 {
     struct stat before, after;
@@ -65,6 +87,7 @@ static void the_library_survives_each_fault(void **state)
 {
     (void)state;
     fail_each_in_turn(scenario_with_fault, "the library");
+    fail_each_in_turn(video_with_fault, "video");
 }
 
 static void checked_mode_survives_each_fault_and_reports_nothing(void **state)

@@ -7,6 +7,7 @@
 #include "base/object.h"
 #include "scenario.h"
 #include "support.h"
+#include "video_trip.h"
 
 enum { SEEDS = 150, STEPS = 300, MAX_THINGS = STEPS * 2, BLOCK_SIZE = 8192 };
 enum { INVALID = 100000, NO_CONTEXT = 107002, OTHER_CONTEXT = 107003, BAD_HANDLE = 107017 };
@@ -24,6 +25,8 @@ typedef enum kind {
     PICTURE,
     PHYSICAL,
     GRAPH,
+    PACKET,
+    DECODER,
     KINDS
 } kind;
 
@@ -138,6 +141,10 @@ static void create(kind made)
                                  block->handle);
     if (made == PICTURE)
         handle = acldvppCreatePicDesc();
+    if (made == PACKET)
+        handle = acldvppCreateStreamDesc();
+    if (made == DECODER)
+        handle = aclvdecCreateChannelDesc();
     if (made == PHYSICAL)
         EXPECT(aclrtMallocPhysical(&handle, 1, &(aclrtPhysicalMemProp){.location.type = 1}, 0),
                context_code());
@@ -169,6 +176,10 @@ static void destroy(kind as, thing *some)
         EXPECT(aclDestroyAclOpExecutor(some->handle), fits || !some->handle ? 0 : NN_INVALID);
     if (as == PICTURE)
         EXPECT(acldvppDestroyPicDesc(some->handle), fits ? 0 : INVALID);
+    if (as == PACKET)
+        EXPECT(acldvppDestroyStreamDesc(some->handle), fits || !some->handle ? 0 : INVALID);
+    if (as == DECODER)
+        EXPECT(aclvdecDestroyChannelDesc(some->handle), fits || !some->handle ? 0 : INVALID);
     if (as == PHYSICAL)
         EXPECT(aclrtFreePhysical(some->handle), handle_code(some, as));
     if (as == GRAPH)
@@ -255,9 +266,33 @@ static void run_model(void)
         assert_ok(aclDestroyDataBuffer(buffers[i]) | aclmdlDestroyDataset(sets[i]));
 }
 
+static callback_thread video_thread;
+
+static void ignore_frame(acldvppStreamDesc *packet, acldvppPicDesc *picture, void *user)
+{
+    (void)packet, (void)picture, (void)user;
+}
+
+// The packet is no video, so its frame fails in the callback.
+static void decode_a_packet(void)
+{
+    const thing *decoder = pick(DECODER), *packet = pick(PACKET), *block = pick(BLOCK);
+    const aclError code = is(decoder, DECODER) ? 0 : INVALID,
+                   packet_code = is(packet, PACKET) ? 0 : INVALID;
+    EXPECT(aclvdecSetChannelDescThreadId(decoder->handle, video_thread.id), code);
+    EXPECT(aclvdecSetChannelDescCallback(decoder->handle, ignore_frame), code);
+    EXPECT(aclvdecCreateChannel(decoder->handle), first_of(code, context_code()));
+    EXPECT(acldvppSetStreamDescData(packet->handle, block->handle), packet_code);
+    EXPECT(acldvppSetStreamDescSize(packet->handle, 8), packet_code);
+    const bool created = !code && !context_code();
+    EXPECT(aclvdecSendSkippedFrame(decoder->handle, packet->handle, NULL, NULL),
+           created && !packet_code && is(block, BLOCK) ? 0 : INVALID);
+    EXPECT(aclvdecDestroyChannel(decoder->handle), created ? 0 : INVALID);
+}
+
 static void take_step(void)
 {
-    size_t choice = next_random(&world.seed) % 21;
+    size_t choice = next_random(&world.seed) % 22;
     kind any = 1 + next_random(&world.seed) % (KINDS - 1);
     thing *picture = pick(PICTURE), *graph = pick(GRAPH), *stream = pick(STREAM);
     if (choice < 6)
@@ -275,6 +310,8 @@ static void take_step(void)
     else if (choice < 20)
         EXPECT(aclmdlRIExecuteAsync(graph->handle, stream->handle),
                first_of(handle_code(graph, GRAPH), queue_code(stream)));
+    else if (choice < 21)
+        decode_a_packet();
     else
         EXPECT(acldvppSetPicDescWidth(picture->handle, 16), is(picture, PICTURE) ? 0 : INVALID);
 }
@@ -282,6 +319,7 @@ static void take_step(void)
 static void every_call_gives_its_specified_code(void **state)
 {
     (void)state;
+    start_callback_thread(&video_thread);
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         world.seed = seed;
         world.count = 1;
@@ -292,6 +330,7 @@ static void every_call_gives_its_specified_code(void **state)
             destroy(world.things[i].kind, &world.things[i]);
         assert_int_equal(sa_object_live_count(), 0);
     }
+    stop_callback_thread(&video_thread);
     print_message("%zu calls succeeded and %zu failed\n", world.successes, world.failures);
     assert_true(world.successes > SEEDS * STEPS / 4 && world.failures > SEEDS * STEPS / 4);
 }

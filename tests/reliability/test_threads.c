@@ -9,6 +9,7 @@
 #include "check/check.h"
 #include "scenario.h"
 #include "support.h"
+#include "video_trip.h"
 
 enum { THREADS = 16, ROUNDS = 30 };
 
@@ -105,6 +106,35 @@ static void a_stream_is_destroyed_under_its_users(void **state)
     run_on_all_threads(use_and_replace_stream);
 }
 
+static callback_thread servers[4];
+
+static void *run_video_channels(void *number)
+{
+    aclError status = aclrtSetDevice(0);
+    status =
+        status ? status : encode_and_decode(&servers[(size_t)number % 4], 100 + (size_t)number, 50);
+    return (void *)(intptr_t)(status | aclrtResetDevice(0));
+}
+
+static void sixteen_video_channels_of_each_kind_run_at_once(void **state)
+{
+    (void)state;
+    pthread_t senders[16];
+    for (size_t i = 0; i < 16; i++) {
+        if (i < 4)
+            start_callback_thread(&servers[i]);
+        assert_int_equal(pthread_create(&senders[i], NULL, run_video_channels, (void *)i), 0);
+    }
+    for (size_t i = 0; i < 16; i++) {
+        void *status;
+        pthread_join(senders[i], &status);
+        assert_null(status);
+    }
+    for (size_t i = 0; i < 4; i++)
+        stop_callback_thread(&servers[i]);
+    assert_int_equal(sa_object_live_count(), 0);
+}
+
 int main(void)
 {
     setenv("SOFTACL_THREADS", "4", 1);
@@ -113,6 +143,7 @@ int main(void)
         cmocka_unit_test(threads_share_every_kind_of_object),
         cmocka_unit_test(threads_come_and_go_with_their_own_objects),
         cmocka_unit_test(a_stream_is_destroyed_under_its_users),
+        cmocka_unit_test(sixteen_video_channels_of_each_kind_run_at_once),
     };
     enter_temporary_folder();
     int failures = convert_model() + cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,7 +22,10 @@ void cli_progress(const char *unit, size_t done, size_t total)
         !isatty(STDERR_FILENO))
         return;
     fflush(stdout);
-    fprintf(stderr, "\r%s %zu of %zu\033[K", unit, done + 1, total);
+    static const char bar[] = "##############################";
+    const int width = sizeof bar - 1;
+    fprintf(stderr, "\r%s %zu of %zu [%-*.*s]\033[K", unit, done + 1, total, width,
+            (int)((double)done / (double)total * width), bar);
     progress_shown = true;
     shown_at = now;
 }

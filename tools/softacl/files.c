@@ -7,7 +7,6 @@
 
 #include "console.h"
 
-#define MAX_INPUT_BYTES ((size_t)4 << 30)
 #define MAX_PICTURE_BYTES ((size_t)256 << 20)
 
 bool cli_has_extension(const char *path, const char *extensions)
@@ -109,6 +108,8 @@ static aclError recognise(cli_input *input, const uint8_t *data, size_t size)
     if (cli_has_extension(input->path, CLI_PICTURE_EXTENSIONS CLI_FOREIGN_EXTENSIONS))
         return CLI_FAIL("its %zu bytes are not a JPEG or a PNG%s%s", size,
                         kind ? ", but " : "; save the picture as one of those", kind ? kind : "");
+    if (cli_has_extension(input->path, CLI_CLIP_EXTENSIONS))
+        return CLI_FAIL("it is a video, which only `softacl run` takes, as a model's first input");
     if (cli_has_extension(input->path, ".npz"))
         return CLI_FAIL("it is an archive of arrays; write each to its own file with numpy.save");
     if (kind || is_text(input->path, data, size))
@@ -120,8 +121,8 @@ static aclError recognise(cli_input *input, const uint8_t *data, size_t size)
 
 static aclError read_input(cli_input *input)
 {
-    SA_TRY(explain(sa_file_read(input->path, MAX_INPUT_BYTES, &input->data, &input->size),
-                   MAX_INPUT_BYTES));
+    SA_TRY(explain(sa_file_read(input->path, CLI_MAX_INPUT_BYTES, &input->data, &input->size),
+                   CLI_MAX_INPUT_BYTES));
     if (input->size == 0 && !sa_file_identify(input->path, &(sa_file_id){0}))
         return CLI_FAIL("nothing came from it; a pipe can be read only once");
     return recognise(input, input->data, input->size);

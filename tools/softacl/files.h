@@ -14,6 +14,8 @@ typedef struct cli_input {
     sa_image picture; // It points into `data`.
 } cli_input;
 
+#define CLI_MAX_INPUT_BYTES ((size_t)4 << 30)
+
 // Tells the kind by the content. Free it even after a failure.
 aclError cli_input_load(const char *path, cli_input *out_input);
 void cli_input_free(cli_input *input);
@@ -42,6 +44,7 @@ aclError cli_refuse_replacing(const char *output);
 
 // The extensions of what cli_input_load reads.
 #define CLI_PICTURE_EXTENSIONS ".jpg.jpeg.png"
+#define CLI_CLIP_EXTENSIONS ".h264.264.avc.h265.265.hevc" // Those are for cli_clip_read.
 #define CLI_RAW_EXTENSIONS ".bin.raw.yuv.nv12.nv21.rgb.bgr"
 // Pictures that it cannot read, and that must not be taken for raw bytes.
 #define CLI_FOREIGN_EXTENSIONS ".bmp.gif.webp.tif.tiff.heic.avif.ppm.pgm"

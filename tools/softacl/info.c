@@ -1,5 +1,6 @@
 // softacl info
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "console.h"
@@ -10,11 +11,42 @@ typedef struct facts {
     const char *library, *engine_path, *engine_version, *engine_problem;
     const char *run_mode, *check, *log_level;
     const sa_settings *settings;
+    sa_av_facts video;
+    char video_version[36];
+    const char *video_problem;
 } facts;
 
 static const char *unless_empty(const char *text, const char *otherwise)
 {
     return *text ? text : otherwise;
+}
+
+static void print_video(const facts *self)
+{
+    if (self->video_problem) {
+        cli_say("video    none: %s", self->video_problem);
+        return;
+    }
+    sa_buffer encoders = {0};
+    for (const char *const *name = self->video.encoders; *name; name++)
+        sa_buffer_printf(&encoders, " %s", *name);
+    cli_say("video    libavcodec %s, %s; %s; encoders:%s", self->video_version, self->video.path,
+            self->video.licence, unless_empty(sa_buffer_text(&encoders), " none"));
+    sa_buffer_free(&encoders);
+}
+
+static void print_video_json(const facts *self)
+{
+    cli_json_object("video");
+    cli_json_string("version", self->video_problem ? NULL : self->video_version);
+    cli_json_string("path", self->video.path);
+    cli_json_string("licence", self->video.licence);
+    cli_json_array("encoders");
+    for (const char *const *name = self->video.encoders; *name; name++)
+        cli_json_string(NULL, *name);
+    cli_json_end();
+    cli_json_string("error", self->video_problem);
+    cli_json_end();
 }
 
 static void print_text(const facts *self)
@@ -26,8 +58,9 @@ static void print_text(const facts *self)
         cli_say("engine   none, so models cannot run: %s", self->engine_problem);
     else
         cli_say("engine   ONNX Runtime %s, %s", self->engine_version, self->engine_path);
+    print_video(self);
     cli_say("%s", "");
-    cli_say("ISA  SOFTACL_ISA              %s", softaclGetIsa());
+    cli_say("ISA           SOFTACL_ISA              %s", softaclGetIsa());
     cli_say("threads       SOFTACL_THREADS          %u", settings->threads);
     cli_say("chip          SOFTACL_SOC              %s%s", settings->soc_name,
             settings->chip_selected ? "" : " (none selected, so no chip's limits apply)");
@@ -51,6 +84,7 @@ static void print_json(const facts *self)
     cli_json_string("path", self->engine_path);
     cli_json_string("error", self->engine_problem);
     cli_json_end();
+    print_video_json(self);
     cli_json_string("isa", softaclGetIsa());
     cli_json_integer("threads", settings->threads);
     cli_json_string("soc", settings->soc_name);
@@ -84,13 +118,21 @@ static aclError run(cli_call *call)
         self.engine_problem = capture.message;
     }
     sa_capture_end(&capture);
+    sa_capture no_video;
+    sa_capture_begin(&no_video);
+    self.video_problem = sa_av_identify(&self.video) == ACL_SUCCESS ? NULL : no_video.message;
+    sa_capture_end(&no_video);
+    const unsigned *version = self.video.version;
+    snprintf(self.video_version, sizeof self.video_version, "%u.%u.%u", version[0], version[1],
+             version[2]);
     (cli_value(call, CLI_JSON) ? print_json : print_text)(&self);
     return ACL_SUCCESS;
 }
 
 const cli_command cli_info = {
     .name = "info",
-    .summary = "Shows the version, the engine that was found, and the settings in force",
+    .summary =
+        "Shows the version, the engine and the codecs that were found, and the settings in force",
     .operands = "[options]",
     .examples = "  SOFTACL_THREADS=2 softacl info\n",
     .usage = (const cli_usage[]){{CLI_JSON, NULL, "reports as JSON"}, {0}},

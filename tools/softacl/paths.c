@@ -40,7 +40,7 @@ static int by_name(const void *a, const void *b)
 static aclError read_folder(const char *folder, DIR *listing, cli_paths *paths)
 {
     static const char known[] =
-        ".npy" CLI_PICTURE_EXTENSIONS CLI_RAW_EXTENSIONS CLI_FOREIGN_EXTENSIONS;
+        ".npy" CLI_PICTURE_EXTENSIONS CLI_CLIP_EXTENSIONS CLI_RAW_EXTENSIONS CLI_FOREIGN_EXTENSIONS;
     size_t others = 0;
     for (const struct dirent *entry; errno = 0, (entry = readdir(listing));) {
         if (entry->d_name[0] == '.')

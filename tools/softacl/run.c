@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "aipp_options.h"
+#include "clip.h"
 #include "console.h"
 #include "json.h"
 #include "run.h"
@@ -17,6 +18,8 @@ static void free_job(const sa_signature *signature, cli_job *job)
         sa_free(job->results[i].data);
         sa_buffer_free(&job->results[i].saved_as);
     }
+    if (job->frame)
+        cli_input_free(job->frame);
     sa_free(job->feeds);
     sa_free(job->results);
     sa_free(job->milliseconds);
@@ -62,6 +65,8 @@ static void report(const cli_session *session, const cli_job *job, const char *e
     for (size_t i = 0; i < session->signature->input_count; i++)
         cli_json_string(NULL, job->paths[i]);
     cli_json_end();
+    if (job->frame_number)
+        cli_json_integer("frame", (int64_t)*job->frame_number);
     if (error)
         cli_json_string("error", error);
     else
@@ -70,17 +75,19 @@ static void report(const cli_session *session, const cli_job *job, const char *e
 }
 
 typedef struct tally {
-    size_t failed, different;
+    size_t runs, failed, different;
 } tally;
 
 // A bad file is named and counted. Only a wrong command line, which would fail all, is a failure.
-static aclError try_job(cli_session *session, cli_job job, tally *outcomes)
+// `failure` is NULL, or says why the job's input could not be made.
+static aclError try_job(cli_session *session, cli_job job, const char *failure, tally *outcomes)
 {
     sa_capture capture;
     sa_capture_begin(&capture);
-    aclError status = do_job(session, &job);
+    aclError status = failure ? CLI_FAIL("%s", failure) : do_job(session, &job);
     sa_capture_end(&capture);
     report(session, &job, status == ACL_SUCCESS ? NULL : capture.message);
+    outcomes->runs++;
     outcomes->failed += status != ACL_SUCCESS;
     outcomes->different += status == ACL_SUCCESS && differs(session, &job);
     free_job(session->signature, &job);
@@ -89,6 +96,46 @@ static aclError try_job(cli_session *session, cli_job job, tally *outcomes)
     if (status != ACL_SUCCESS)
         cli_error(capture.message);
     return ACL_SUCCESS;
+}
+
+typedef struct clip_run {
+    cli_session *session;
+    cli_job job;
+    tally *outcomes;
+    aclError status;
+} clip_run;
+
+static bool try_frame(void *context, size_t number, cli_input *picture, const char *failure)
+{
+    clip_run *self = context;
+    char name[PATH_MAX + 32], cause[SA_MESSAGE_SIZE];
+    snprintf(name, sizeof name, "%s#%06zu", self->job.name, number);
+    snprintf(cause, sizeof cause, "%.400s: %.500s", name, failure);
+    cli_job job = self->job;
+    job.name = name;
+    job.frame = picture;
+    job.frame_number = &number;
+    self->status = try_job(self->session, job, picture ? NULL : cause, self->outcomes);
+    return self->status == ACL_SUCCESS;
+}
+
+static aclError try_clip(cli_session *session, cli_job job, tally *outcomes)
+{
+    sa_standard_id standard = SA_STANDARD_COUNT;
+    SA_TRY(cli_get_standard(session->call, &standard));
+    clip_run self = {session, job, outcomes};
+    sa_capture capture;
+    sa_capture_begin(&capture);
+    const aclError status = cli_clip_read(job.name, standard, try_frame, &self);
+    sa_capture_end(&capture);
+    if (self.status != ACL_SUCCESS)
+        return CLI_MISUSE("%s", capture.message);
+    return status == ACL_SUCCESS ? status : try_job(session, job, capture.message, outcomes);
+}
+
+static bool is_clip(const char *path)
+{
+    return cli_has_extension(path, CLI_CLIP_EXTENSIONS);
 }
 
 static aclError do_jobs(cli_call *call, cli_session *session, const cli_paths *paths)
@@ -104,14 +151,16 @@ static aclError do_jobs(cli_call *call, cli_session *session, const cli_paths *p
     aclError status = ACL_SUCCESS;
     for (size_t i = 0; i < count && status == ACL_SUCCESS; i++) {
         cli_progress("run", i, count);
-        status = try_job(session, cli_job_at(session, paths, i), &outcomes);
+        const cli_job job = cli_job_at(session, paths, i);
+        status = job.paths && is_clip(job.name) ? try_clip(session, job, &outcomes)
+                                                : try_job(session, job, NULL, &outcomes);
     }
     if (json) {
         cli_json_end();
         cli_json_end();
     }
-    if (status == ACL_SUCCESS && count > 1 && outcomes.failed)
-        cli_note("%zu of %zu runs failed", outcomes.failed, count);
+    if (status == ACL_SUCCESS && outcomes.runs > 1 && outcomes.failed)
+        cli_note("%zu of %zu runs failed", outcomes.failed, outcomes.runs);
     call->exit_status = outcomes.failed      ? CLI_EXIT_FAILED
                         : outcomes.different ? CLI_EXIT_DIFFERENT
                                              : 0;
@@ -205,8 +254,11 @@ static aclError prepare(const cli_call *call, cli_session *session, cli_paths *p
     SA_TRY(cli_describe_model(call->operands[0], &session->signature));
     SA_TRY(read_preprocessing(call, session));
     SA_TRY(cli_list_jobs(session, paths));
-    for (size_t i = 0; i < paths->count; i++)
-        session->has_pictures |= cli_has_extension(paths->items[i], CLI_PICTURE_EXTENSIONS);
+    for (size_t i = 0; i < paths->count; i++) {
+        session->has_clips |= is_clip(paths->items[i]);
+        session->has_pictures |=
+            cli_has_extension(paths->items[i], CLI_PICTURE_EXTENSIONS CLI_CLIP_EXTENSIONS);
+    }
     return cli_check_outputs(session, paths);
 }
 
@@ -227,7 +279,7 @@ static aclError run(cli_call *call)
 
 const cli_command cli_run = {
     .name = "run",
-    .summary = "Runs a .om or ONNX file on pictures, .npy or raw files, or folders of them",
+    .summary = "Runs a .om or ONNX file on pictures, clips, .npy or raw files, or folders",
     .operands = "MODEL INPUT... [options]",
     .examples = "  softacl run resnet50.onnx cat.jpg --imagenet --labels labels.txt --softmax\n"
                 "  softacl run resnet50.om photos/ -o results/\n"

@@ -16,6 +16,7 @@ typedef struct cli_session {
     cli_labels labels;
     int top, repeats;
     cli_limits limits;
+    bool has_clips;
     bool has_pictures; // Some job has a picture, judging by the file names.
     bool noted;        // What was assumed about pictures has been said.
 } cli_session;
@@ -45,6 +46,9 @@ typedef struct cli_result {
 typedef struct cli_job {
     char *const *paths;
     const char *name; // The first of those, or the model's if it has no inputs.
+    cli_input
+        *frame; // If set, this picture of a clip is the first input, and the job takes it over.
+    const size_t *frame_number; // Set for every frame of a clip.
     cli_feed *feeds;
     size_t gear; // 0 without gears.
     cli_result *results;

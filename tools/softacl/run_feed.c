@@ -201,7 +201,12 @@ aclError cli_job_feed(cli_session *session, cli_job *job)
     for (size_t i = 0; i < signature->input_count; i++) {
         const sa_input *input = &signature->inputs[i];
         cli_feed *feed = &job->feeds[i];
-        SA_TRY(cli_input_load(job->paths[i], &feed->file));
+        if (i == 0 && job->frame) {
+            feed->file = *job->frame;
+            job->frame = NULL;
+        } else {
+            SA_TRY(cli_input_load(job->paths[i], &feed->file));
+        }
         bool bytes = feed->file.kind == CLI_RAW || feed->file.array.type == ACL_UINT8;
         feed->is_image = input->aipp || feed->file.kind == CLI_PICTURE ||
                          (frames && bytes && input->shape.rank == 4);

@@ -1,6 +1,7 @@
 // A job's outputs as files: saving them, and comparing them with expected ones.
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "console.h"
 #include "run.h"
@@ -138,6 +139,13 @@ static aclError check_nothing_read_is_replaced(const cli_session *session, const
     return status;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 aclError cli_check_outputs(const cli_session *session, const cli_paths *paths)
 {
     const cli_call *call = session->call;
@@ -146,8 +154,12 @@ aclError cli_check_outputs(const cli_session *session, const cli_paths *paths)
     if (output && is_single_file(output) && jobs * outputs != 1)
         return CLI_MISUSE("-o names one file, but there are %zu outputs; name a folder",
                           jobs * outputs);
+    if (output && is_single_file(output) && session->has_clips)
+        return CLI_MISUSE("-o names one file, but each frame of a clip has outputs; name a folder");
+    if (output && expected && session->has_clips && is_same_file(output, expected))
+        return cli_refuse_replacing(output);
     bool by_files = expected && !expects_folder(call);
-    if (by_files && jobs > 1)
+    if (by_files && (jobs > 1 || session->has_clips))
         return CLI_MISUSE("for several runs, --expect must name one folder, as -o writes it");
     if (by_files && (!expected_file(call, outputs - 1) || expected_file(call, outputs)))
         return CLI_MISUSE("the model has %zu output%s; give --expect once for each, in their order",

@@ -1,4 +1,5 @@
-/* DVPP, the image unit: JPEG and PNG decoding, cropping and scaling (VPC), and JPEG encoding.
+/* DVPP, the image unit: JPEG and PNG decoding, cropping and scaling (VPC), JPEG encoding, and
+ * video.
  *
  * An *Async call checks and copies its arguments, and queues the work. Pixels, files and
  * write-backs are touched when the stream reaches it. Its buffers come from acldvppMalloc. */
@@ -329,8 +330,9 @@ ACL_FUNC_VISIBILITY aclError acldvppVpcBatchCropResizeMakeBorderAsync(
     uint32_t size, acldvppBatchPicDesc *dstBatchPicDescs, acldvppRoiConfig **cropAreas,
     acldvppBorderConfig **borderCfgs, acldvppResizeConfig *resizeConfig, aclrtStream stream);
 
-/* Video is not supported. The rest is here so that programs link; each call fails with
- * ACL_ERROR_FEATURE_UNSUPPORTED, NULL or 0. */
+/* Video. A send does its work before it returns, and each but the end of a stream gets exactly one
+ * callback, on the channel's thread inside aclrtProcessReport. Its buffers and descriptions are in
+ * use until then. */
 typedef struct acldvppStreamDesc acldvppStreamDesc;
 typedef struct aclvdecChannelDesc aclvdecChannelDesc;
 typedef struct aclvdecFrameConfig aclvdecFrameConfig;
@@ -347,64 +349,182 @@ typedef enum acldvppStreamFormat {
 typedef void (*aclvdecCallback)(acldvppStreamDesc *input, acldvppPicDesc *output, void *userData);
 typedef void (*aclvencCallback)(acldvppPicDesc *input, acldvppStreamDesc *output, void *userData);
 
+typedef enum aclvdecChannelDescParamType {
+    ACL_VDEC_CSC_MATRIX_UINT32 = 0,
+    ACL_VDEC_OUT_MODE_UINT32 = 1,
+    ACL_VDEC_THREAD_ID_UINT64 = 2,
+    ACL_VDEC_CALLBACK_PTR = 3,
+    ACL_VDEC_CHANNEL_ID_UINT32 = 4,
+    ACL_VDEC_ENCODE_TYPE_UINT32 = 5,
+    ACL_VDEC_OUT_PIC_FORMAT_UINT32 = 6,
+    ACL_VDEC_OUT_PIC_WIDTH_UINT32 = 7,
+    ACL_VDEC_OUT_PIC_HEIGHT_UINT32 = 8,
+    ACL_VDEC_REF_FRAME_NUM_UINT32 = 9,
+    ACL_VDEC_BIT_DEPTH_UINT32 = 10
+} aclvdecChannelDescParamType;
+
+typedef enum aclvencChannelDescParamType {
+    ACL_VENC_THREAD_ID_UINT64 = 0,
+    ACL_VENC_CALLBACK_PTR = 1,
+    ACL_VENC_PIXEL_FORMAT_UINT32 = 2,
+    ACL_VENC_ENCODE_TYPE_UINT32 = 3,
+    ACL_VENC_PIC_WIDTH_UINT32 = 4,
+    ACL_VENC_PIC_HEIGHT_UINT32 = 5,
+    ACL_VENC_KEY_FRAME_INTERVAL_UINT32 = 6,
+    ACL_VENC_BUF_ADDR_PTR = 7,
+    ACL_VENC_BUF_SIZE_UINT32 = 8,
+    ACL_VENC_RC_MODE_UINT32 = 9,
+    ACL_VENC_SRC_RATE_UINT32 = 10,
+    ACL_VENC_MAX_BITRATE_UINT32 = 11,
+    ACL_VENC_MAX_IP_PROP_UINT32 = 12
+} aclvencChannelDescParamType;
+
 ACL_FUNC_VISIBILITY acldvppStreamDesc *acldvppCreateStreamDesc(void);
-ACL_FUNC_VISIBILITY aclError acldvppDestroyStreamDesc(acldvppStreamDesc *desc);
-ACL_FUNC_VISIBILITY void *acldvppGetStreamDescData(const acldvppStreamDesc *desc);
-ACL_FUNC_VISIBILITY uint32_t acldvppGetStreamDescSize(const acldvppStreamDesc *desc);
-ACL_FUNC_VISIBILITY uint32_t acldvppGetStreamDescRetCode(const acldvppStreamDesc *desc);
-ACL_FUNC_VISIBILITY aclError acldvppSetStreamDescData(acldvppStreamDesc *desc, void *dataDev);
-ACL_FUNC_VISIBILITY aclError acldvppSetStreamDescSize(acldvppStreamDesc *desc, uint32_t size);
-ACL_FUNC_VISIBILITY aclError acldvppSetStreamDescEos(acldvppStreamDesc *desc, uint8_t eos);
-ACL_FUNC_VISIBILITY aclError acldvppSetStreamDescTimestamp(acldvppStreamDesc *desc,
+ACL_FUNC_VISIBILITY aclError acldvppDestroyStreamDesc(acldvppStreamDesc *streamDesc);
+ACL_FUNC_VISIBILITY aclError acldvppSetStreamDescData(acldvppStreamDesc *streamDesc, void *data);
+ACL_FUNC_VISIBILITY void *acldvppGetStreamDescData(const acldvppStreamDesc *streamDesc);
+ACL_FUNC_VISIBILITY aclError acldvppSetStreamDescSize(acldvppStreamDesc *streamDesc, uint32_t size);
+ACL_FUNC_VISIBILITY uint32_t acldvppGetStreamDescSize(const acldvppStreamDesc *streamDesc);
+ACL_FUNC_VISIBILITY aclError acldvppSetStreamDescFormat(acldvppStreamDesc *streamDesc,
+                                                        acldvppStreamFormat format);
+ACL_FUNC_VISIBILITY acldvppStreamFormat
+acldvppGetStreamDescFormat(const acldvppStreamDesc *streamDesc);
+ACL_FUNC_VISIBILITY aclError acldvppSetStreamDescTimestamp(acldvppStreamDesc *streamDesc,
                                                            uint64_t timestamp);
+ACL_FUNC_VISIBILITY uint64_t acldvppGetStreamDescTimestamp(const acldvppStreamDesc *streamDesc);
+ACL_FUNC_VISIBILITY aclError acldvppSetStreamDescRetCode(acldvppStreamDesc *streamDesc,
+                                                         uint32_t retCode);
+ACL_FUNC_VISIBILITY uint32_t acldvppGetStreamDescRetCode(const acldvppStreamDesc *streamDesc);
+ACL_FUNC_VISIBILITY aclError acldvppSetStreamDescEos(acldvppStreamDesc *streamDesc, uint8_t eos);
+ACL_FUNC_VISIBILITY uint8_t acldvppGetStreamDescEos(const acldvppStreamDesc *streamDesc);
 
 ACL_FUNC_VISIBILITY aclvdecChannelDesc *aclvdecCreateChannelDesc(void);
-ACL_FUNC_VISIBILITY aclError aclvdecDestroyChannelDesc(aclvdecChannelDesc *desc);
-ACL_FUNC_VISIBILITY aclError aclvdecCreateChannel(aclvdecChannelDesc *desc);
-ACL_FUNC_VISIBILITY aclError aclvdecDestroyChannel(aclvdecChannelDesc *desc);
-ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescChannelId(aclvdecChannelDesc *desc,
-                                                            uint32_t channelId);
-ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescThreadId(aclvdecChannelDesc *desc,
+ACL_FUNC_VISIBILITY aclError aclvdecDestroyChannelDesc(aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescThreadId(aclvdecChannelDesc *channelDesc,
                                                            uint64_t threadId);
-ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescCallback(aclvdecChannelDesc *desc,
+ACL_FUNC_VISIBILITY uint64_t aclvdecGetChannelDescThreadId(const aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescCallback(aclvdecChannelDesc *channelDesc,
                                                            aclvdecCallback callback);
-ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescEnType(aclvdecChannelDesc *desc,
+ACL_FUNC_VISIBILITY aclvdecCallback
+aclvdecGetChannelDescCallback(const aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescEnType(aclvdecChannelDesc *channelDesc,
                                                          acldvppStreamFormat enType);
-ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescOutPicFormat(aclvdecChannelDesc *desc,
-                                                               acldvppPixelFormat format);
-ACL_FUNC_VISIBILITY aclError aclvdecSendFrame(aclvdecChannelDesc *desc, acldvppStreamDesc *input,
-                                              acldvppPicDesc *output, aclvdecFrameConfig *config,
-                                              void *userData);
+ACL_FUNC_VISIBILITY acldvppStreamFormat
+aclvdecGetChannelDescEnType(const aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescOutPicFormat(aclvdecChannelDesc *channelDesc,
+                                                               acldvppPixelFormat outPicFormat);
+ACL_FUNC_VISIBILITY acldvppPixelFormat
+aclvdecGetChannelDescOutPicFormat(const aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescChannelId(aclvdecChannelDesc *channelDesc,
+                                                            uint32_t channelId);
+ACL_FUNC_VISIBILITY uint32_t aclvdecGetChannelDescChannelId(const aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescOutPicWidth(aclvdecChannelDesc *channelDesc,
+                                                              uint32_t outPicWidth);
+ACL_FUNC_VISIBILITY uint32_t
+aclvdecGetChannelDescOutPicWidth(const aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescOutPicHeight(aclvdecChannelDesc *channelDesc,
+                                                               uint32_t outPicHeight);
+ACL_FUNC_VISIBILITY uint32_t
+aclvdecGetChannelDescOutPicHeight(const aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescRefFrameNum(aclvdecChannelDesc *channelDesc,
+                                                              uint32_t refFrameNum);
+ACL_FUNC_VISIBILITY uint32_t
+aclvdecGetChannelDescRefFrameNum(const aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescOutMode(aclvdecChannelDesc *channelDesc,
+                                                          uint32_t outMode);
+ACL_FUNC_VISIBILITY uint32_t aclvdecGetChannelDescOutMode(const aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescBitDepth(aclvdecChannelDesc *channelDesc,
+                                                           uint32_t bitDepth);
+ACL_FUNC_VISIBILITY uint32_t aclvdecGetChannelDescBitDepth(const aclvdecChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvdecSetChannelDescParam(aclvdecChannelDesc *channelDesc,
+                                                        aclvdecChannelDescParamType paramType,
+                                                        size_t length, const void *param);
+ACL_FUNC_VISIBILITY aclError aclvdecGetChannelDescParam(const aclvdecChannelDesc *channelDesc,
+                                                        aclvdecChannelDescParamType paramType,
+                                                        size_t length, size_t *paramRetSize,
+                                                        void *param);
+
+ACL_FUNC_VISIBILITY aclError aclvdecCreateChannel(aclvdecChannelDesc *channelDesc);
+/* Ends the stream first. It fails on the callback thread. */
+ACL_FUNC_VISIBILITY aclError aclvdecDestroyChannel(aclvdecChannelDesc *channelDesc);
+
+ACL_FUNC_VISIBILITY aclvdecFrameConfig *aclvdecCreateFrameConfig(void);
+ACL_FUNC_VISIBILITY aclError aclvdecDestroyFrameConfig(aclvdecFrameConfig *config);
+/* `input` holds one frame, in Annex B form, or has Eos. Callbacks come in display order. */
+ACL_FUNC_VISIBILITY aclError aclvdecSendFrame(aclvdecChannelDesc *channelDesc,
+                                              acldvppStreamDesc *input, acldvppPicDesc *output,
+                                              aclvdecFrameConfig *config, void *userData);
+/* The frame is decoded, and its callback gets no picture. */
+ACL_FUNC_VISIBILITY aclError aclvdecSendSkippedFrame(aclvdecChannelDesc *channelDesc,
+                                                     acldvppStreamDesc *input,
+                                                     aclvdecFrameConfig *config, void *userData);
 
 ACL_FUNC_VISIBILITY aclvencChannelDesc *aclvencCreateChannelDesc(void);
-ACL_FUNC_VISIBILITY aclError aclvencDestroyChannelDesc(aclvencChannelDesc *desc);
-ACL_FUNC_VISIBILITY aclError aclvencCreateChannel(aclvencChannelDesc *desc);
-ACL_FUNC_VISIBILITY aclError aclvencDestroyChannel(aclvencChannelDesc *desc);
-ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescThreadId(aclvencChannelDesc *desc,
+ACL_FUNC_VISIBILITY aclError aclvencDestroyChannelDesc(aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescThreadId(aclvencChannelDesc *channelDesc,
                                                            uint64_t threadId);
-ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescCallback(aclvencChannelDesc *desc,
+ACL_FUNC_VISIBILITY uint64_t aclvencGetChannelDescThreadId(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescCallback(aclvencChannelDesc *channelDesc,
                                                            aclvencCallback callback);
-ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescEnType(aclvencChannelDesc *desc,
+ACL_FUNC_VISIBILITY aclvencCallback
+aclvencGetChannelDescCallback(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescEnType(aclvencChannelDesc *channelDesc,
                                                          acldvppStreamFormat enType);
-ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescPicFormat(aclvencChannelDesc *desc,
-                                                            acldvppPixelFormat format);
-ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescPicWidth(aclvencChannelDesc *desc,
-                                                           uint32_t value);
-ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescPicHeight(aclvencChannelDesc *desc,
-                                                            uint32_t value);
-ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescKeyFrameInterval(aclvencChannelDesc *desc,
-                                                                   uint32_t value);
-ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescRcMode(aclvencChannelDesc *desc, uint32_t value);
-ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescMaxBitRate(aclvencChannelDesc *desc,
-                                                             uint32_t value);
-ACL_FUNC_VISIBILITY aclError aclvencSendFrame(aclvencChannelDesc *desc, acldvppPicDesc *input,
-                                              void *reserve, aclvencFrameConfig *config,
-                                              void *userData);
+ACL_FUNC_VISIBILITY acldvppStreamFormat
+aclvencGetChannelDescEnType(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescPicFormat(aclvencChannelDesc *channelDesc,
+                                                            acldvppPixelFormat picFormat);
+ACL_FUNC_VISIBILITY acldvppPixelFormat
+aclvencGetChannelDescPicFormat(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescBufAddr(aclvencChannelDesc *channelDesc,
+                                                          void *bufAddr);
+ACL_FUNC_VISIBILITY void *aclvencGetChannelDescBufAddr(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescPicWidth(aclvencChannelDesc *channelDesc,
+                                                           uint32_t picWidth);
+ACL_FUNC_VISIBILITY uint32_t aclvencGetChannelDescPicWidth(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescPicHeight(aclvencChannelDesc *channelDesc,
+                                                            uint32_t picHeight);
+ACL_FUNC_VISIBILITY uint32_t aclvencGetChannelDescPicHeight(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescKeyFrameInterval(aclvencChannelDesc *channelDesc,
+                                                                   uint32_t keyFrameInterval);
+ACL_FUNC_VISIBILITY uint32_t
+aclvencGetChannelDescKeyFrameInterval(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescBufSize(aclvencChannelDesc *channelDesc,
+                                                          uint32_t bufSize);
+ACL_FUNC_VISIBILITY uint32_t aclvencGetChannelDescBufSize(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescRcMode(aclvencChannelDesc *channelDesc,
+                                                         uint32_t rcMode);
+ACL_FUNC_VISIBILITY uint32_t aclvencGetChannelDescRcMode(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescSrcRate(aclvencChannelDesc *channelDesc,
+                                                          uint32_t srcRate);
+ACL_FUNC_VISIBILITY uint32_t aclvencGetChannelDescSrcRate(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescMaxBitRate(aclvencChannelDesc *channelDesc,
+                                                             uint32_t maxBitRate);
+ACL_FUNC_VISIBILITY uint32_t aclvencGetChannelDescMaxBitRate(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY uint32_t aclvencGetChannelDescChannelId(const aclvencChannelDesc *channelDesc);
+ACL_FUNC_VISIBILITY aclError aclvencSetChannelDescParam(aclvencChannelDesc *channelDesc,
+                                                        aclvencChannelDescParamType paramType,
+                                                        size_t length, const void *param);
+ACL_FUNC_VISIBILITY aclError aclvencGetChannelDescParam(const aclvencChannelDesc *channelDesc,
+                                                        aclvencChannelDescParamType paramType,
+                                                        size_t length, size_t *paramRetSize,
+                                                        void *param);
+
+ACL_FUNC_VISIBILITY aclError aclvencCreateChannel(aclvencChannelDesc *channelDesc);
+/* Ends the stream first. It fails on the callback thread. */
+ACL_FUNC_VISIBILITY aclError aclvencDestroyChannel(aclvencChannelDesc *channelDesc);
+
 ACL_FUNC_VISIBILITY aclvencFrameConfig *aclvencCreateFrameConfig(void);
 ACL_FUNC_VISIBILITY aclError aclvencDestroyFrameConfig(aclvencFrameConfig *config);
-ACL_FUNC_VISIBILITY aclError aclvencSetFrameConfigEos(aclvencFrameConfig *config, uint8_t value);
+ACL_FUNC_VISIBILITY aclError aclvencSetFrameConfigEos(aclvencFrameConfig *config, uint8_t eos);
+ACL_FUNC_VISIBILITY uint8_t aclvencGetFrameConfigEos(const aclvencFrameConfig *config);
 ACL_FUNC_VISIBILITY aclError aclvencSetFrameConfigForceIFrame(aclvencFrameConfig *config,
-                                                              uint8_t value);
+                                                              uint8_t forceIFrame);
+ACL_FUNC_VISIBILITY uint8_t aclvencGetFrameConfigForceIFrame(const aclvencFrameConfig *config);
+/* The callback's stream description and its bytes last until the callback returns. */
+ACL_FUNC_VISIBILITY aclError aclvencSendFrame(aclvencChannelDesc *channelDesc,
+                                              acldvppPicDesc *input, void *reserve,
+                                              aclvencFrameConfig *config, void *userData);
 
 #ifdef __cplusplus
 }

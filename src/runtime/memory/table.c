@@ -244,6 +244,15 @@ aclError sa_memory_allocate(sa_block_kind kind, int32_t device, size_t size, siz
     return add_block(kind, device, size, padded, out_address);
 }
 
+aclError sa_memory_allocate_own(int32_t device, size_t size, sa_block **out_block)
+{
+    void *address;
+    SA_TRY(sa_memory_allocate(SA_BLOCK_DVPP, device, size, SA_BLOCK_TAIL, &address));
+    *out_block = sa_memory_find(address, &(bool){false});
+    (*out_block)->is_own = true;
+    return ACL_SUCCESS;
+}
+
 aclError sa_memory_reserve(int32_t device, size_t size, size_t granule, void **out_address)
 {
     size_t padded;
@@ -284,6 +293,15 @@ static aclError check_freeable(const sa_block *block, bool freed, sa_block_kind 
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "%s (%p) is lent memory; it must be given to softaclReturnMemory", argument,
                        address);
+    if (block->is_own) {
+        sa_check_finding(
+            SA_USE_AFTER_FREE,
+            "the library frees it when the callback returns; copy the bytes, and leave it alone",
+            "%s is the encoder's output", argument);
+        return SA_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "%s (%p) is the encoder's output, which the library frees", argument,
+                       address);
+    }
     if (block->address != address)
         return SA_FAIL(ACL_ERROR_INVALID_PARAM,
                        "%s (%p) is %td bytes into a block from %s; it must be the block's start",
@@ -323,6 +341,13 @@ aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument)
         status = check_freeable(NULL, true, kind, address, argument);
     sa_check_freed(shadow, kind, status == ACL_SUCCESS);
     return status;
+}
+
+void sa_memory_free_own(sa_block *block)
+{
+    if (block)
+        sa_check_freed(block->shadow, block->kind, withdraw_block(block));
+    sa_release(block);
 }
 
 sa_block *sa_memory_find(const void *address, bool *out_freed)

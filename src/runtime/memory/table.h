@@ -26,6 +26,7 @@ typedef struct sa_block {
     // Whether it may hold anything but one model output: a call was given an address inside it, or
     // something else has written it.
     atomic_bool shared;
+    atomic_bool is_own;         // The library frees it, and the program must not.
     atomic_size_t output_bytes; // How far model outputs have written it.
     sa_range_node *mappings;    // Of reserved addresses. The object's lock guards them.
 } sa_block;
@@ -41,6 +42,10 @@ enum { SA_BLOCK_TAIL = 32 }; // What the chip adds to a device block, after roun
 // with a message; exhaustion is ACL_ERROR_RT_MEMORY_ALLOCATION.
 aclError sa_memory_allocate(sa_block_kind kind, int32_t device, size_t size, size_t tail,
                             void **out_address);
+
+// A DVPP block, retained, that the program may only use for a while. The second accepts NULL.
+aclError sa_memory_allocate_own(int32_t device, size_t size, sa_block **out_block);
+void sa_memory_free_own(sa_block *block);
 
 // A block of addresses alone, of `size` rounded up to `granule`.
 aclError sa_memory_reserve(int32_t device, size_t size, size_t granule, void **out_address);

@@ -103,12 +103,21 @@ sa_callback *sa_callback_new(sa_callback_queue *queue, void (*function)(void *),
     return self;
 }
 
+static void count_dropped(sa_callback_queue *queue)
+{
+    queue->ended++;
+    queue->has_dropped = true;
+}
+
 void sa_callback_push(sa_callback *callback)
 {
     sa_callback_queue *queue = callback->queue;
     take_lock();
     callback->pushed = true;
-    if (callback->epoch != queue->epoch || queue->thread_ended || abandoned) {
+    queue->pushed++;
+    if (callback->epoch != queue->epoch || queue->thread_ended || queue->context_ended ||
+        abandoned) {
+        count_dropped(queue);
         signal_finished(callback, queue->dropped_because);
     } else {
         if (queue->waiting++ == 0)
@@ -136,10 +145,12 @@ static void drop_callbacks(sa_callback_queue *queue, const char *failure)
     queue->dropped_because = failure;
     queue->epoch++;
     for (sa_callback **link = &oldest; *link && queue->waiting > 0;) {
-        if ((*link)->queue == queue)
+        if ((*link)->queue == queue) {
+            count_dropped(queue);
             finish(unlink_callback(link), failure);
-        else
+        } else {
             link = &(*link)->next;
+        }
     }
 }
 
@@ -226,11 +237,16 @@ static bool wait_for_change(int64_t deadline)
 static void end_callback(sa_callback *taken, const char *failure)
 {
     sa_check_callback_ends();
+    sa_release(taken->owned); // Whoever waits for the callback then finds its memory free.
+    taken->owned = NULL;
     take_lock();
+    taken->queue->ended++;
+    if (!taken->queue->stream)
+        pthread_cond_broadcast(&callbacks_changed);
     this_server.callbacks_running--;
     note_presence();
-    pthread_mutex_unlock(&lock);
     finish(taken, failure);
+    pthread_mutex_unlock(&lock);
 }
 
 static void cancel_callback(void *taken)
@@ -268,6 +284,8 @@ aclError aclrtProcessReport(int32_t timeout)
     sa_stream *outer = sa_scheduler_hold(taken->finished ? taken->queue->stream : NULL);
     sa_check_callback_begins(taken->point, taken->finished != NULL);
     taken->started = true;
+    if (taken->prepare)
+        taken->prepare(taken->argument);
     sa_suspended call = sa_entry_suspend();
     call_program(taken);
     sa_entry_resume(call);
@@ -279,22 +297,24 @@ aclError aclrtProcessReport(int32_t timeout)
 static void finalize_queue(void *queue)
 {
     sa_release(((sa_callback_queue *)queue)->stream);
+    sa_release(((sa_callback_queue *)queue)->context);
 }
 
 static aclError add_queue(sa_callback_queue *self)
 {
     for (const sa_callback_queue *other = queues; other; other = other->next)
-        if (other->thread == self->thread && other->device != self->device)
+        if (other->thread == self->thread && !other->context_ended &&
+            other->context->device != self->context->device)
             return SA_FAIL(ACL_ERROR_RT_THREAD_SUBSCRIBE,
                            "threadId %" PRIu64 " serves device %d, and this is on device "
                            "%d; a thread may serve only one device",
-                           self->thread, other->device, self->device);
+                           self->thread, other->context->device, self->context->device);
     self->next = queues;
     queues = self;
     return ACL_SUCCESS;
 }
 
-aclError sa_callback_queue_open(uint64_t thread, int32_t device, sa_stream *stream,
+aclError sa_callback_queue_open(uint64_t thread, sa_context *context, sa_stream *stream,
                                 sa_callback_queue **out_queue)
 {
     static const sa_object_type type = {.name = "callback queue", .finalize = finalize_queue};
@@ -302,7 +322,7 @@ aclError sa_callback_queue_open(uint64_t thread, int32_t device, sa_stream *stre
     if (!self)
         return ACL_ERROR_BAD_ALLOC;
     self->thread = thread;
-    self->device = device;
+    self->context = sa_retain(context);
     self->stream = sa_retain(stream);
     take_lock();
     aclError status = add_queue(self);
@@ -346,19 +366,112 @@ static bool is_in_a_callback(uint64_t thread)
     return false;
 }
 
+static bool is_stale(const sa_callback_queue *queue, int64_t before)
+{
+    return queue->waiting > 0 && queue->last_progress <= before && !is_in_a_callback(queue->thread);
+}
+
+static void drop_stale(sa_callback_queue *queue)
+{
+    if (queue->stream)
+        sa_warn("the callbacks of stream %p are dropped, since thread %" PRIu64
+                " has taken none for a second; it must keep calling aclrtProcessReport until the "
+                "stream is synchronised",
+                queue->stream->handle, queue->thread);
+    else
+        sa_warn("a video channel's callbacks are dropped, since thread %" PRIu64
+                " has taken none for a second; it must keep calling aclrtProcessReport until the "
+                "channel is destroyed",
+                queue->thread);
+    drop_callbacks(queue, not_taken);
+}
+
 void sa_callbacks_drop_stale(sa_scope scope)
 {
-    int64_t stale_before = sa_clock_now() - SA_SECOND;
     take_lock();
-    for (sa_callback_queue *queue = queues; queue; queue = queue->next) {
-        if (queue->stream && sa_scope_holds(scope, queue->stream) && queue->waiting > 0 &&
-            queue->last_progress <= stale_before && !is_in_a_callback(queue->thread)) {
-            sa_warn("the callbacks of stream %p are dropped, since thread %" PRIu64
-                    " has taken none for a second; it must keep calling aclrtProcessReport until "
-                    "the stream is synchronised",
-                    queue->stream->handle, queue->thread);
-            drop_callbacks(queue, not_taken);
+    for (sa_callback_queue *queue = queues; queue; queue = queue->next)
+        if (queue->stream && sa_scope_holds(scope, queue->stream) &&
+            is_stale(queue, sa_clock_now() - SA_SECOND))
+            drop_stale(queue);
+    pthread_mutex_unlock(&lock);
+}
+
+void sa_callbacks_end_context(const sa_context *context)
+{
+    take_lock();
+    for (sa_callback_queue *queue = queues; queue;) {
+        const bool ends = queue->context == context && !queue->stream;
+        if (ends) {
+            queue->context_ended = true;
+            if (is_stale(queue, sa_clock_now() - SA_SECOND))
+                drop_stale(queue);
         }
+        const bool waits = ends && queue->waiting > 0;
+        if (waits)
+            sa_cond_wait_until(&callbacks_changed, &lock, sa_clock_now() + 50 * SA_MILLISECOND);
+        queue = waits ? queues : queue->next; // The list may have changed during the wait.
     }
     pthread_mutex_unlock(&lock);
+}
+
+static void warn_of_stall(uint64_t thread, bool is_busy)
+{
+    sa_warn("thread %" PRIu64
+            " has taken no callback for 5 seconds, and this call waits for it; it must keep "
+            "calling aclrtProcessReport until the channel is destroyed",
+            thread);
+    if (!is_busy)
+        sa_check_finding(SA_VIDEO_CALLBACK,
+                         "the channel's thread must call aclrtProcessReport in a loop, until the "
+                         "channel is destroyed",
+                         "it waits for thread %" PRIu64 ", which takes no callbacks", thread);
+}
+
+// The caller holds the lock.
+static void wait_until(sa_callback_queue *queue, size_t waiting_below, uint64_t ended)
+{
+    const int64_t patience = 5 * SA_SECOND;
+    int64_t since = sa_clock_now();
+    for (bool warned = false; queue->waiting >= waiting_below || queue->ended < ended;) {
+        if (sa_cond_wait_until(&callbacks_changed, &lock, warned ? SA_NEVER : since + patience))
+            continue;
+        if (queue->last_progress > since) {
+            since = queue->last_progress;
+        } else if (sa_scheduler_is_exiting() && is_stale(queue, since)) {
+            drop_stale(queue);
+        } else {
+            const bool is_busy = is_in_a_callback(queue->thread);
+            pthread_mutex_unlock(&lock);
+            warn_of_stall(queue->thread, is_busy);
+            take_lock();
+            warned = true;
+        }
+    }
+}
+
+aclError sa_callback_queue_wait_for_room(sa_callback_queue *queue, size_t most)
+{
+    take_lock();
+    wait_until(queue, most, 0);
+    const bool has_thread = !queue->thread_ended && !abandoned;
+    pthread_mutex_unlock(&lock);
+    if (queue->context_ended)
+        return SA_FAIL(
+            ACL_ERROR_RT_CONTEXT_NULL,
+            "the channel's context was destroyed; destroy the channel, and create it anew");
+    return has_thread ? ACL_SUCCESS : SA_FAIL(ACL_ERROR_RT_THREAD_SUBSCRIBE, "%s", thread_ended);
+}
+
+aclError sa_callback_queue_wait_for_all(sa_callback_queue *queue)
+{
+    take_lock();
+    wait_until(queue, SIZE_MAX, queue->pushed);
+    const bool has_dropped = queue->has_dropped;
+    queue->has_dropped = false;
+    pthread_mutex_unlock(&lock);
+    if (has_dropped)
+        return SA_FAIL(ACL_ERROR_RT_THREAD_SUBSCRIBE,
+                       "some frames never got their callback, since its thread or its context "
+                       "ended first; destroy the channel before both");
+    return ACL_SUCCESS;
 }
