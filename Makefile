@@ -86,6 +86,8 @@ test: dev
 # The slow checks, which download real models. CI leaves them out.
 test-full: test test-checked test-torch test-llama test-ffmpeg test-old-systems
 	@$(VENV)/python examples/prepare.py .deps/demo build/demo
+	@$(NEED) debian time
+	@$(NEED) python perplexity
 	SOFTACL_TEST_FULL=1 $(BUILD)/tests/test_quant_division
 	scripts/pytest.sh $(BUILD) -s $(filter-out %_llama.py,$(wildcard tests/python/check_*.py))
 

@@ -12,7 +12,7 @@ target_link_libraries(softacl_loops PRIVATE softacl Threads::Threads m)
 add_library(softacl_kernel MODULE native/kernel.c native/repeat.c)
 target_link_libraries(softacl_kernel PRIVATE softacl_objects)
 
-add_custom_target(bench DEPENDS softacl_loops softacl_kernel atc)
+add_custom_target(bench DEPENDS softacl_loops softacl_kernel atc softacl_command)
 
 add_executable(growth EXCLUDE_FROM_ALL ../tests/programs/growth.c)
 target_link_libraries(growth PRIVATE softacl)

@@ -75,6 +75,7 @@ def others(results: Results) -> Table:
         ("Ten times the size: our growth ÷ the bound's", "Our growth ÷ the bound's", "growth/*"),
         ("From Python ÷ from C", "Ours ÷ ours from C", "python/*"),
         ("A whole path ÷ its peer", "Ours ÷ peer", "*"),
+        ("`SOFTACL_PRECISION=chip` ÷ a plain run", "In fp16*", "*"),
         ("Video: two channels' frames ÷ one's", "Frames of two*", "*"),
     ):
         cells = [

@@ -28,6 +28,12 @@ SA_ORT_CONSTANTS(CONSTANT)
                    SAME_MEMBER(OrtApiBase, sa_ort_base, name), #name " differs");
 BASE(GetApi) BASE(GetVersionString)
 
+#define OP(name) \
+    _Static_assert(offsetof(OrtCustomOp, name) == offsetof(sa_ort_custom_op, name), #name " has moved");
+OP(CreateKernel) OP(GetName) OP(GetExecutionProviderType) OP(GetInputType) OP(GetInputTypeCount)
+OP(GetOutputType) OP(GetOutputTypeCount) OP(KernelCompute) OP(KernelDestroy)
+OP(GetInputCharacteristic) OP(GetOutputCharacteristic)
+
 // Without this header, we declare each of these as an int.
 #define ENUM(name) _Static_assert(sizeof(name) == sizeof(int), #name " is no int");
 ENUM(GraphOptimizationLevel) ENUM(ONNXTensorElementDataType) ENUM(OrtAllocatorType)

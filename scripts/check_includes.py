@@ -16,7 +16,7 @@ LAYERS = [
     ["tensor", "kernels", "image", "video", "check"],
     ["runtime", "aipp", "onnx"],
     ["nn", "dvpp", "om", "engine"],
-    ["compiler", "model"],
+    ["compiler", "precision", "model"],
 ]
 LAYER_OF = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
 CLIENTS = ["tools", "python/native", "python/acl_native", "python/common"]

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/resource.h"
 #include "base/settings.h"
+#include "check/process.h"
 #include "check/report.h"
 #include "check/stack.h"
 
@@ -26,6 +27,7 @@
 #include "aipp/dynamic.h"
 #include "aipp/fields.h"
 #include "aipp/options.h"
+#include "aipp/review.h"
 #include "model/dump.h"
 
 // Models and operators
@@ -34,6 +36,11 @@
 #include "model/desc.h"
 #include "model/load.h"
 #include "nn/immediate.h"
+#include "om/review.h"
+#include "precision/error_sum.h"
+#include "precision/half.h"
+#include "precision/keep_list.h"
+#include "precision/nodes.h"
 
 // The runtime, for bindings
 #include "runtime/host_access.h"

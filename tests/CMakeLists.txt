@@ -11,7 +11,7 @@ list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
 add_library(softacl_testing STATIC ${helpers})
 target_link_libraries(softacl_testing PUBLIC softacl_objects PkgConfig::CMOCKA)
 # Nothing else may draw in the part of checked mode that watches handles and the exit.
-target_link_options(softacl_testing INTERFACE "LINKER:-u,sa_check_destroyed")
+target_link_options(softacl_testing INTERFACE "LINKER:-u,sa_check_flush")
 
 foreach(program IN LISTS programs)
   get_filename_component(name ${program} NAME_WE)

@@ -15,6 +15,7 @@ bool py_calls_init(void)
 void py_call_begin(py_call *call)
 {
     call->outer_callers = py_place_calls();
+    call->was_managed = sa_check_manage_calls(true);
     call->thread = PyEval_SaveThread();
     call->status = ACL_SUCCESS;
     call->function = "softacl";
@@ -31,6 +32,7 @@ bool py_call_end(py_call *call)
 {
     sa_capture_end(&call->capture);
     sa_callers_swap(call->outer_callers);
+    sa_check_manage_calls(call->was_managed);
     PyEval_RestoreThread(call->thread);
     if (call->status == ACL_SUCCESS)
         return true;

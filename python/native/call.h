@@ -9,6 +9,7 @@ typedef struct py_call {
     sa_capture capture;
     PyThreadState *thread;
     const struct sa_stack *outer_callers;
+    bool was_managed;
 } py_call;
 
 // Once, at import. Returns false with an exception.

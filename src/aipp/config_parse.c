@@ -1,6 +1,7 @@
 // The grammar of a config file: the part of protobuf's text format that aipp_op blocks use.
 #include "aipp/config_op.h"
 #include "aipp/config_value.h"
+#include "aipp/review.h"
 #include "base/error.h"
 #include "base/fpenv.h"
 #include "base/resource.h"
@@ -137,6 +138,8 @@ static aclError read_file(sa_aipp_text *text, sa_aipp_config *config)
         config->ops = ops;
         ops[config->count] = (sa_aipp_op){0};
         SA_TRY(read_block(text, &ops[config->count++]));
+        if (text->warnings)
+            sa_aipp_review_op(&ops[config->count - 1], text->warnings);
     }
     if (config->count == 0 && text->warnings)
         sa_buffer_printf(text->warnings, "the file has no aipp_op block, so it attaches no AIPP\n");

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/attributes.h"
 
@@ -23,3 +24,12 @@ void sa_buffer_printf(sa_buffer *buffer, const char *format, ...) SA_PRINTF(2, 3
 // The content as a string; "" if there is none.
 const char *sa_buffer_text(const sa_buffer *buffer);
 void sa_buffer_free(sa_buffer *buffer);
+
+// Visits each line of the text that ends in a newline, as the arguments of a "%.*s".
+// NOLINTBEGIN(bugprone-macro-parentheses): these arguments are declared here.
+#define SA_EACH_LINE(line, length, buffer)                                                      \
+    for (const char *line = sa_buffer_text(buffer), *end_;                                      \
+         (end_ = memchr(line, '\n', (size_t)(sa_buffer_text(buffer) + (buffer)->size - line))); \
+         line = end_ + 1)                                                                       \
+        for (int length = (int)(end_ - line); length >= 0; length = -1)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,6 +1,8 @@
 // The exported function that a thread is serving. Messages are prefixed with its name.
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/attributes.h"
 
 typedef struct sa_call {
@@ -10,6 +12,11 @@ typedef struct sa_call {
 } sa_call;
 
 #define SA_THIS_CALL ((sa_call){__func__, __builtin_return_address(0), NULL})
+
+static inline bool sa_call_is_same(sa_call a, sa_call b)
+{
+    return a.name == b.name && a.site == b.site && a.stack == b.stack;
+}
 
 sa_call sa_call_current(void);
 // Makes `call` current and returns the one before it, for work done on behalf of another call.

@@ -18,4 +18,4 @@ typedef enum sa_family {
 // Those whose fp16 only saturates. The others give infinities and NaN by default.
 enum { SA_SATURATING_FAMILIES = SA_FAMILY_310B | SA_FAMILY_310P | SA_FAMILY_310 | SA_FAMILY_910 };
 
-sa_family sa_chip_family(const char *soc_name);
+SA_TOOL_API sa_family sa_chip_family(const char *soc_name);

@@ -16,6 +16,7 @@ typedef struct slot {
     sa_object *object;   // NULL while the slot is free.
     uint32_t generation; // Counts the handles that have ended in this slot.
     uint32_t next_free;
+    sa_call made_by; // Its name is NULL if the program need not destroy the object.
 } slot;
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER; // Guards the four fields below.
@@ -110,7 +111,7 @@ static void free_slot(slot *place)
     }
 }
 
-void *sa_handle_open(void *object)
+static void *open_handle(void *object, sa_call made_by)
 {
     if (!object)
         return NULL;
@@ -119,6 +120,7 @@ void *sa_handle_open(void *object)
     slot *place = claim_slot();
     if (place) {
         place->object = object;
+        place->made_by = made_by;
         handle = handle_bits((uintptr_t)(place - slots), place->generation);
     }
     pthread_mutex_unlock(&table_lock);
@@ -128,6 +130,27 @@ void *sa_handle_open(void *object)
         sa_release(object);
     }
     return (void *)handle;
+}
+
+void *sa_handle_open(void *object)
+{
+    const bool is_programs = sa_handles_observer && sa_handles_observer->is_programs();
+    return open_handle(object, is_programs ? sa_call_current() : (sa_call){0});
+}
+
+void *sa_handle_open_own(void *object)
+{
+    return open_handle(object, (sa_call){0});
+}
+
+void sa_handles_visit(void (*visit)(void *context, const char *type_name, sa_call made_by),
+                      void *context)
+{
+    pthread_mutex_lock(&table_lock);
+    for (size_t i = 0; i < slot_count; i++)
+        if (slots[i].object && slots[i].made_by.name)
+            visit(context, slots[i].object->type->name, slots[i].made_by);
+    pthread_mutex_unlock(&table_lock);
 }
 
 // What a handle names now: an object of some type, one that was destroyed, or neither.

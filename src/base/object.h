@@ -11,6 +11,7 @@
 
 #include "acl/acl_base.h"
 #include "base/attributes.h"
+#include "base/call.h"
 
 typedef struct sa_object_type {
     const char *name;             // For messages: the public type, such as "aclrtStream".
@@ -46,6 +47,11 @@ void sa_unlock(void *object);
 // Returns a new handle, which takes over the caller's reference. On failure it releases that
 // reference and returns NULL with a message. NULL gives NULL, so sa_object_new may be passed on.
 void *sa_handle_open(void *object);
+// The same for an object that the program need not destroy.
+void *sa_handle_open_own(void *object);
+// Visits the live handles that the program must destroy, under the table's lock.
+void sa_handles_visit(void (*visit)(void *context, const char *type_name, sa_call made_by),
+                      void *context);
 
 // Returns the object with a new reference. If `handle` is not a live one of this type, returns
 // NULL, with a message about `argument` unless that is NULL.
@@ -75,6 +81,7 @@ static inline aclError sa_handle_destroy(const void *handle, const sa_object_typ
 
 // Checked mode sets this at load time.
 typedef struct sa_handle_observer {
+    bool (*is_programs)(void); // Whether what the current call makes is for the program to destroy.
     void (*closed)(const void *handle);
     // A destroyed handle is refused with a message.
     void (*stale)(const void *handle, const char *argument, const char *type_name);

@@ -137,6 +137,14 @@ void sa_pages_replace(void *pages, size_t size)
     map(pages, size, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_NORESERVE);
 }
 
+void sa_pages_discard(const void *bytes, size_t size)
+{
+    const uintptr_t page = (uintptr_t)getpagesize(), start = ((uintptr_t)bytes + page - 1) & -page;
+    const uintptr_t end = ((uintptr_t)bytes + size) & -page;
+    if (start < end)
+        madvise((void *)start, end - start, MADV_DONTNEED);
+}
+
 void sa_pages_unmap(void *pages, size_t size)
 {
     if (pages)

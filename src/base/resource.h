@@ -33,6 +33,8 @@ void *sa_pages_map_shared(size_t size);
 bool sa_pages_alias(void *pages, size_t size, void *at);
 // Puts zeroed pages, which take no memory until they are written, in the place of these.
 void sa_pages_replace(void *pages, size_t size);
+// Gives back the memory of the whole pages among these bytes, whose content is no longer needed.
+void sa_pages_discard(const void *bytes, size_t size);
 void sa_pages_unmap(void *pages, size_t size);
 
 // Starts a joinable thread with the program's signals blocked. `name` has at most 15 bytes.

@@ -136,6 +136,7 @@ static void read_settings(void)
     read_path("SOFTACL_CHECK_REPORT", settings.check_report_path);
     read_path("SOFTACL_DUMP", settings.dump_folder);
     read_path("SOFTACL_ONNXRUNTIME", settings.engine_path);
+    read_path("SOFTACL_PRECISION", settings.precision);
     read_path("SOFTACL_AVCODEC", settings.avcodec_path);
     sa_tsan_release(&settings);
 }

@@ -26,6 +26,7 @@ typedef struct sa_settings {
     char check_report_path[PATH_MAX]; // Empty for no report file.
     char dump_folder[PATH_MAX];       // Empty for no dumps.
     char engine_path[PATH_MAX];       // Empty for the installed ONNX Runtime.
+    char precision[PATH_MAX];         // As it is given. Loading a model checks it.
     char avcodec_path[PATH_MAX];      // Empty to search for FFmpeg.
 } sa_settings;
 

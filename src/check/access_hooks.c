@@ -6,6 +6,7 @@
 #include "check/order.h"
 #include "check/report.h"
 #include "check/rules.h"
+#include "check/sources.h"
 
 static void *make_room(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
@@ -36,6 +37,7 @@ static void finalize_set(void *object)
     sa_free(set->initialised.items);
     sa_free(set->rows.items);
     sa_free(set->pictures.items);
+    sa_free(set->image_parts.items);
 }
 
 sa_access_set *sa_accesses_new(sa_call call)
@@ -87,6 +89,15 @@ void sa_accesses_add_copy(sa_access_set *set, const sa_strided_access *dst,
     sa_accesses_add(set, src);
     set->copy = (sa_row_copy){(uintptr_t)dst->address, (uintptr_t)src->address, dst->size,
                               dst->counts[0],          dst->strides[0],         src->strides[0]};
+}
+
+void sa_accesses_add_image_part(sa_access_set *set, const sa_strided_access *part,
+                                const void *image, size_t image_size)
+{
+    if (set)
+        APPEND(
+            set->image_parts,
+            (sa_image_part){sa_region_of(part), {(uintptr_t)image, (uintptr_t)image + image_size}});
 }
 
 void sa_accesses_mark_initialised(sa_access_set *set, const sa_strided_access *bytes)
@@ -159,9 +170,10 @@ void sa_check_queued(sa_access_set *set, const sa_queuing *queuing)
     sa_event_log_append(&set->event);
 }
 
-void sa_check_flush(void)
+void sa_check_watch_source(sa_access_set *set, void *owner, const uint8_t *data)
 {
-    sa_event_log_flush();
+    if (set)
+        sa_sources_watch(set, owner, data);
 }
 
 void sa_check_commit(sa_access_set *set)

@@ -26,6 +26,11 @@ typedef struct sa_picture_note {
     bool written;
 } sa_picture_note;
 
+typedef struct sa_image_part {
+    sa_region bytes;
+    sa_range image;
+} sa_image_part;
+
 typedef struct sa_row_copy {
     uintptr_t dst, src;
     size_t width, height, dst_pitch, src_pitch;
@@ -57,8 +62,13 @@ struct sa_access_set {
     SA_LIST(sa_region) initialised;
     SA_LIST(sa_scatter_row) rows;
     SA_LIST(sa_picture_note) pictures;
+    SA_LIST(sa_image_part) image_parts;
     sa_range failed_frame;
     sa_row_copy copy; // Its height is 0 unless the set is that of a copy.
+
+    // The rules set these:
+    bool was_postponed, was_applied;
+    bool source_is_steady; // Nothing but the program's own stores can change what the copy reads.
 };
 
 // The block that holds `address`. NULL for lent and for unknown memory.

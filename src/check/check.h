@@ -2,10 +2,8 @@
 // folder knows the rules. Any thread may call a hook, and none does anything when the mode is off.
 #pragma once
 
-#include "check/types.h"
-
-// The current call. In checked mode it has its stack, for findings that are made later.
-sa_call sa_check_current_call(void);
+#include "check/plain.h"
+#include "check/process.h"
 
 // Blocks ------------------------------------------------------------------------------------------
 
@@ -34,6 +32,9 @@ void sa_accesses_add_range(sa_access_set *set, const char *name, sa_use use, con
 // A copy of rows, which carries along what is known of the bytes. Both sides have rank 1.
 void sa_accesses_add_copy(sa_access_set *set, const sa_strided_access *dst,
                           const sa_strided_access *src);
+// The model uses this part of the image at `image`, which is one of a batch.
+void sa_accesses_add_image_part(sa_access_set *set, const sa_strided_access *part,
+                                const void *image, size_t image_size);
 // The bytes count as written although they are not, as a picture's stride padding does.
 void sa_accesses_mark_initialised(sa_access_set *set, const sa_strided_access *bytes);
 // The bytes count as unwritten from now on, since the frame that they were to hold has failed.
@@ -58,6 +59,8 @@ sa_sync_point *sa_sync_point_new(void);
 // called under the scheduler's lock; sa_check_flush then applies the rules.
 void sa_check_queued(sa_access_set *set, const sa_queuing *queuing);
 void sa_check_flush(void);
+// The set, which has been queued, copies from pinned `data`. That lasts as long as `owner`.
+void sa_check_watch_source(sa_access_set *set, void *owner, const uint8_t *data);
 // Completes a set that was queued as `pending`.
 void sa_check_commit(sa_access_set *set);
 // True while a queued task has yet to say what it accesses.
@@ -74,28 +77,3 @@ void sa_check_callback_begins(sa_sync_point *point, bool blocks);
 void sa_check_callback_ends(void);
 // The blocking callback that `point` stands for has returned or was dropped.
 void sa_check_callback_released(sa_sync_point *point);
-
-// Plain findings ----------------------------------------------------------------------------------
-
-// A finding, and a note, about the current call. `rule` is a literal with the rule and the fix.
-void sa_check_finding(sa_finding_kind kind, const char *rule, const char *format, ...)
-    SA_PRINTF(3, 4);
-void sa_check_note(sa_finding_kind kind, const char *rule, const char *format, ...) SA_PRINTF(3, 4);
-
-// The chip that SOFTACL_SOC selects would refuse the current call, or behave differently. Outside
-// checked mode this logs a warning.
-void sa_check_chip_limit(const char *format, ...) SA_PRINTF(1, 2);
-// The same for what every chip forbids, so that none need be named. Only checked mode reports it.
-void sa_check_forbidden(const char *what, const char *rule);
-// This thread enters or leaves a host function, in which it must not do what `action` says.
-void sa_check_in_host_function(bool inside);
-void sa_check_outside_host_function(const char *action);
-// The current call was given `handle` as `argument`, but that object was destroyed.
-void sa_check_destroyed(const void *handle, const char *argument, const char *type_name);
-// The same for a model that was unloaded.
-void sa_check_unloaded(uint32_t model);
-
-// As SA_FAIL, for what a chip can do and softacl cannot. It is also a finding, since the program
-// may ignore the status.
-#define SA_UNSUPPORTED(code, ...) (sa_check_unsupported(__VA_ARGS__), SA_FAIL(code, __VA_ARGS__))
-void sa_check_unsupported(const char *format, ...) SA_PRINTF(1, 2);

@@ -43,15 +43,35 @@ static void count_line(void *context, sa_range run, size_t count, size_t stride)
     }
 }
 
+// Counts the parts that the model uses, if the input holds images. Returns whether an image that
+// has some written bytes lacks others.
+static bool count_images(const sa_access_set *set, const sa_named_region *read, byte_counts *found)
+{
+    byte_counts all = {found->block}, in_use = {found->block};
+    SA_EACH_IN (const sa_image_part, part, set->image_parts) {
+        if (part->image.start < read->bytes.extent.start ||
+            part->image.end > read->bytes.extent.end)
+            continue;
+        sa_region_visit(&part->bytes, count_line, &all);
+        if (!sa_range_is_empty(sa_shadow_find(found->block, part->image, true)))
+            sa_region_visit(&part->bytes, count_line, &in_use);
+    }
+    if (all.total > 0)
+        *found = in_use.unwritten > 0 ? in_use : all;
+    return in_use.unwritten > 0;
+}
+
 static void check_read(const sa_access_set *set, const sa_named_region *read)
 {
     byte_counts found = {.block = tracked_block(set, read->bytes.extent.start)};
     if (read->use == SA_USE_READ || is_all_written(found.block, read->bytes.extent))
         return;
     sa_region_visit(&read->bytes, count_line, &found);
+    const bool is_input = read->use == SA_USE_MODEL_INPUT;
+    const bool spoils_image = is_input && count_images(set, read, &found);
     if (found.unwritten == 0)
         return;
-    bool is_note = read->use == SA_USE_MODEL_INPUT && found.unwritten < found.total;
+    bool is_note = is_input && !spoils_image && found.unwritten < found.total;
     sa_finding finding = {
         .kind = SA_UNINITIALISED,
         .is_note = is_note,

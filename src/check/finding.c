@@ -31,18 +31,14 @@ static const char *severity(const sa_finding *finding)
     return finding->is_note ? "note" : "check";
 }
 
-static bool same_call(sa_call a, sa_call b)
-{
-    return a.name == b.name && a.site == b.site && a.stack == b.stack;
-}
-
 // Returns true the first time.
 static bool count_finding(const sa_finding *finding)
 {
     for (size_t i = 0; i < tally_count; i++) {
         const sa_finding *known = &tallies[i].finding;
         if (known->rule == finding->rule && known->variant == finding->variant &&
-            same_call(known->call, finding->call) && same_call(known->other, finding->other)) {
+            sa_call_is_same(known->call, finding->call) &&
+            sa_call_is_same(known->other, finding->other)) {
             tallies[i].count++;
             return false;
         }

@@ -3,6 +3,7 @@
 #include "check/check.h"
 #include "check/order.h"
 #include "check/rules.h"
+#include "check/sources.h"
 
 typedef enum order_kind { WAITED, CALLBACK_BEGINS, CALLBACK_ENDS, CALLBACK_RELEASED } order_kind;
 
@@ -21,6 +22,7 @@ static void apply(sa_check_event *event, bool complete)
     if (self->kind == WAITED) {
         sa_rules_force(self->position);
         sa_order_wait(self->position, self->point, self->bytes);
+        sa_sources_forget_ordered();
     } else if (self->kind == CALLBACK_RELEASED) {
         sa_timeline *timeline = sa_timeline_find(self->position.stream);
         if (timeline && timeline->blocking_callbacks > 0)
@@ -46,6 +48,8 @@ static void post(order_event facts)
     self->point = sa_retain(facts.point);
     self->position = facts.point ? facts.point->position : facts.position;
     self->bytes = facts.bytes;
+    if (facts.kind == WAITED)
+        sa_sources_compare();
     sa_event_log_append(&self->event);
     sa_release(self);
     sa_event_log_flush();

@@ -18,6 +18,8 @@ static held_stream *held;
 static void apply_rules(sa_access_set *set)
 {
     bool uncertain = set->queued && sa_order_enter(set);
+    set->was_applied = true;
+    set->source_is_steady = !uncertain && !set->was_postponed;
     sa_order_check(set);
     sa_contents_check(set, uncertain);
     sa_pictures_check(set, uncertain);
@@ -47,6 +49,7 @@ static void postpone(sa_access_set *set, held_stream *queue)
         *queue = (held_stream){set->queuing.position.stream, NULL, &queue->first, held};
         held = queue;
     }
+    set->was_postponed = true;
     set->event.next = NULL;
     *queue->end = sa_retain(set);
     queue->end = &set->event.next;

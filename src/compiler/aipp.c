@@ -38,9 +38,8 @@ static aclError parse_config(sa_conversion *self)
     aclError status = sa_aipp_config_parse(data, size, &warnings, &config);
     if (status == ACL_SUCCESS)
         self->aipp = config;
-    sa_bytes lines = sa_bytes_of(sa_buffer_text(&warnings));
-    for (sa_bytes line; sa_list_next(&lines, '\n', &line);)
-        sa_warn("%s: %.*s", path, SA_BYTES_TEXT(line));
+    SA_EACH_LINE (line, length, &warnings)
+        sa_warn("%s: %.*s", path, length, line);
     sa_buffer_free(&warnings);
     sa_free(data);
     return status;

@@ -41,12 +41,14 @@ typedef struct sa_conversion {
 } sa_conversion;
 
 // In this order:
+aclError sa_convert_target(sa_conversion *self);
 aclError sa_convert_read_aipp(sa_conversion *self);
 aclError sa_convert_inputs(sa_conversion *self);
 aclError sa_convert_gears(sa_conversion *self);
 aclError sa_convert_attach_aipp(sa_conversion *self); // It completes the signature's inputs.
 aclError sa_convert_outputs(sa_conversion *self);
 aclError sa_convert_infer_shapes(sa_conversion *self);
+void sa_convert_warn(const sa_conversion *self); // Of slips, and of what the named chip refuses.
 
 // Appends the model with its new inputs and outputs, and without what those no longer need.
 void sa_rewrite_model(const sa_conversion *self, sa_buffer *out);

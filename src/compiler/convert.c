@@ -11,6 +11,7 @@ static aclError plan(sa_conversion *self, const sa_model_source *source)
 {
     SA_TRY(sa_onnx_check(source->bytes, source->path));
     SA_TRY(sa_graph_read(source->bytes, &self->graph));
+    SA_TRY(sa_convert_target(self));
     SA_TRY(sa_convert_read_aipp(self));
     SA_TRY(sa_convert_inputs(self));
     SA_TRY(sa_convert_gears(self));
@@ -29,6 +30,7 @@ static aclError carry_out(sa_conversion *self, const sa_model_source *source, sa
     SA_TRY(sa_graph_read((sa_bytes){copy->data, copy->size}, &self->graph));
     SA_TRY(sa_convert_infer_shapes(self));
     SA_TRY(sa_signature_complete(self->signature));
+    sa_convert_warn(self);
     sa_om_begin(image, self->signature);
     sa_rewrite_model(self, image);
     return sa_om_seal(image);

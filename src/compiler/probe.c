@@ -8,25 +8,13 @@
 #include "compiler/ascend_ops.h"
 #include "onnx/onnx.h"
 
-// Inference reads the content of small tensors, such as axes, and of no long ones but INT64.
-enum { LEAST_WITHHELD_BYTES = 16 << 10 };
-
-// Weights of a wrong size are left for the engine to refuse.
-static bool is_bulk(sa_bytes tensor)
-{
-    size_t size = sa_wire_find(tensor, ONNX_TENSOR_RAW_DATA).size;
-    aclDataType type = sa_onnx_type_to_acl(sa_wire_find_number(tensor, ONNX_TENSOR_TYPE));
-    return size >= LEAST_WITHHELD_BYTES && type != ACL_DT_UNDEFINED && type != ACL_INT64 &&
-           (int64_t)size == sa_onnx_tensor_bytes(tensor);
-}
-
 bool sa_probe_choose_withheld(const sa_graph *graph, const bool *data_shaped, bool *out_withheld)
 {
     // Two passes keep a name that has two tensors, of which only one is large.
     for (int pass = 0; pass < 2; pass++) {
         for (sa_wire wire = {.rest = graph->main}; sa_wire_next(&wire);) {
             sa_bytes name = sa_graph_weights_name(&wire);
-            bool bulk = wire.tag == ONNX_GRAPH_INITIALIZER && is_bulk(wire.content);
+            bool bulk = wire.tag == ONNX_GRAPH_INITIALIZER && sa_onnx_is_bulk(wire.content);
             if (name.size > 0 && (pass == 0 || !bulk))
                 out_withheld[sa_graph_find(graph, name)] = bulk;
         }
@@ -48,9 +36,9 @@ static aclError open_quietly(const sa_conversion *conversion, const sa_probe *pr
     sa_buffer model = {0};
     sa_rewrite_probe(conversion, probe, &model);
     sa_capture_begin(capture);
-    aclError status =
-        model.failed ? SA_NO_MEMORY_FOR("a copy of the model")
-                     : sa_engine_open((sa_bytes){model.data, model.size}, purpose, out_session);
+    aclError status = model.failed ? SA_NO_MEMORY_FOR("a copy of the model")
+                                   : sa_engine_open((sa_bytes){model.data, model.size}, purpose,
+                                                    NULL, out_session);
     sa_capture_end(capture);
     sa_buffer_free(&model);
     return status;

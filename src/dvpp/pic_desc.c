@@ -16,7 +16,7 @@ static acldvppPicDesc *open_desc(bool in_batch)
         return NULL;
     self->in_batch = in_batch;
     self->fields.format = PIXEL_FORMAT_YUV_SEMIPLANAR_420;
-    return sa_handle_open(self);
+    return (in_batch ? sa_handle_open_own : sa_handle_open)(self);
 }
 
 acldvppPicDesc *acldvppCreatePicDesc(void)

@@ -65,7 +65,8 @@ static bool saturates_products(void)
 #endif
 }
 
-static aclError open_session(sa_bytes model, sa_purpose purpose, sa_session **out_session)
+static aclError open_session(sa_bytes model, sa_purpose purpose, sa_engine_hook *hook,
+                             sa_session **out_session)
 {
     SA_TRY(sa_engine_library_load());
     OrtSessionOptions *options;
@@ -74,6 +75,8 @@ static aclError open_session(sa_bytes model, sa_purpose purpose, sa_session **ou
     sa_engine_threads threads;
     sa_buffer copy = {0};
     aclError status = sa_engine_configure(options, model, purpose, &threads);
+    if (status == ACL_SUCCESS && hook)
+        status = sa_hook_register(hook, options);
     if (status == ACL_SUCCESS && purpose == SA_FOR_SPEED && saturates_products())
         status = sa_onnx_unsign_products(model, &copy);
     if (status == ACL_SUCCESS)
@@ -86,10 +89,11 @@ static aclError open_session(sa_bytes model, sa_purpose purpose, sa_session **ou
     return status;
 }
 
-aclError sa_engine_open(sa_bytes model, sa_purpose purpose, sa_session **out_session)
+aclError sa_engine_open(sa_bytes model, sa_purpose purpose, sa_engine_hook *hook,
+                        sa_session **out_session)
 {
     aclError status;
-    WITH_ENGINE(status, ACL_ERROR_GE_LOAD_MODEL, open_session(model, purpose, out_session));
+    WITH_ENGINE(status, ACL_ERROR_GE_LOAD_MODEL, open_session(model, purpose, hook, out_session));
     return status;
 }
 

@@ -5,6 +5,7 @@
 
 #include "acl/acl_mdl.h"
 #include "base/attributes.h"
+#include "engine/hook.h"
 #include "engine/purpose.h"
 #include "onnx/wire.h"
 
@@ -23,8 +24,9 @@ typedef struct sa_engine_tensor {
 } sa_engine_tensor;
 
 // `model` may be freed once this returns. Fails with ACL_ERROR_GE_LOAD_MODEL, or as a damaged
-// model does if the bytes are not ONNX.
-aclError sa_engine_open(sa_bytes model, sa_purpose purpose, sa_session **out_session);
+// model does if the bytes are not ONNX. `hook` may be NULL.
+aclError sa_engine_open(sa_bytes model, sa_purpose purpose, sa_engine_hook *hook,
+                        sa_session **out_session);
 // Accepts NULL.
 void sa_engine_close(sa_session *session);
 

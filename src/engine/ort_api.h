@@ -10,7 +10,11 @@ enum { SA_ORT_API_VERSION = 16 };
 
 #ifndef ORT_API_VERSION
 typedef struct OrtApi OrtApi;
+typedef struct OrtCustomOp OrtCustomOp;
+typedef struct OrtCustomOpDomain OrtCustomOpDomain;
 typedef struct OrtEnv OrtEnv;
+typedef struct OrtKernelContext OrtKernelContext;
+typedef struct OrtKernelInfo OrtKernelInfo;
 typedef struct OrtMemoryInfo OrtMemoryInfo;
 typedef struct OrtRunOptions OrtRunOptions;
 typedef struct OrtSession OrtSession;
@@ -53,6 +57,9 @@ typedef void sa_ort_thread_joiner(OrtCustomThreadHandle);
       GraphOptimizationLevel)                                                                      \
     X(24, SetIntraOpNumThreads, OrtStatus *, OrtSessionOptions *, int)                             \
     X(25, SetInterOpNumThreads, OrtStatus *, OrtSessionOptions *, int)                             \
+    X(26, CreateCustomOpDomain, OrtStatus *, const char *, OrtCustomOpDomain **)                   \
+    X(27, CustomOpDomain_Add, OrtStatus *, OrtCustomOpDomain *, const OrtCustomOp *)               \
+    X(28, AddCustomOpDomain, OrtStatus *, OrtSessionOptions *, OrtCustomOpDomain *)                \
     X(34, SessionGetOutputTypeInfo, OrtStatus *, const OrtSession *, size_t, OrtTypeInfo **)       \
     X(49, CreateTensorWithDataAsOrtValue, OrtStatus *, const OrtMemoryInfo *, void *, size_t,      \
       const int64_t *, size_t, ONNXTensorElementDataType, OrtValue **)                             \
@@ -65,18 +72,42 @@ typedef void sa_ort_thread_joiner(OrtCustomThreadHandle);
     X(62, GetDimensions, OrtStatus *, const OrtTensorTypeAndShapeInfo *, int64_t *, size_t)        \
     X(65, GetTensorTypeAndShape, OrtStatus *, const OrtValue *, OrtTensorTypeAndShapeInfo **)      \
     X(69, CreateCpuMemoryInfo, OrtStatus *, OrtAllocatorType, OrtMemType, OrtMemoryInfo **)        \
+    X(86, KernelInfoGetAttribute_int64, OrtStatus *, const OrtKernelInfo *, const char *,          \
+      int64_t *)                                                                                   \
+    X(90, KernelContext_GetInput, OrtStatus *, const OrtKernelContext *, size_t,                   \
+      const OrtValue **)                                                                           \
+    X(91, KernelContext_GetOutput, OrtStatus *, OrtKernelContext *, size_t, const int64_t *,       \
+      size_t, OrtValue **)                                                                         \
     X(93, ReleaseStatus, void, OrtStatus *)                                                        \
     X(95, ReleaseSession, void, OrtSession *)                                                      \
     X(96, ReleaseValue, void, OrtValue *)                                                          \
     X(98, ReleaseTypeInfo, void, OrtTypeInfo *)                                                    \
     X(99, ReleaseTensorTypeAndShapeInfo, void, OrtTensorTypeAndShapeInfo *)                        \
     X(100, ReleaseSessionOptions, void, OrtSessionOptions *)                                       \
+    X(101, ReleaseCustomOpDomain, void, OrtCustomOpDomain *)                                       \
     X(130, AddSessionConfigEntry, OrtStatus *, OrtSessionOptions *, const char *, const char *)    \
     X(196, SessionOptionsSetCustomCreateThreadFn, OrtStatus *, OrtSessionOptions *,                \
       sa_ort_thread_starter *)                                                                     \
     X(197, SessionOptionsSetCustomThreadCreationOptions, OrtStatus *, OrtSessionOptions *, void *) \
     X(198, SessionOptionsSetCustomJoinThreadFn, OrtStatus *, OrtSessionOptions *,                  \
       sa_ort_thread_joiner *)
+
+// The start of OrtCustomOp, as far as this version of it goes. Its enums are ints.
+enum { SA_ORT_CUSTOM_OP_VERSION = 8 };
+typedef struct sa_ort_custom_op {
+    uint32_t version;
+    void *(*CreateKernel)(const OrtCustomOp *, const OrtApi *, const OrtKernelInfo *);
+    const char *(*GetName)(const OrtCustomOp *);
+    const char *(*GetExecutionProviderType)(const OrtCustomOp *);
+    int (*GetInputType)(const OrtCustomOp *, size_t);
+    size_t (*GetInputTypeCount)(const OrtCustomOp *);
+    int (*GetOutputType)(const OrtCustomOp *, size_t);
+    size_t (*GetOutputTypeCount)(const OrtCustomOp *);
+    void (*KernelCompute)(void *, OrtKernelContext *);
+    void (*KernelDestroy)(void *);
+    int (*GetInputCharacteristic)(const OrtCustomOp *, size_t);
+    int (*GetOutputCharacteristic)(const OrtCustomOp *, size_t);
+} sa_ort_custom_op;
 
 // What the library's one entry point, OrtGetApiBase, returns.
 typedef struct sa_ort_base {

@@ -48,7 +48,7 @@ aclError sa_dataset_describe(sa_dataset *self, size_t index, aclDataType type, c
     bool same = old && old->type == type && old->format == ACL_FORMAT_ND && old->rank == rank &&
                 memcmp(old->dims, dims, rank * sizeof *dims) == 0;
     aclTensorDesc *desc =
-        same ? NULL : sa_handle_open(sa_tensor_desc_new(type, rank, dims, ACL_FORMAT_ND));
+        same ? NULL : sa_handle_open_own(sa_tensor_desc_new(type, rank, dims, ACL_FORMAT_ND));
     if (desc)
         replace_desc(self, index, desc);
     sa_unlock(self);
@@ -164,7 +164,7 @@ static aclError store_copy(sa_dataset *self, size_t index, const aclTensorDesc *
         sa_tensor_desc *original = sa_handle_get(desc, &sa_tensor_desc_type, "tensorDesc");
         if (!original)
             return sa_handle_error(desc);
-        copy = sa_handle_open(sa_tensor_desc_copy(original));
+        copy = sa_handle_open_own(sa_tensor_desc_copy(original));
         sa_release(original);
         if (!copy)
             return SA_NO_MEMORY;

@@ -21,7 +21,10 @@ static aclError run_in_workspace(sa_run *self)
     sa_engine_tensor *inputs = self->workspace->tensors;
     SA_TRY(sa_engine_run(self->model->session, inputs, self->signature->input_count,
                          inputs + self->signature->input_count, self->signature->output_count));
-    return sa_run_deliver_outputs(self);
+    const aclError status = sa_run_deliver_outputs(self);
+    return status == ACL_SUCCESS && self->model->rounding
+               ? sa_rounding_conclude_run(self->model->rounding)
+               : status;
 }
 
 static aclError run_copy(sa_run *run)
@@ -171,6 +174,8 @@ static aclError make_command(uint32_t id, const aclmdlDataset *input, aclmdlData
     SA_REQUIRE(output);
     sa_model *model;
     SA_TRY(sa_model_use(id, &model));
+    aclrtContext context = queued ? sa_context_current_handle() : sa_context_expect("runs a model");
+    sa_check_model_context(model->context, context, id);
     size_t count = model->signature->input_desc_count + model->signature->output_count;
     run_command *self = sa_command_new(&type, sizeof *self + count * sizeof *self->slots, count);
     if (!self) {
@@ -196,6 +201,10 @@ aclError aclmdlExecute(uint32_t modelId, const aclmdlDataset *input, aclmdlDatas
     SA_ENTER();
     sa_command *command;
     SA_TRY(make_command(modelId, input, output, false, &command));
+    SA_SCOPED sa_context *context =
+        sa_check_on() ? sa_handle_get(sa_context_current_handle(), &sa_context_type, NULL) : NULL;
+    if (context)
+        sa_command_check_device(command, context->device);
     return sa_command_run_now(command);
 }
 

@@ -19,13 +19,16 @@ typedef struct request {
     const char *path;
     uint32_t *out_id;
     sa_signature **out_signature;
+    sa_arithmetic arithmetic;
 } request;
 
 static aclError deliver(const request *self, sa_bytes image, sa_signature *signature)
 {
     if (self->out_signature)
         *self->out_signature = sa_retain(signature);
-    return self->out_id ? sa_model_add(image, signature, self->out_id) : ACL_SUCCESS;
+    return self->out_id ? sa_model_add(image, signature, (sa_loading){self->arithmetic, self->path},
+                                       self->out_id)
+                        : ACL_SUCCESS;
 }
 
 static aclError serve_om(const request *self, const sa_model_source *source)
@@ -117,6 +120,20 @@ aclError sa_load_check_memory(const void *work, size_t work_size, const void *we
 aclError sa_load_file(const char *path, uint32_t *out_id)
 {
     return from_file((request){path, out_id, NULL}, "modelPath");
+}
+
+aclError sa_load_file_as(const char *path, sa_arithmetic arithmetic, uint32_t *out_id)
+{
+    return from_file((request){path, out_id, NULL, arithmetic}, "modelPath");
+}
+
+aclError sa_model_rounding(uint32_t id, sa_rounding **out_rounding)
+{
+    sa_model *model;
+    SA_TRY(sa_model_use(id, &model));
+    *out_rounding = model->rounding;
+    sa_model_end_use(model);
+    return ACL_SUCCESS;
 }
 
 aclError sa_load_memory(const void *model, size_t size, uint32_t *out_id)

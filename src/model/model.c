@@ -5,6 +5,7 @@
 
 #include "base/entry.h"
 #include "base/resource.h"
+#include "model/review.h"
 #include "onnx/status.h"
 #include "runtime/queue/scheduler.h"
 
@@ -19,12 +20,16 @@ static entry *table; // In the order of the IDs.
 static size_t table_count, table_capacity;
 static _Atomic uint32_t last_id; // Messages also read it without the lock.
 
+static const sa_object_type token_type = {.name = "model", .is_bookkeeping = true};
+
 static void finalize(void *object)
 {
     sa_model *self = object;
     sa_workspaces_free(self->idle, self->signature);
     sa_engine_close(self->session);
+    sa_release(self->rounding);
     sa_release(self->signature);
+    sa_handle_close(self->token, &token_type, NULL);
 }
 
 static aclError enter_in_table(sa_model *model, uint32_t *out_id)
@@ -42,7 +47,7 @@ static aclError enter_in_table(sa_model *model, uint32_t *out_id)
     return grown ? ACL_SUCCESS : SA_NO_MEMORY_FOR("another model");
 }
 
-aclError sa_model_add(sa_bytes image, sa_signature *signature, uint32_t *out_id)
+aclError sa_model_add(sa_bytes image, sa_signature *signature, sa_loading how, uint32_t *out_id)
 {
     static const sa_object_type type = {.name = "model", .finalize = finalize};
     sa_model *model = sa_object_new(&type, sizeof *model);
@@ -50,7 +55,11 @@ aclError sa_model_add(sa_bytes image, sa_signature *signature, uint32_t *out_id)
         return SA_NO_MEMORY;
     model->signature = sa_retain(signature);
     atomic_init(&model->current_gear, SA_NO_GEAR);
-    aclError status = sa_engine_open(image, SA_FOR_SPEED, &model->session);
+    model->context = sa_context_expect("loads a model");
+    if (sa_check_on())
+        model->token = sa_handle_open(sa_object_new(&token_type, sizeof(sa_object)));
+    sa_model_review(signature);
+    aclError status = sa_session_open(image, signature, how, &model->session, &model->rounding);
     if (status == ACL_SUCCESS)
         status = enter_in_table(model, out_id);
     if (status != ACL_SUCCESS)
@@ -125,6 +134,7 @@ aclError aclmdlUnload(uint32_t modelId)
     pthread_mutex_unlock(&table_lock);
     if (!model)
         return refuse_id(modelId);
+    sa_check_model_context(model->context, sa_context_expect("unloads a model"), modelId);
     sa_check_waited_for_users(model, 1);
     sa_release(model);
     return ACL_SUCCESS;

@@ -51,7 +51,8 @@ aclError sa_validate_aipp_size(const sa_signature *signature, const sa_input *in
 
 // For checked mode: what a run has accessed, and the pictures that AIPP is about to read.
 void sa_run_describe(const sa_run *run, bool succeeded);
-void sa_run_describe_images(sa_run *run, size_t index, const sa_aipp_settings *settings);
+void sa_run_describe_images(sa_run *run, size_t index, const sa_aipp_settings *settings,
+                            const sa_aipp_tensor *tensor);
 
 // Whether the engine can use a tensor where it lies.
 bool sa_run_aligned(const sa_span *span, aclDataType type);

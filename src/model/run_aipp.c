@@ -67,14 +67,14 @@ static aclError apply(sa_run *run, size_t index, const sa_aipp_settings *setting
     images.stored_dims = stored;
     // Neither size can overflow: conversion measured static ones, and the limits bound the others.
     SA_TRY(sa_run_claim(run, index, &images, batch * sa_aipp_source_bytes(&settings->common)));
-    if (run->accesses)
-        sa_run_describe_images(run, index, settings);
     sa_tensor_bytes(tensor->type, tensor->dims, tensor->rank, &tensor->size);
     SA_TRY(sa_workspace_stage(run->workspace, index));
     const sa_input *input = &run->signature->inputs[index];
     sa_aipp_tensor result = {tensor->data, tensor->type, batch,
                              (size_t)tensor->dims[sa_input_axes(input).c],
                              input->format == ACL_FORMAT_NHWC};
+    if (run->accesses)
+        sa_run_describe_images(run, index, settings, &result);
     SA_TRY(fill_tensor(run, index, settings, &result));
     sa_dump_aipp(run, index, settings, &result);
     return ACL_SUCCESS;

@@ -6,12 +6,6 @@
 #include "model/run.h"
 #include "tensor/dtype.h"
 
-static bool looks_like_picture(const sa_io_desc *io)
-{
-    return io->role == SA_ROLE_TENSOR && io->format == ACL_FORMAT_NCHW && io->shape.dims[1] >= 1 &&
-           io->shape.dims[1] <= SA_AIPP_CHANNELS;
-}
-
 aclError sa_run_claim(sa_run *run, size_t index, const sa_io_desc *io, size_t size)
 {
     sa_span *span = &run->spans[index];
@@ -21,9 +15,9 @@ aclError sa_run_claim(sa_run *run, size_t index, const sa_io_desc *io, size_t si
     return SA_BAD_RUN(
         "the buffer of %s has %zu bytes; this run needs %zu (%s %s)%s", io->label, held, size,
         sa_dtype_name(io->type), sa_format_dims(io->stored_dims, io->shape.rank).text,
-        looks_like_picture(io) ? ". If it holds an 8-bit picture, the model needs AIPP, and "
-                                 "--insert_op_conf may be missing from its atc command"
-                               : "");
+        sa_io_looks_like_picture(io) ? ". If it holds an 8-bit picture, the model needs AIPP, and "
+                                       "--insert_op_conf may be missing from its atc command"
+                                     : "");
 }
 
 bool sa_run_aligned(const sa_span *span, aclDataType type)

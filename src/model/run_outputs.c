@@ -85,10 +85,15 @@ static aclError outgrow(sa_run *run, const output *self)
 {
     size_t size = self->tensor->size;
     sa_dims_text dims = sa_format_dims(self->tensor->dims, self->tensor->rank);
+    sa_check_finding(SA_OVERRUN,
+                     "a chip writes past the stated size, over whatever lies there; make the "
+                     "buffer as large as the largest result",
+                     "the buffer of %s states %zu bytes, and the result %s has %zu",
+                     self->io->label, self->slot->stated, dims.text, size);
     if (!block_holds_nothing_else(self) || block_is_in_another_buffer(run, self->span))
         return SA_BAD_RUN("the buffer of %s has %zu bytes; this run needs %zu, for the shape %s",
                           self->io->label, self->slot->stated, size, dims.text);
-    if (!atomic_exchange(&run->model->warned_of_small_size, true))
+    if (!sa_check_on() && !atomic_exchange(&run->model->warned_of_small_size, true))
         sa_warn("the buffer of %s states %zu bytes, but the result %s has %zu; it is written all "
                 "the same, since its device block has room and holds nothing else",
                 self->io->label, self->slot->stated, dims.text, size);

@@ -82,6 +82,13 @@ typedef struct sa_output {
     bool unsized;     // Derived: a dim is open.
 } sa_output;
 
+// What atc was told about the chip. All are NULL if it was told nothing.
+typedef struct sa_chip_target {
+    char *soc;  // It may be empty.
+    char *mode; // As precision/mode.h names it.
+    char *kept; // As precision/keep_list.h has it.
+} sa_chip_target;
+
 typedef struct sa_signature {
     sa_object object;
     struct sa_signature_memory *memory;
@@ -96,6 +103,7 @@ typedef struct sa_signature {
     int64_t *gears; // `gear_width` numbers for each.
     size_t *listed; // The inputs that --input_shape names, in its order.
     size_t listed_count;
+    sa_chip_target target;
 
     // Derived. The input descriptors are the graph's inputs, the gear input, and the parameter
     // inputs.
@@ -156,6 +164,12 @@ SA_TOOL_API void sa_input_dims(const sa_signature *self, const sa_input *input, 
 sa_io_desc sa_input_as_io(const sa_input *input);
 // What the AIPP rules ask about an input, as far as a signature knows it.
 SA_TOOL_API sa_aipp_target sa_input_as_target(const sa_signature *self, const sa_input *input);
+
+static inline bool sa_io_looks_like_picture(const sa_io_desc *io)
+{
+    return io->role == SA_ROLE_TENSOR && io->format == ACL_FORMAT_NCHW && io->shape.rank == 4 &&
+           io->shape.dims[1] >= 1 && io->shape.dims[1] <= SA_AIPP_CHANNELS;
+}
 
 static inline sa_image_axes sa_input_axes(const sa_input *input)
 {

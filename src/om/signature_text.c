@@ -1,6 +1,7 @@
 // A signature as ASCII words: keywords, decimal numbers, and strings, which start with "=" and
 // write awkward bytes as %XX. One set of functions both writes and reads, so the two agree.
-// Files in this form must stay readable: a change needs a new format version in om.c.
+// Files in this form must stay readable: a change needs a new format version in om.c, unless it
+// only adds an optional part after "end", which earlier readers pass over.
 
 #include <string.h>
 
@@ -222,6 +223,17 @@ static void bindings(archive *self, sa_signature *all)
     }
 }
 
+static void target(archive *self, sa_chip_target *item)
+{
+    archive ahead = *self;
+    if (self->out ? !item->soc : !sa_bytes_are(next_word(&ahead), "target"))
+        return;
+    keyword(self, "target");
+    string(self, &item->soc);
+    string(self, &item->mode);
+    string(self, &item->kept);
+}
+
 static void whole(archive *self, sa_signature *all)
 {
     keyword(self, "inputs");
@@ -237,6 +249,7 @@ static void whole(archive *self, sa_signature *all)
     SA_EACH_ITEM (self, i, all->output_count)
         output(self, &all->outputs[i]);
     keyword(self, "end");
+    target(self, &all->target);
 }
 
 void sa_signature_write(const sa_signature *self, sa_buffer *text)

@@ -70,4 +70,11 @@ void sa_signature_summarise(const sa_signature *self, sa_buffer *text)
         put_tensor(text, "", io);
         sa_buffer_printf(text, "%s\n", self->gear_count ? " (in its largest gear)" : "");
     }
+    char soc[128], mode[128];
+    if (self->target.soc)
+        sa_buffer_printf(text, "chip: %s, in the precision mode %s%s\n",
+                         *self->target.soc ? sa_printable(soc, sizeof soc, self->target.soc)
+                                           : "not named",
+                         sa_printable(mode, sizeof mode, self->target.mode),
+                         *self->target.kept ? " with kept nodes" : "");
 }

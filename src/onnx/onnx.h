@@ -104,6 +104,9 @@ int64_t sa_onnx_dense_bytes(uint64_t type, const sa_onnx_dims *dims);
 // The same for a TensorProto's own type and dims.
 int64_t sa_onnx_tensor_bytes(sa_bytes tensor);
 
+// Whether a TensorProto is large weights, whose content inference does not read.
+bool sa_onnx_is_bulk(sa_bytes tensor);
+
 static inline bool sa_onnx_domain_is_standard(sa_bytes domain)
 {
     return domain.size == 0 || sa_bytes_are(domain, "ai.onnx");

@@ -82,3 +82,15 @@ int64_t sa_onnx_tensor_bytes(sa_bytes tensor)
     sa_onnx_dims dims = sa_onnx_read_dims(tensor, ONNX_TENSOR_DIMS_FIELD);
     return sa_onnx_dense_bytes(sa_wire_find_number(tensor, ONNX_TENSOR_TYPE), &dims);
 }
+
+// Inference reads the content of small tensors, such as axes, and of no long ones but INT64.
+enum { LEAST_WITHHELD_BYTES = 16 << 10 };
+
+// Weights of a wrong size are left for the engine to refuse.
+bool sa_onnx_is_bulk(sa_bytes tensor)
+{
+    size_t size = sa_wire_find(tensor, ONNX_TENSOR_RAW_DATA).size;
+    aclDataType type = sa_onnx_type_to_acl(sa_wire_find_number(tensor, ONNX_TENSOR_TYPE));
+    return size >= LEAST_WITHHELD_BYTES && type != ACL_DT_UNDEFINED && type != ACL_INT64 &&
+           (int64_t)size == sa_onnx_tensor_bytes(tensor);
+}

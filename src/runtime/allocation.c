@@ -47,6 +47,7 @@ aclError aclrtMallocHost(void **hostPtr, size_t size)
 {
     SA_ENTER();
     SA_REQUIRE(hostPtr);
+    sa_check_needs_runtime();
     return sa_memory_allocate(SA_BLOCK_PINNED, 0, size, 0, hostPtr);
 }
 

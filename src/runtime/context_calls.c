@@ -25,9 +25,10 @@ aclError sa_context_open(int32_t device, bool is_default, aclrtContext *out_hand
     context->is_default = is_default;
     aclrtContext handle = NULL;
     if (sa_stream_open(context, false, &context->default_stream) == ACL_SUCCESS)
-        handle = sa_handle_open(sa_retain(context));
+        handle = (is_default ? sa_handle_open_own : sa_handle_open)(sa_retain(context));
     if (handle) {
         sa_open_contexts++;
+        sa_contexts_on[device]++;
         *out_handle = handle;
     } else {
         close_streams(context);
@@ -47,6 +48,7 @@ aclError sa_context_close(aclrtContext handle)
     bool ended = sa_handle_close(handle, &sa_context_type, "context");
     if (ended) {
         sa_open_contexts--;
+        sa_contexts_on[context->device]--;
         close_streams(context);
     }
     sa_release(context);
@@ -56,6 +58,7 @@ aclError sa_context_close(aclrtContext handle)
 aclError aclrtDestroyContext(aclrtContext context)
 {
     SA_ENTER();
+    sa_check_needs_runtime();
     sa_context *self = sa_handle_get(context, &sa_context_type, "context");
     if (!self)
         return sa_handle_error(context);

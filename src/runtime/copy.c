@@ -155,6 +155,7 @@ static aclError make_copy(void *dst, const void *src, copy_shape shape, directio
     if (!copy)
         return ACL_ERROR_BAD_ALLOC;
     copy->shape = shape;
+    copy->command.copied_from = &copy->command.spans[SRC];
     copy->command.cost = shape.width * shape.height;
     aclError status = open_side(copy, DST, dst, sides);
     if (status == ACL_SUCCESS)
@@ -177,6 +178,7 @@ static aclError check_not_capturing(sa_command *command)
 static aclError run_now(sa_command *command)
 {
     SA_TRY(check_not_capturing(command));
+    sa_context_expect(command->copied_from ? "copies memory" : "sets memory");
     return sa_command_run_now(command);
 }
 

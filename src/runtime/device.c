@@ -90,6 +90,7 @@ aclError aclInit(const char *configPath)
         return SA_FAIL_QUIETLY(ACL_ERROR_REPEAT_INITIALIZE,
                                "it was called before; aclFinalize must come between two calls");
     default_device = config.has_default_device ? config.default_device : -1;
+    sa_check_initialised(config.has_default_device);
     sa_context_set_provider(enter_default_device);
     return ACL_SUCCESS;
 }
@@ -108,7 +109,10 @@ static aclError leave_device(int32_t id, size_t users, bool *out_was_open)
         self->used_by_default = false;
     }
     pthread_mutex_unlock(&devices_lock);
-    return unused ? sa_context_close(unused) : ACL_SUCCESS;
+    const aclError status = unused ? sa_context_close(unused) : ACL_SUCCESS;
+    if (*out_was_open && sa_contexts_on[id] == 0)
+        sa_check_device_released(id);
+    return status;
 }
 
 aclError aclFinalize(void)
@@ -131,6 +135,7 @@ aclError aclFinalize(void)
         pthread_mutex_unlock(&devices_lock);
     }
     sa_pool_stop();
+    sa_check_finalised();
     return drained;
 }
 
@@ -139,12 +144,14 @@ aclError aclrtSetDevice(int32_t deviceId)
     SA_ENTER();
     SA_TRY(check_chip());
     SA_TRY(sa_device_check("deviceId", deviceId));
+    sa_check_needs_runtime();
     return enter_device(deviceId, false);
 }
 
 static aclError reset_device(int32_t deviceId, size_t users)
 {
     SA_TRY(sa_device_check("deviceId", deviceId));
+    sa_check_needs_runtime();
     // A callback may undo an aclrtSetDevice of its own, but must not be the last user.
     pthread_mutex_lock(&devices_lock);
     bool last = devices[deviceId].users <= users;
@@ -177,6 +184,7 @@ aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId)
     SA_REQUIRE(context);
     SA_TRY(check_chip());
     SA_TRY(sa_device_check("deviceId", deviceId));
+    sa_check_needs_runtime();
     SA_TRY(sa_context_open(deviceId, false, context));
     sa_context_make_current(*context);
     pthread_mutex_lock(&devices_lock);

@@ -4,8 +4,16 @@
 #include "base/fpenv.h"
 #include "runtime/stream.h"
 
+enum { MOST_ON_310P = 1023 };
+
+typedef enum event_kind { PLAIN, WITH_FLAG, EX_WITH_FLAG } event_kind;
+
+static atomic_size_t counted_on[SA_MAX_DEVICES]; // The live events that take one of a chip's.
+
 typedef struct event_object {
     sa_object object;
+    event_kind kind;
+    int32_t device;
     sa_fence *record; // Retained. The latest, or NULL. Queued tasks retain theirs.
     bool holds_until_recorded;
     // Retained. For such an event while it has no record: the next one, which streams wait for.
@@ -17,6 +25,7 @@ typedef struct event_object {
 static void finalize_event(void *object)
 {
     event_object *self = object;
+    counted_on[self->device] -= self->kind != EX_WITH_FLAG;
     if (self->future)
         sa_fence_abandon(self->future, ACL_ERROR_RT_INVALID_HANDLE,
                          "the event was destroyed while the stream waited for its record; call "
@@ -80,7 +89,7 @@ static bool wait_for_record(sa_fence *record, int64_t deadline)
     return complete;
 }
 
-static aclError create_event(aclrtEvent *event, uint32_t flag, bool holds_until_recorded)
+static aclError create_event(aclrtEvent *event, uint32_t flag, event_kind kind)
 {
     SA_REQUIRE(event);
     if (flag & ~(ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE))
@@ -89,10 +98,19 @@ static aclError create_event(aclrtEvent *event, uint32_t flag, bool holds_until_
             "flag is %#x; only ACL_EVENT_SYNC, ACL_EVENT_CAPTURE_STREAM_PROGRESS and "
             "ACL_EVENT_TIME_LINE are supported",
             flag);
-    SA_TRY(sa_context_require(NULL));
+    int32_t device;
+    SA_TRY(sa_context_require(&device));
     event_object *self = sa_object_new(&event_type, sizeof *self);
-    if (self)
-        self->holds_until_recorded = holds_until_recorded;
+    if (!self)
+        return ACL_ERROR_BAD_ALLOC;
+    self->kind = kind;
+    self->device = device;
+    self->holds_until_recorded = kind == WITH_FLAG && flag & ACL_EVENT_SYNC;
+    if (kind != EX_WITH_FLAG && ++counted_on[device] > MOST_ON_310P &&
+        sa_settings_get()->family == SA_FAMILY_310P)
+        sa_check_chip_limit("device %d now has more than the %d events that %s has; destroy those "
+                            "that are done with",
+                            device, MOST_ON_310P, sa_settings_get()->soc_name);
     aclrtEvent handle = sa_handle_open(self);
     if (!handle)
         return ACL_ERROR_BAD_ALLOC;
@@ -103,25 +121,38 @@ static aclError create_event(aclrtEvent *event, uint32_t flag, bool holds_until_
 aclError aclrtCreateEvent(aclrtEvent *event)
 {
     SA_ENTER();
-    return create_event(event, 0, false);
+    return create_event(event, 0, PLAIN);
 }
 
 aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t flag)
 {
     SA_ENTER();
-    return create_event(event, flag, flag & ACL_EVENT_SYNC);
+    return create_event(event, flag, WITH_FLAG);
 }
 
 aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t flag)
 {
     SA_ENTER();
-    return create_event(event, flag, false);
+    return create_event(event, flag, EX_WITH_FLAG);
 }
 
 aclError aclrtDestroyEvent(aclrtEvent event)
 {
     SA_ENTER();
+    sa_check_needs_runtime();
     return sa_handle_destroy(event, &event_type, "event");
+}
+
+static void check_device(const event_object *self)
+{
+    SA_SCOPED sa_context *context =
+        sa_check_on() ? sa_handle_get(sa_context_current_handle(), &sa_context_type, NULL) : NULL;
+    if (context && context->device != self->device)
+        sa_check_finding(SA_WRONG_DEVICE,
+                         "an event serves the streams of its own device only; create one on this "
+                         "device, and order devices from the host",
+                         "it works on device %d, and event is of device %d", context->device,
+                         self->device);
 }
 
 static aclError queue_record(sa_fence *record, aclrtStream stream)
@@ -140,6 +171,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
     SA_SCOPED event_object *self = sa_handle_get(event, &event_type, "event");
     if (!self)
         return sa_handle_error(event);
+    check_device(self);
     sa_lock(self);
     bool is_future =
         self->holds_until_recorded && !self->future_claimed && (self->future || !self->record);
@@ -177,6 +209,10 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
     SA_SCOPED event_object *self = sa_handle_get(event, &event_type, "event");
     if (!self)
         return sa_handle_error(event);
+    check_device(self);
+    if (self->kind == WITH_FLAG && !self->holds_until_recorded)
+        sa_check_chip_limit("event was created without ACL_EVENT_SYNC, so no stream of a chip can "
+                            "wait for it; add that flag");
     sa_lock(self);
     bool is_future = self->holds_until_recorded && !self->record;
     sa_fence *record = is_future ? future_record(self) : sa_retain(self->record);
@@ -192,6 +228,10 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream)
     SA_SCOPED event_object *self = sa_handle_get(event, &event_type, "event");
     if (!self)
         return sa_handle_error(event);
+    check_device(self);
+    if (self->kind == EX_WITH_FLAG)
+        sa_check_chip_limit("event is from aclrtCreateEventExWithFlag, which a chip refuses to "
+                            "reset; just record it again");
     // On a chip this is queued work, so the stream is held to the same rules.
     aclError status = queue_wait(NULL, stream);
     if (status == ACL_SUCCESS)

@@ -53,9 +53,24 @@ bool sa_stream_await(sa_stream *stream, sa_sequence sequence, int64_t deadline)
     return reached;
 }
 
+static aclError enqueue_and_watch(sa_stream *stream, sa_task *tasks, sa_sequence *out_sequence)
+{
+    const sa_span *source = tasks->command ? tasks->command->copied_from : NULL;
+    if (!source || !source->block || source->block->kind != SA_BLOCK_PINNED)
+        return sa_stream_enqueue(stream, tasks, out_sequence);
+    SA_SCOPED sa_access_set *accesses = sa_retain(tasks->accesses);
+    SA_SCOPED sa_block *block = sa_retain(source->block);
+    const uint8_t *data = source->data;
+    SA_TRY(sa_stream_enqueue(stream, tasks, out_sequence));
+    sa_check_watch_source(accesses, block, data);
+    return ACL_SUCCESS;
+}
+
 static aclError submit_to(sa_stream *stream, sa_task *tasks, bool wait)
 {
     sa_check_outside_host_function("queue work");
+    if (sa_check_on() && tasks->command)
+        sa_command_check_device(tasks->command, stream->context->device);
     bool recorded;
     aclError status = sa_recording_offer(stream, tasks, &recorded);
     if (status == ACL_SUCCESS && wait && !recorded)
@@ -65,7 +80,7 @@ static aclError submit_to(sa_stream *stream, sa_task *tasks, bool wait)
         return status;
     }
     sa_sequence sequence;
-    SA_TRY(sa_stream_enqueue(stream, tasks, &sequence));
+    SA_TRY((sa_check_on() ? enqueue_and_watch : sa_stream_enqueue)(stream, tasks, &sequence));
     if (wait)
         sa_stream_await(stream, sequence, SA_NEVER);
     return ACL_SUCCESS;
@@ -181,6 +196,18 @@ void sa_streams_close(sa_scope scope, bool force)
     }
 }
 
+static void warn_of_stream_count(int32_t device)
+{
+    const sa_family family = sa_settings_get()->family;
+    const size_t most = family == SA_FAMILY_310B                 ? 512
+                        : family & (SA_FAMILY_A2 | SA_FAMILY_A3) ? 2048
+                                                                 : 1024;
+    if (sa_streams_created_on(device) > most)
+        sa_check_chip_limit("device %d now has more than the %zu streams that %s has; destroy "
+                            "those that are done with",
+                            device, most, sa_settings_get()->soc_name);
+}
+
 static aclError create_stream(aclrtStream *stream)
 {
     SA_REQUIRE(stream);
@@ -188,8 +215,10 @@ static aclError create_stream(aclrtStream *stream)
     SA_TRY(sa_context_current(&context));
     sa_stream *self = NULL;
     aclError status = sa_stream_open(context, true, &self);
-    if (status == ACL_SUCCESS)
+    if (status == ACL_SUCCESS) {
         *stream = self->handle;
+        warn_of_stream_count(context->device);
+    }
     sa_release(self);
     return status;
 }
@@ -217,6 +246,7 @@ aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uin
 
 static aclError destroy_stream(aclrtStream stream, bool force)
 {
+    sa_check_needs_runtime();
     sa_scope scope = {.stream = sa_handle_get(stream, &sa_stream_type, "stream")};
     if (!scope.stream)
         return sa_handle_error(stream);

@@ -34,8 +34,10 @@ static bool has_large_input(sa_bytes graph)
     return total > 1 << 16;
 }
 
-aclError sa_engine_open(sa_bytes model, sa_purpose purpose, sa_session **out_session)
+aclError sa_engine_open(sa_bytes model, sa_purpose purpose, sa_engine_hook *hook,
+                        sa_session **out_session)
 {
+    (void)hook;
     sa_bytes graph = sa_wire_find(model, ONNX_MODEL_GRAPH);
     sa_session session = {sa_wire_find_number(model, MODEL_VERSION),
                           sa_wire_count(graph, ONNX_GRAPH_OUTPUT)};

@@ -162,6 +162,12 @@ def npy():
         yield file.getvalue()
 
 
+def keep_list():
+    lines = "/encoder/block.1/Pow # a norm\r\n\r\nOpType::Softmax\n"
+    yield from (lines.encode(encoding) for encoding in ["utf-8-sig", "utf-16"])
+    yield b'{"black-list": {"to-add": ["Pow", "Exp"], "to-remove": ["Exp"]}, "white-list": {}}'
+
+
 def packet():
     """Only the headers of these units are real."""
     h264 = "6742", "68ce", "0605", "6588", "6540", "419a", "019e"
@@ -194,6 +200,7 @@ TARGETS = {
     "model": (model, (LIMITS + MODEL_WORDS).encode()),
     "flags": (flags, (LIMITS + FLAG_WORDS + " ".join(FLAGS).replace("=", "= ")).encode()),
     "init_config": (init_config, (LIMITS + "profiler true \\u0000").encode()),
+    "keep_list": (keep_list, b"OpType:: # gray-list"),
     "packet": (packet, b"\0\0\1 \0\0\0\2"),
     "npy": (npy, (LIMITS + "True False '|V2' 1, L").encode()),
 }

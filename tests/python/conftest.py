@@ -1,4 +1,5 @@
 import os
+from contextlib import nullcontext
 
 import pytest
 
@@ -20,7 +21,9 @@ def findings_file(tmp_path_factory):
     path.touch()
     if CHECKED:
         os.environ["SOFTACL_CHECK_REPORT"] = str(path)
-    return path
+    # Blocks are freed when they are collected, which may be after their test's reset.
+    with library.open_device() if CHECKED else nullcontext():
+        yield path
 
 
 @pytest.fixture(autouse=True)

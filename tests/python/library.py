@@ -92,6 +92,8 @@ class DeviceMemory:
 
 @contextmanager
 def open_device():
+    if lib.aclInit(NULL) != 0:
+        message()  # It was called before.
     ok(lib.aclrtSetDevice(0))
     try:
         yield

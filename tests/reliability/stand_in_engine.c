@@ -6,8 +6,10 @@
 #include "onnx/status.h"
 #include "scenario.h"
 
-aclError sa_engine_open(sa_bytes model, sa_purpose purpose, sa_session **out_session)
+aclError sa_engine_open(sa_bytes model, sa_purpose purpose, sa_engine_hook *hook,
+                        sa_session **out_session)
 {
+    (void)hook;
     (void)model, (void)purpose;
     *out_session = sa_malloc(1); // So that a session that is never closed shows as a leak.
     return *out_session ? ACL_SUCCESS : SA_NO_MEMORY_FOR("a session");

@@ -27,9 +27,12 @@ const char atc_usage[] =
     "  --output_type=FP16            or FP32, DOUBLE, INT8 to UINT64, or 'node:0:FP16;...'\n"
     "  --host_env_os=linux, --host_env_cpu=x86_64\n"
     "                                a model with ranges is also written as NAME_OS_CPU.om\n"
+    "  --soc_version=Ascend310P3     the chip, whose limits are then checked\n"
+    "  --precision_mode_v2=fp16, --precision_mode, --keep_dtype=FILE, --modify_mixlist=FILE\n"
+    "                                recorded for SOFTACL_PRECISION=chip and `softacl precision`\n"
     "\n"
-    "--soc_version, --log, --precision_mode and the other flags that tune the NPU compiler are\n"
-    "accepted and have no effect. The exit status is 0 on success and 255 on failure.\n";
+    "--log and the other flags that tune the NPU compiler are accepted and have no effect.\n"
+    "The exit status is 0 on success and 255 on failure.\n";
 
 // Appends text that a shell reads back as it is.
 static void put_quoted(sa_buffer *out, const char *text, size_t length)

@@ -36,11 +36,16 @@ static const struct {
     CONVERSION(insert_op_conf),
     CONVERSION(out_nodes),
     CONVERSION(output_type),
+    CONVERSION(soc_version),
+    CONVERSION(precision_mode),
+    CONVERSION(precision_mode_v2),
+    CONVERSION(keep_dtype),
+    CONVERSION(modify_mixlist),
 };
 
-// These choose the chip, or tune the NPU compiler and its logs.
+// These tune the NPU compiler and its logs.
 static const char without_effect[] =
-    " soc_version log precision_mode precision_mode_v2 op_precision_mode modify_mixlist keep_dtype"
+    " log op_precision_mode"
     " customize_dtypes op_select_implmode optypelist_for_implmode allow_hf32 deterministic"
     " enable_small_channel buffer_optimize fusion_switch_file enable_scope_fusion_passes"
     " enable_single_stream ac_parallel_enable disable_reuse_memory enable_compress_weight"

@@ -46,9 +46,13 @@ static aclError write_files(const sa_buffer *paths, size_t count, const sa_buffe
 
 static aclError check_not_read(const char *output, const atc_flags *flags, const sa_buffer *weights)
 {
-    const char *config = flags->convert.insert_op_conf, *names = sa_buffer_text(weights);
-    bool is_read = sa_file_would_replace(output, flags->model) ||
-                   (config && sa_file_would_replace(output, config));
+    const sa_convert_options *given = &flags->convert;
+    const char *files[] = {flags->model, given->insert_op_conf, given->keep_dtype,
+                           given->modify_mixlist};
+    const char *names = sa_buffer_text(weights);
+    bool is_read = false;
+    for (size_t i = 0; i < SA_COUNT(files); i++)
+        is_read |= files[i] && sa_file_would_replace(output, files[i]);
     for (const char *name = names; name < names + weights->size && !is_read;
          name += strlen(name) + 1)
         is_read = sa_file_would_replace(output, name);

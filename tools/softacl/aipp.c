@@ -38,6 +38,7 @@ static aclError prepare(job *self)
     const sa_aipp_common *common = &self->settings.common;
     if (!target.channels)
         target.channels = common->format == ACL_YUV400_U8 ? 1 : 3;
+    cli_review_block(self->config_path, &self->settings, target.type, (size_t)target.channels);
     SA_TRY(cli_choose_framing(self->call, common, &framing));
     SA_TRY(cli_count_frames(&self->input, common, &frames));
     if (frames > 1)

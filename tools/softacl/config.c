@@ -41,9 +41,8 @@ static aclError write_dynamic(const cli_call *call, const cli_program *program, 
                      "# `softacl run --aipp` and `softacl aipp` read those settings from here.\n");
     sa_buffer block = {0};
     sa_aipp_op_write(&options->op, &block);
-    for (const char *line = sa_buffer_text(&block), *end; (end = strchr(line, '\n'));
-         line = end + 1)
-        sa_buffer_printf(text, CLI_SETTINGS_MARK "%.*s\n", (int)(end - line), line);
+    SA_EACH_LINE (line, length, &block)
+        sa_buffer_printf(text, CLI_SETTINGS_MARK "%.*s\n", length, line);
     text->failed |= block.failed;
     sa_buffer_free(&block);
     return ACL_SUCCESS;
@@ -52,14 +51,15 @@ static aclError write_dynamic(const cli_call *call, const cli_program *program, 
 static void give_notes(const cli_call *call, const cli_aipp_options *options,
                        const cli_target *target)
 {
-    const sa_aipp_image *image = &options->settings.every;
     cli_note_default_scaling(call, target->type);
     if (target->channels_last)
         cli_note("note: the model takes channels last, so give atc --input_format=NHWC");
-    if (image->resize && !cli_value(call, CLI_DYNAMIC))
-        cli_note("note: this config resizes, which softacl does and current Ascend chips refuse. "
-                 "For a chip, resize with VPC first, and give that size as --source; --dynamic "
-                 "--code writes that step");
+    sa_buffer refused = {0};
+    if (!cli_value(call, CLI_DYNAMIC))
+        sa_aipp_review_for_chips(&options->settings, &refused);
+    SA_EACH_LINE (line, length, &refused)
+        cli_note("note: in this config %.*s. --dynamic --code writes that step", length, line);
+    sa_buffer_free(&refused);
     if (strcmp(sa_frame_format_expected(&options->settings.common)->name, options->format.name) !=
         0)
         cli_note("note: to try pictures with this config, give `softacl aipp` and `softacl run` "

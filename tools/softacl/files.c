@@ -182,9 +182,8 @@ aclError cli_read_config(const char *path, sa_aipp_config *out_config)
     sa_capture_begin(&capture);
     aclError status =
         cli_about(path, &capture, sa_aipp_config_parse(text, size, &warnings, out_config));
-    for (const char *line = sa_buffer_text(&warnings), *end; (end = strchr(line, '\n'));
-         line = end + 1)
-        cli_note("warning: %.400s: %.*s", path, (int)(end - line), line);
+    SA_EACH_LINE (line, length, &warnings)
+        cli_note("warning: %.400s: %.*s", path, length, line);
     sa_buffer_free(&warnings);
     sa_free(text);
     if (status != ACL_SUCCESS || out_config->count > 0)

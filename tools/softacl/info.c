@@ -67,6 +67,8 @@ static void print_text(const facts *self)
     cli_say("devices       SOFTACL_DEVICE_COUNT     %u visible", settings->device_count);
     cli_say("run mode      SOFTACL_RUN_MODE         %s", self->run_mode);
     cli_say("checked mode  SOFTACL_CHECK            %s", self->check);
+    cli_say("precision     SOFTACL_PRECISION        %s",
+            unless_empty(settings->precision, "model"));
     cli_say("AIPP dumps    SOFTACL_DUMP             %s",
             unless_empty(settings->dump_folder, "off"));
     cli_say("log level     ASCEND_GLOBAL_LOG_LEVEL  %d (%s), on standard %s", settings->log.level,
@@ -92,6 +94,7 @@ static void print_json(const facts *self)
     cli_json_integer("devices", settings->device_count);
     cli_json_string("run_mode", self->run_mode);
     cli_json_string("check", self->check);
+    cli_json_string("precision", unless_empty(settings->precision, "model"));
     cli_json_string("dump", unless_empty(settings->dump_folder, NULL));
     cli_json_string("log_level", self->log_level);
     cli_json_end();

@@ -7,8 +7,8 @@
 #include "json.h"
 #include "softacl/softacl.h"
 
-static const cli_command *const commands[] = {&cli_info, &cli_inspect, &cli_config, &cli_aipp,
-                                              &cli_run,  &cli_compare, &cli_check};
+static const cli_command *const commands[] = {&cli_info, &cli_inspect, &cli_config,    &cli_aipp,
+                                              &cli_run,  &cli_compare, &cli_precision, &cli_check};
 
 static void print_overview(FILE *stream)
 {
@@ -16,7 +16,7 @@ static void print_overview(FILE *stream)
           "usage: softacl COMMAND [arguments]\n\n",
           stream);
     for (size_t i = 0; i < SA_COUNT(commands); i++)
-        fprintf(stream, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nexample:\n"
           "  softacl run resnet50.onnx cat.jpg --imagenet --labels labels.txt\n\n"
           "`softacl COMMAND --help` tells more. The exit status is 0 on success, 1 on failure,\n"

@@ -21,6 +21,9 @@ const char *cli_option_name(cli_option option)
         [CLI_STANDARD] = "standard", [CLI_STD] = "std",
         [CLI_STRIDE] = "stride",     [CLI_TOLERANCE] = "tolerance",
         [CLI_TOP] = "top",           [CLI_TYPE] = "type",
+        [CLI_SOC] = "soc",           [CLI_MODE] = "mode",
+        [CLI_MINIMAL] = "minimal",   [CLI_KEEP_DTYPE] = "keep-dtype",
+        [CLI_CHART] = "chart",
     };
     return names[option];
 }

@@ -17,6 +17,7 @@ typedef enum cli_option {
     CLI_BATCH,
     CLI_BLOCK,
     CLI_CHANNELS,
+    CLI_CHART,
     CLI_CODE,
     CLI_COSINE,
     CLI_DYNAMIC,
@@ -25,9 +26,12 @@ typedef enum cli_option {
     CLI_FORMAT,
     CLI_IMAGENET,
     CLI_JSON,
+    CLI_KEEP_DTYPE,
     CLI_LABELS,
     CLI_LAYOUT,
     CLI_MEAN,
+    CLI_MINIMAL,
+    CLI_MODE,
     CLI_MODEL,
     CLI_ORDER,
     CLI_OUTPUT,
@@ -35,6 +39,7 @@ typedef enum cli_option {
     CLI_RANGE,
     CLI_REPEAT,
     CLI_SIZE,
+    CLI_SOC,
     CLI_SOFTMAX,
     CLI_SOURCE,
     CLI_STANDARD,
@@ -71,7 +76,7 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command cli_info, cli_inspect, cli_aipp, cli_config, cli_run, cli_compare,
-    cli_check;
+    cli_precision, cli_check;
 
 // Reorders `words`, which end in NULL. Free the call even after a failure.
 aclError cli_parse(const cli_command *command, char **words, cli_call *out_call);

@@ -6,36 +6,12 @@
 #include "console.h"
 #include "json.h"
 #include "run.h"
-#include "target.h"
 
 enum { MAX_TOP = 1000, MAX_REPEATS = 1000000 };
 
-static void free_job(const sa_signature *signature, cli_job *job)
-{
-    for (size_t i = 0; job->feeds && i < signature->input_count; i++)
-        cli_input_free(&job->feeds[i].file);
-    for (size_t i = 0; job->results && i < signature->output_count; i++) {
-        sa_free(job->results[i].data);
-        sa_buffer_free(&job->results[i].saved_as);
-    }
-    if (job->frame)
-        cli_input_free(job->frame);
-    sa_free(job->feeds);
-    sa_free(job->results);
-    sa_free(job->milliseconds);
-}
-
 static aclError do_job(cli_session *session, cli_job *job)
 {
-    job->feeds = sa_calloc(session->signature->input_count, sizeof *job->feeds);
-    job->results = sa_calloc(session->signature->output_count, sizeof *job->results);
-    job->milliseconds = sa_calloc((size_t)session->repeats, sizeof *job->milliseconds);
-    if (!job->feeds || !job->results || !job->milliseconds)
-        return CLI_NO_MEMORY();
-    SA_TRY(cli_job_feed(session, job));
-    sa_capture capture;
-    sa_capture_begin(&capture);
-    SA_TRY(cli_about(job->name, &capture, cli_job_execute(session, job)));
+    SA_TRY(cli_job_run(session, job));
     SA_TRY(cli_job_check_scores(session, job));
     SA_TRY(cli_job_compare(session, job));
     return cli_job_save(session, job);
@@ -90,7 +66,7 @@ static aclError try_job(cli_session *session, cli_job job, const char *failure, 
     outcomes->runs++;
     outcomes->failed += status != ACL_SUCCESS;
     outcomes->different += status == ACL_SUCCESS && differs(session, &job);
-    free_job(session->signature, &job);
+    cli_job_free(session, &job);
     if (status == CLI_ERROR_MISUSE)
         return CLI_MISUSE("%s", capture.message);
     if (status != ACL_SUCCESS)
@@ -167,75 +143,6 @@ static aclError do_jobs(cli_call *call, cli_session *session, const cli_paths *p
     return status;
 }
 
-static aclError load_and_run(cli_call *call, cli_session *session, const cli_paths *paths)
-{
-    SA_TRY(aclInit(NULL));
-    aclError status = aclrtSetDevice(0);
-    if (status == ACL_SUCCESS) {
-        sa_capture capture;
-        sa_capture_begin(&capture);
-        status = aclmdlLoadFromFile(call->operands[0], &session->model_id);
-        if (cli_about(call->operands[0], &capture, status) == ACL_SUCCESS) {
-            status = do_jobs(call, session, paths);
-            aclmdlUnload(session->model_id);
-        }
-        aclrtResetDevice(0);
-    }
-    aclFinalize();
-    return status;
-}
-
-static aclError place_blocks(cli_session *session)
-{
-    SA_TRY(cli_find_targets(&session->config, session->signature, session->config_targets));
-    for (size_t i = 0; i < session->config.count; i++) {
-        const sa_io_desc *io = &session->signature->input_descs[session->config_targets[i]];
-        if (io->role == SA_ROLE_STATIC_IMAGE)
-            return CLI_FAIL("block %zu is for %s, which has static AIPP built in", i, io->label);
-    }
-    return ACL_SUCCESS;
-}
-
-// An option that would have no effect is refused, not passed over.
-static aclError read_preprocessing(const cli_call *call, cli_session *session)
-{
-    const sa_signature *signature = session->signature;
-    cli_option given = cli_preprocessing_option(call);
-    size_t built_in = 0;
-    for (size_t i = 0; i < signature->input_count; i++)
-        built_in += signature->input_descs[i].role == SA_ROLE_STATIC_IMAGE;
-    if (given != CLI_END && built_in > 0 && built_in == signature->input_count)
-        return CLI_MISUSE("the model has static AIPP built in, which `softacl inspect` shows; "
-                          "leave --%s out, or run the ONNX file",
-                          cli_option_name(given));
-    const char *path = cli_value(call, CLI_AIPP);
-    if (!path)
-        return ACL_SUCCESS;
-    if (given != CLI_AIPP)
-        return CLI_MISUSE("--aipp gives all the settings; leave --%s out", cli_option_name(given));
-    SA_TRY(cli_read_config(path, &session->config));
-    if (!(session->config_targets = sa_calloc(session->config.count, sizeof(size_t))))
-        return CLI_NO_MEMORY();
-    sa_capture capture;
-    sa_capture_begin(&capture);
-    return cli_about(path, &capture, place_blocks(session));
-}
-
-// Each picture reads these anew, but a wrong value is wrong whatever the inputs are.
-static aclError check_picture_options(const cli_call *call)
-{
-    sa_aipp_xy size;
-    sa_frame_format format;
-    sa_standard_id standard = SA_STANDARD_JPEG;
-    sa_fit fit = SA_FIT_COVER;
-    int grey;
-    SA_TRY(cli_get_size(call, CLI_SIZE, &size));
-    SA_TRY(cli_get_format(call, &format));
-    SA_TRY(cli_get_standard(call, &standard));
-    SA_TRY(cli_get_fit(call, &fit));
-    return cli_get_pad(call, &grey);
-}
-
 static aclError prepare(const cli_call *call, cli_session *session, cli_paths *paths)
 {
     SA_TRY(cli_get_integer(call, CLI_TOP, 0, MAX_TOP, &session->top));
@@ -248,17 +155,9 @@ static aclError prepare(const cli_call *call, cli_session *session, cli_paths *p
     cli_option unshown = cli_first_given(call, (cli_option[]){CLI_LABELS, CLI_SOFTMAX, CLI_END});
     if (session->top == 0 && unshown != CLI_END)
         return CLI_MISUSE("--top 0 shows no class; leave --%s out", cli_option_name(unshown));
-    SA_TRY(check_picture_options(call));
     if (cli_value(call, CLI_LABELS))
         SA_TRY(cli_labels_read(cli_value(call, CLI_LABELS), &session->labels));
-    SA_TRY(cli_describe_model(call->operands[0], &session->signature));
-    SA_TRY(read_preprocessing(call, session));
-    SA_TRY(cli_list_jobs(session, paths));
-    for (size_t i = 0; i < paths->count; i++) {
-        session->has_clips |= is_clip(paths->items[i]);
-        session->has_pictures |=
-            cli_has_extension(paths->items[i], CLI_PICTURE_EXTENSIONS CLI_CLIP_EXTENSIONS);
-    }
+    SA_TRY(cli_session_prepare(session, paths));
     return cli_check_outputs(session, paths);
 }
 
@@ -268,12 +167,11 @@ static aclError run(cli_call *call)
     cli_paths paths = {0};
     aclError status = prepare(call, &session, &paths);
     if (status == ACL_SUCCESS)
-        status = load_and_run(call, &session, &paths);
+        status = cli_session_load(&session, SA_AS_SETTINGS_SAY);
+    if (status == ACL_SUCCESS)
+        status = do_jobs(call, &session, &paths);
     cli_paths_free(&paths);
-    cli_labels_free(&session.labels);
-    sa_free(session.config_targets);
-    sa_aipp_config_free(&session.config);
-    sa_release(session.signature);
+    cli_session_end(&session);
     return status;
 }
 
@@ -300,18 +198,7 @@ const cli_command cli_run = {
             CLI_USAGE_LIMITS,
             {CLI_REPEAT, "N", "runs each input N more times, and times those runs"},
             {CLI_JSON, NULL, "reports as JSON"},
-            {CLI_FIT, "FIT",
-             "how a picture is brought to the size that is needed:\n"
-             "cover (default), crop, letterbox or stretch"},
-            {CLI_PAD, "GREY", "the grey of the borders that this adds; default 114"},
-            {CLI_SIZE, "WxH", "the size, if the model has several or leaves it open"},
-            {CLI_FORMAT, "FORMAT", "the frames that AIPP gets:\n" SA_FRAME_FORMAT_NAMES},
-            {CLI_STANDARD, "NAME", "their colours, if YUV: " CLI_STANDARD_NAMES},
-            {CLI_AIPP, "CONFIG",
-             "for a model without static AIPP, the settings to use. The\n"
-             "options below give them instead, as in `softacl config`"},
-            CLI_USAGE_COLOURS,
-            {CLI_SOURCE, "WxH", "the frames' size; 256 is torchvision's Resize(256) and crop"},
+            CLI_USAGE_PICTURES,
             {0}},
     .run = run,
 };

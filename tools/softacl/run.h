@@ -10,7 +10,8 @@
 typedef struct cli_session {
     const cli_call *call;
     sa_signature *signature;
-    uint32_t model_id;
+    bool is_initialised;
+    uint32_t model_id;     // 0 until it is loaded.
     sa_aipp_config config; // From --aipp, and the input of each of its blocks.
     size_t *config_targets;
     cli_labels labels;
@@ -55,6 +56,17 @@ typedef struct cli_job {
     double *milliseconds; // Of the repeats, sorted.
 } cli_job;
 
+// Describes the model, and lists its jobs. Free the paths, and end the session, even after a
+// failure.
+aclError cli_session_prepare(cli_session *session, cli_paths *out_paths);
+// It replaces the model that was loaded before.
+aclError cli_session_load(cli_session *session, sa_arithmetic arithmetic);
+void cli_session_end(cli_session *session);
+
+// Feeds and executes it. Free the job even after a failure.
+aclError cli_job_run(cli_session *session, cli_job *job);
+void cli_job_free(const cli_session *session, cli_job *job);
+
 // Expands the operands after the model into the paths of all jobs, end to end. Free the result even
 // after a failure.
 aclError cli_list_jobs(const cli_session *session, cli_paths *out_paths);
@@ -81,3 +93,19 @@ aclError cli_feed_make_image(cli_session *session, size_t index, cli_feed *feed)
 
 // The first one given of the options that only pictures and frames heed; --aipp comes last.
 cli_option cli_preprocessing_option(const cli_call *call);
+
+#define CLI_USAGE_PICTURES                                                               \
+    {CLI_FIT, "FIT",                                                                     \
+     "how a picture is brought to the size that is needed:\n"                            \
+     "cover (default), crop, letterbox or stretch"},                                     \
+        {CLI_PAD, "GREY", "the grey of the borders that this adds; default 114"},        \
+        {CLI_SIZE, "WxH", "the size, if the model has several or leaves it open"},       \
+        {CLI_FORMAT, "FORMAT", "the frames that AIPP gets:\n" SA_FRAME_FORMAT_NAMES},    \
+        {CLI_STANDARD, "NAME", "their colours, if YUV: " CLI_STANDARD_NAMES},            \
+        {CLI_AIPP, "CONFIG",                                                             \
+         "for a model without static AIPP, the settings to use. The\n"                   \
+         "options below give them instead, as in `softacl config`"},                     \
+        CLI_USAGE_COLOURS,                                                               \
+    {                                                                                    \
+        CLI_SOURCE, "WxH", "the frames' size; 256 is torchvision's Resize(256) and crop" \
+    }

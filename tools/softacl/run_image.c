@@ -188,6 +188,10 @@ static void note_guesses(const cli_session *session, size_t index, const cli_fee
 {
     const sa_frame_format *format = &feed->framing.format;
     bool built_in = session->signature->input_descs[index].role == SA_ROLE_STATIC_IMAGE;
+    if (feed->from_config)
+        cli_review_block(cli_value(session->call, CLI_AIPP), &feed->settings,
+                         session->signature->inputs[index].type,
+                         (size_t)feed->dims[axes_of(feed).c]);
     if (!built_in && !block_for(session, index))
         cli_note_default_scaling(session->call, session->signature->inputs[index].type);
     else if (feed->file.kind == CLI_PICTURE && format->swapped && !feed->settings.common.csc &&

@@ -151,3 +151,13 @@ aclError cli_resolve_block(const char *path, const sa_aipp_op *op, const cli_inp
     sa_capture_begin(&capture);
     return cli_about(path, &capture, resolve(*op, input, target, out_settings));
 }
+
+void cli_review_block(const char *path, const sa_aipp_settings *settings, aclDataType type,
+                      size_t channels)
+{
+    sa_buffer remarks = {0};
+    sa_aipp_review(settings, &(sa_aipp_tensor){NULL, type, 1, channels}, &remarks);
+    SA_EACH_LINE (line, length, &remarks)
+        cli_note("warning: %.400s: %.*s", path, length, line);
+    sa_buffer_free(&remarks);
+}

@@ -44,3 +44,6 @@ aclError cli_resolve_block(const char *path, const sa_aipp_op *op, const cli_inp
     {                                                                                      \
         CLI_CHANNELS, "N", "its channels: by default 3, or 1 for grey"                     \
     }
+// Warns of settings that are legal, and seldom meant.
+void cli_review_block(const char *path, const sa_aipp_settings *settings, aclDataType type,
+                      size_t channels);

@@ -121,7 +121,7 @@ static aclError open_output(encode_send *self)
     sa_stream_desc *desc = sa_object_new(&sa_stream_desc_type, sizeof *desc);
     if (desc)
         desc->is_encoder_output = true;
-    return (self->output = sa_handle_open(desc)) ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC;
+    return (self->output = sa_handle_open_own(desc)) ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC;
 }
 
 static void hold_input(sa_video_send *self)

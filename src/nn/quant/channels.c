@@ -1,8 +1,10 @@
 #include "nn/quant/channels.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/arith.h"
+#include "check/check.h"
 #include "tensor/cursor.h"
 
 // Kernels have some work to do for each row, so wide rows are faster. But filling a column costs as
@@ -89,4 +91,25 @@ size_t sa_channel_blocks_fill(const sa_channel_blocks *blocks, sa_channel_params
     }
     kernels->prepare(channels, plan->params.formula, width);
     return width;
+}
+
+void sa_channel_scales_review(const sa_quant_kernels *kernels, const sa_quant_plan *plan,
+                              const sa_op_run *run)
+{
+    // A block of zeros may rightly have been given a scale of 0, which only dequantising can bear.
+    const bool bears_zero = !sa_dtype_in(plan->params.from, SA_FLOAT_TYPES);
+    float scales[SA_MAX_CHANNELS];
+    for (size_t first = 0, count; first < plan->scales->count; first += count) {
+        count = sa_min(SA_MAX_CHANNELS, plan->scales->count - first);
+        widen(scales, kernels, plan->scales, sa_op_data(run, plan->scales), first, count);
+        for (size_t i = 0; i < count; i++) {
+            if (isfinite(scales[i]) && (scales[i] != 0 || bears_zero))
+                continue;
+            sa_check_note(SA_SUSPICIOUS,
+                          "every value of that channel is lost; where a block is all zeros, or its "
+                          "scale under- or overflows, clamp the scale",
+                          "%s[%zu] is %g", plan->scales->name, first + i, scales[i]);
+            return;
+        }
+    }
 }

@@ -20,3 +20,7 @@ sa_channel_blocks sa_channel_blocks_of(const sa_quant_plan *plan, const size_t *
 size_t sa_channel_blocks_fill(const sa_channel_blocks *blocks, sa_channel_params *channels,
                               const sa_quant_kernels *kernels, const sa_quant_plan *plan,
                               const sa_op_run *run, size_t first, size_t count);
+
+// Gives checked mode a note about a scale of 0, infinity or NaN.
+void sa_channel_scales_review(const sa_quant_kernels *kernels, const sa_quant_plan *plan,
+                              const sa_op_run *run);

@@ -248,6 +248,8 @@ static aclError run_plan(const sa_op_run *run)
     work.targets = sa_targets_of(plan, plan->indices->name ? sa_op_data(run, plan->indices) : NULL);
     SA_TRY(sa_targets_check(&work.targets, plan));
     describe(&work);
+    if (sa_check_on() && plan->scales->name)
+        sa_channel_scales_review(&work.kernels, plan, run);
     if (run->workers == 1) {
         convert_item(&work, 0, 0);
     } else {

@@ -42,6 +42,7 @@ static void tell_checked_mode(const sa_span *span, bool freed)
 {
     bool wants_device = span->place == SA_DEVICE_EXPECTED || span->place == SA_DEVICE_REQUIRED;
     bool on_device = sa_span_on_device(span);
+    sa_block_check_age(span->block, span->name);
     if (freed)
         sa_memory_misuse(SA_MISUSE_FREED, span->name, span->address);
     else if (wants_device && !on_device)

@@ -221,6 +221,7 @@ static aclError add_block(sa_block_kind kind, int32_t device, size_t size, size_
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
     self->block.kind = kind;
     self->block.device = device;
+    self->block.device_releases = sa_check_device_releases(device);
     self->block.size = padded;
     self->block.requested = size;
     self->block.allocated_by = sa_call_current();
@@ -336,6 +337,8 @@ aclError sa_memory_free(sa_block_kind kind, void *address, const char *argument)
     bool freed;
     SA_SCOPED sa_block *block = sa_memory_find(address, &freed);
     SA_SCOPED sa_shadow *shadow = find_shadow(address);
+    sa_check_needs_runtime();
+    sa_block_check_age(block, argument);
     aclError status = check_freeable(block, freed, kind, address, argument);
     if (status == ACL_SUCCESS && !withdraw_block(block))
         status = check_freeable(NULL, true, kind, address, argument);

@@ -17,9 +17,10 @@ typedef struct sa_block {
     sa_object object;
     sa_block_kind kind;
     int32_t device;
-    uint8_t *address; // What the program holds.
-    uint8_t *storage; // Where the bytes lie.
-    size_t size;      // Padding included.
+    unsigned device_releases; // For checked mode: how many came before the block.
+    uint8_t *address;         // What the program holds.
+    uint8_t *storage;         // Where the bytes lie.
+    size_t size;              // Padding included.
     size_t requested;
     sa_call allocated_by;
     sa_shadow *shadow; // For checked mode. NULL for a loan.
@@ -30,6 +31,17 @@ typedef struct sa_block {
     atomic_size_t output_bytes; // How far model outputs have written it.
     sa_range_node *mappings;    // Of reserved addresses. The object's lock guards them.
 } sa_block;
+
+static inline bool sa_block_is_allocated_on_device(const sa_block *block)
+{
+    return block->kind == SA_BLOCK_DEVICE || block->kind == SA_BLOCK_DVPP;
+}
+
+static inline void sa_block_check_age(const sa_block *block, const char *argument)
+{
+    if (block && sa_block_is_allocated_on_device(block))
+        sa_check_block_age(block->device, block->device_releases, argument);
+}
 
 static inline void sa_block_note_shared(sa_block *block)
 {

@@ -59,6 +59,13 @@ aclError sa_command_execute(const sa_command *command, sa_access_set *accesses)
     return status;
 }
 
+void sa_command_check_device(const sa_command *command, int32_t device)
+{
+    for (const sa_span *span = command->spans; span < command->spans + command->span_count; span++)
+        if (span->block && sa_block_is_allocated_on_device(span->block))
+            sa_check_block_device(device, span->block->device, span->name);
+}
+
 aclError sa_command_run_now(sa_command *command)
 {
     sa_access_set *accesses = sa_command_describe(command);

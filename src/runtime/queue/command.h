@@ -33,6 +33,7 @@ struct sa_command {
     // worth waking a thread for, and is mostly run by the thread that waits for it.
     size_t cost;
     bool accesses_depend_on_data;
+    const sa_span *copied_from; // One of `spans`, if the command is a copy.
 };
 
 // Returns a zeroed command of `size` bytes, with `span_count` zeroed spans for the caller to fill
@@ -43,6 +44,9 @@ void *sa_command_new(const sa_command_type *type, size_t size, size_t span_count
 sa_access_set *sa_command_describe(const sa_command *command);
 // Calls `run` on behalf of the call that made the command.
 aclError sa_command_execute(const sa_command *command, sa_access_set *accesses);
+
+// Tells checked mode that the command works on this device.
+void sa_command_check_device(const sa_command *command, int32_t device);
 
 // For synchronous calls: runs the command on this thread, and releases it.
 aclError sa_command_run_now(sa_command *command);

@@ -1,10 +1,11 @@
 #include "runtime/queue/context.h"
+#include "check/check.h"
 
 const sa_object_type sa_context_type = {.name = "aclrtContext"};
 
 // A handle, not a pointer: a thread's context may be destroyed by another thread.
 static SA_HOT_THREAD_LOCAL aclrtContext current;
-atomic_uint sa_open_contexts;
+atomic_uint sa_open_contexts, sa_contexts_on[SA_MAX_DEVICES];
 static _Atomic(aclError (*)(void)) provider;
 
 static void explain_missing_context(void)
@@ -26,6 +27,7 @@ void sa_context_set_provider(aclError (*provide)(void))
 
 aclError sa_context_current(sa_context **out_context)
 {
+    sa_check_needs_runtime();
     *out_context = sa_handle_get(current, &sa_context_type, NULL);
     aclError (*provide)(void) = *out_context ? NULL : provider;
     if (provide) {
@@ -45,6 +47,15 @@ aclError sa_context_require(int32_t *out_device)
     if (out_device)
         *out_device = context->device;
     return ACL_SUCCESS;
+}
+
+aclrtContext sa_context_expect(const char *action)
+{
+    if (!sa_check_on())
+        return NULL;
+    SA_SCOPED sa_context *context = sa_handle_get(current, &sa_context_type, NULL);
+    sa_check_needs_context(context, action);
+    return context ? current : NULL;
 }
 
 void sa_context_make_current(aclrtContext handle)

@@ -4,6 +4,7 @@
 #include "acl/acl_base.h"
 #include "base/error.h"
 #include "base/object.h"
+#include "base/settings.h"
 
 // A queued task's failure, on its way to the thread that synchronises.
 typedef struct sa_failure {
@@ -32,7 +33,7 @@ typedef struct sa_context {
 } sa_context;
 
 extern const sa_object_type sa_context_type;
-extern atomic_uint sa_open_contexts;
+extern atomic_uint sa_open_contexts, sa_contexts_on[SA_MAX_DEVICES];
 
 // Succeeds if this thread has a current context. Otherwise gives ACL_ERROR_RT_CONTEXT_NULL, with a
 // message that says which call to make. `out_device` may be NULL.
@@ -40,6 +41,10 @@ aclError sa_context_require(int32_t *out_device);
 
 // The same, giving the context retained.
 aclError sa_context_current(sa_context **out_context);
+
+// For calls that need a context on a chip only: tells checked mode whether there is one. Returns
+// its handle, or NULL.
+aclrtContext sa_context_expect(const char *action);
 
 void sa_context_make_current(aclrtContext handle);
 aclrtContext sa_context_current_handle(void);

@@ -22,7 +22,7 @@ void sa_exception_report(const sa_exception *facts)
     exception_info *info = sa_object_new(&info_type, sizeof *info);
     if (info)
         info->facts = *facts;
-    aclrtExceptionInfo *handle = sa_handle_open(info);
+    aclrtExceptionInfo *handle = sa_handle_open_own(info);
     sa_suspended call = sa_entry_suspend();
     callback(handle);
     sa_entry_resume(call);

@@ -23,6 +23,13 @@ static void finalize_stream(void *object)
 
 const sa_object_type sa_stream_type = {.name = "aclrtStream", .finalize = finalize_stream};
 
+static atomic_size_t created[SA_MAX_DEVICES];
+
+size_t sa_streams_created_on(int32_t device)
+{
+    return created[device];
+}
+
 static aclError list_stream(sa_stream *stream)
 {
     aclError status = ACL_SUCCESS;
@@ -39,6 +46,7 @@ static aclError list_stream(sa_stream *stream)
         *(last_stream ? &last_stream->next : &first_stream) = sa_retain(stream);
         last_stream = stream;
         stream_count++;
+        created[stream->context->device] += stream->handle != NULL;
     }
     pthread_mutex_unlock(&sa_streams_lock);
     return status;
@@ -72,6 +80,7 @@ void sa_stream_retire(sa_stream *stream)
         *(stream->previous ? &stream->previous->next : &first_stream) = stream->next;
         *(stream->next ? &stream->next->previous : &last_stream) = stream->previous;
         stream_count--;
+        created[stream->context->device] -= stream->handle != NULL;
         stream->listed = false;
         sa_release(stream->upstream.stream); // Two streams may name each other.
         stream->upstream.stream = NULL;

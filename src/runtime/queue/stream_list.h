@@ -68,6 +68,9 @@ aclError sa_stream_open(sa_context *context, bool has_handle, sa_stream **out_st
 // Stops the worker of a closed and idle stream, and takes the stream off the list.
 void sa_stream_retire(sa_stream *stream);
 
+// The open streams that the program has created.
+size_t sa_streams_created_on(int32_t device);
+
 // Guards the list and every queue. It is held only briefly, and never while a task runs.
 extern pthread_mutex_t sa_streams_lock;
 // The head of the list, for a caller that holds the lock.
