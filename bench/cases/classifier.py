@@ -66,7 +66,7 @@ def through_command(device: Device, precision: str) -> list[Candidate]:
         return json.loads(said.stdout)["runs"][0]
 
     def is_espresso() -> bool:
-        return bool(run()["outputs"][0]["top"][0][0]["class"] == ESPRESSO)
+        return bool(run()["outputs"][0]["best"][0][0]["class"] == ESPRESSO)
 
     return [
         Candidate(lambda calls: calls * float(run()["milliseconds"]["median"]) / 1000, is_espresso)

@@ -41,8 +41,10 @@ static void post(order_event facts)
 {
     static const sa_object_type type = {"event", finalize_event, .is_bookkeeping = true};
     order_event *self = sa_check_object_new(&type, sizeof *self);
-    if (!self)
+    if (!self) {
+        sa_sources_forget_all();
         return;
+    }
     self->event.apply = apply;
     self->kind = facts.kind;
     self->point = sa_retain(facts.point);

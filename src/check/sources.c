@@ -115,15 +115,26 @@ void sa_sources_compare(void)
     pthread_mutex_unlock(&lock);
 }
 
-void sa_sources_forget_ordered(void)
+static void forget(bool all)
 {
     pthread_mutex_lock(&lock);
     for (size_t i = watch_count; i-- > 0;) {
-        if (!watches[i].set->was_applied || !is_ordered(watches[i].set))
+        if (!all && (!watches[i].set->was_applied || !is_ordered(watches[i].set)))
             continue;
         sa_release(watches[i].set);
         sa_release(watches[i].owner);
         watches[i] = watches[--watch_count];
     }
     pthread_mutex_unlock(&lock);
+}
+
+void sa_sources_forget_ordered(void)
+{
+    forget(false);
+}
+
+void sa_sources_forget_all(void)
+{
+    if (watch_count > 0)
+        forget(true);
 }

@@ -10,3 +10,6 @@ void sa_sources_watch(sa_access_set *set, void *owner, const uint8_t *data);
 // Before the event of a wait is appended, and when it has been applied.
 void sa_sources_compare(void);
 void sa_sources_forget_ordered(void);
+
+// Releases the blocks once checked mode has stopped, since no event is applied then.
+void sa_sources_forget_all(void);

@@ -163,9 +163,9 @@ def npy():
 
 
 def keep_list():
+    yield b'{"black-list": {"to-add": ["Pow", "Exp"], "to-remove": ["Exp"]}, "white-list": {}}'
     lines = "/encoder/block.1/Pow # a norm\r\n\r\nOpType::Softmax\n"
     yield from (lines.encode(encoding) for encoding in ["utf-8-sig", "utf-16"])
-    yield b'{"black-list": {"to-add": ["Pow", "Exp"], "to-remove": ["Exp"]}, "white-list": {}}'
 
 
 def packet():

@@ -71,6 +71,7 @@ static void decode_steps(size_t count, void **handles)
         aclCreateTensor(token + 3, 1, ACL_FLOAT, NULL, 0, ACL_FORMAT_ND, NULL, 0, memory[2]),
         aclCreateTensor(token, 1, ACL_INT32, NULL, 0, ACL_FORMAT_ND, NULL, 0, memory[1]),
         aclCreateTensor(token, 1, ACL_INT32, NULL, 1, ACL_FORMAT_ND, NULL, 0, memory[1])};
+    MUST(aclrtMemset(memory[2], 1024, 0x3c, 1024));
     MUST(aclrtCreateEvent(&handles[0]) | aclrtCreateEvent(&handles[1]));
     for (size_t step = 0; step < count; step++) {
         size_t turn = step % 2;
@@ -135,7 +136,7 @@ int main(int argc, char **argv)
         model_path = argv[2];
         size_t count = strtoul(argv[2], NULL, 10);
         void **handles = calloc(count + 2, sizeof *handles);
-        MUST(aclrtSetDevice(0));
+        MUST(aclInit(NULL) | aclrtSetDevice(0));
         long before = peak_kib();
         double began = seconds();
         kinds[i].work(count, handles);

@@ -57,7 +57,7 @@ def test_the_log_has_the_callers_line_and_takes_no_format(tmp_path):
 
 
 MISTAKES = """import acl
-acl.rt.set_device(0)
+acl.init(), acl.rt.set_device(0)
 def read(ptr):
     try:
         acl.util.ptr_to_bytes(ptr, 8)
@@ -93,7 +93,7 @@ def test_findings_name_the_python_line(tmp_path):
     assert re.search(r"freed by: .*user\.py:15\)", process.stderr)
 
 
-TESTS = """import acl
+TESTS = """import acl; acl.init()
 def test_right():
     assert acl.rt.set_device(0) == 0
 def test_wrong():

@@ -35,7 +35,7 @@ CHAIN = make_model(
     bias=BIAS,
 )
 WITHOUT_EFFECT = """
-    soc_version log precision_mode precision_mode_v2 op_precision_mode modify_mixlist keep_dtype
+    log op_precision_mode
     customize_dtypes op_select_implmode optypelist_for_implmode allow_hf32 deterministic
     enable_small_channel buffer_optimize fusion_switch_file enable_scope_fusion_passes
     enable_single_stream ac_parallel_enable disable_reuse_memory enable_compress_weight

@@ -24,6 +24,7 @@ int main(void) {
     uint32_t model;
     size_t size = fread(host, 1, sizeof host, fopen("frame.bin", "rb"));
     size_t sizes[] = {FRAME_BYTES, 160, MODEL_WIDTH * MODEL_HEIGHT * 12};
+    OK(aclInit(NULL));
     OK(aclrtSetDevice(0) || aclmdlLoadFromFile("model.om", &model) || acldvppMalloc(&frame, size));
     OK(aclrtMemcpy(frame, size, host, size, ACL_MEMCPY_HOST_TO_DEVICE));
     for (int i = 0; i < 3; i++)

@@ -51,7 +51,7 @@ MISTAKES = {
         "check[chip-limit]", ["32x4"], {"SOFTACL_SOC": "Ascend310P3"}
     ),
     "unwritten_model_input": Told("check[uninitialised]", ["nothing has written 1080000"]),
-    "partly_written_model_input": Told("note[uninitialised]", ["nothing has written 540000"]),
+    "partly_written_model_input": Told("check[uninitialised]", ["nothing has written 540000"]),
     "host_memory_as_model_input": Told("check[host-access]", ["is host memory"]),
     "worker_without_context": Told("error", ["another thread", "aclrtSetCurrentContext"]),
     "pinned_freed_early": Told(

@@ -41,12 +41,17 @@ def unloading_is_a_wait(_, wrong):
 
 def halves_on_two_streams(folder, wrong):
     """Only the bytes of the gear count, whatever size the buffers state."""
-    with Model(folder / "gears.om") as model, new_stream() as first, new_stream() as second:
+    with (
+        Model(folder / "gears.om") as model,
+        Model(folder / "gears.om") as twin,
+        new_stream() as first,
+        new_stream() as second,
+    ):
         inputs, shared, upper = model.inputs(), model.outputs(), Dataset()
         upper.add(ffi.cast("char *", shared.memory[0].address) + 4, 8)
         ok(lib.aclmdlSetDynamicBatchSize(model.id, inputs.handle, 1, 2 if wrong else 1))
         enqueue(model, inputs, shared, first)
-        enqueue(model, inputs, upper, second)
+        enqueue(twin, inputs, upper, second)
         ok(lib.aclrtSynchronizeDevice())
 
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/error.h"
 #include "base/object.h"
 #include "faults.h"
 #include "scenario.h"
@@ -12,6 +13,10 @@ static size_t steps_begun_armed;
 
 static aclError run_first(size_t steps)
 {
+    static bool is_initialised;
+    if (!is_initialised)
+        SA_TRY(aclInit(NULL));
+    is_initialised = true;
     scenario trip = {0};
     aclError status = begin_scenario(&trip);
     for (size_t step = 0; step < steps && status == ACL_SUCCESS; step++) {

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "acl/ops/acl_dvpp.h"
 #include "mistakes.h"
 
 aclrtStream stream;
+acldvppChannelDesc *dvpp_channel;
 
 static struct {
     void *address;
@@ -60,6 +60,10 @@ int main(int argc, char **argv)
     TRY(aclrtCreateStream(&stream));
     chosen->program(strcmp(argv[2], "wrong") == 0);
     TRY(aclrtSynchronizeDevice());
+    if (dvpp_channel) {
+        TRY(acldvppDestroyChannel(dvpp_channel));
+        TRY(acldvppDestroyChannelDesc(dvpp_channel));
+    }
     for (size_t i = 0; i < block_count; i++)
         TRY(blocks[i].release(blocks[i].address));
     TRY(aclFinalize());

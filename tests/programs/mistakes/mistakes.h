@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "acl/acl.h"
+#include "acl/ops/acl_dvpp.h"
 
 typedef struct mistake {
     const char *name;
@@ -16,6 +17,8 @@ extern const mistake runtime_mistakes[], operator_mistakes[], picture_mistakes[]
 
 // Made by main, which also waits for it at the end.
 extern aclrtStream stream;
+// Made at its first use, and destroyed by main.
+extern acldvppChannelDesc *dvpp_channel;
 
 // Prints a status other than success, and goes on as many programs do.
 #define TRY(call) note_status(call)

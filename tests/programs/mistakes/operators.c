@@ -19,6 +19,14 @@ static void *zeros(size_t size)
     return block;
 }
 
+// The bytes give a float of about 0.75.
+static void *scales(size_t size)
+{
+    void *block = device_block(size);
+    TRY(aclrtMemset(block, size, 0x3f, size));
+    return block;
+}
+
 // `targets` holds a batch and a start for each of the two rows.
 static void scatter(void *cache, void *updates, const int32_t *targets, aclrtStream queue)
 {
@@ -27,7 +35,7 @@ static void scatter(void *cache, void *updates, const int32_t *targets, aclrtStr
         tensor(cache, ACL_INT8, 3, (int64_t[]){BATCHES, LENGTH, WIDTH}),
         tensor(indices, ACL_INT32, 2, (int64_t[]){ROWS, 2}),
         tensor(updates, ACL_FLOAT16, 3, (int64_t[]){ROWS, TOKENS, WIDTH}),
-        tensor(zeros(WIDTH * sizeof(float)), ACL_FLOAT, 1, (int64_t[]){WIDTH}),
+        tensor(scales(WIDTH * sizeof(float)), ACL_FLOAT, 1, (int64_t[]){WIDTH}),
     };
     uint64_t size;
     aclOpExecutor *executor;
@@ -95,7 +103,7 @@ static void input_copied_in_pieces(bool wrong)
 
 static void executor_launched_twice(bool wrong)
 {
-    char *memory = zeros(64);
+    char *memory = scales(64);
     aclTensor *x = tensor(memory, ACL_FLOAT, 1, (int64_t[]){1});
     aclTensor *out = tensor(memory + 32, ACL_INT8, 1, (int64_t[]){1});
     uint64_t size;
@@ -105,6 +113,9 @@ static void executor_launched_twice(bool wrong)
         TRY(aclSetAclOpExecutorRepeatable(executor));
     for (int launch = 0; launch < 2; launch++)
         TRY(aclnnQuantize(NULL, 0, executor, stream));
+    if (!wrong)
+        TRY(aclDestroyAclOpExecutor(executor));
+    TRY(aclDestroyTensor(x) | aclDestroyTensor(out));
 }
 
 static void fill_updates(void *updates)

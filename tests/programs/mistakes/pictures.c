@@ -36,10 +36,9 @@ static acldvppPicDesc *describe(picture source)
 
 static acldvppChannelDesc *channel(void)
 {
-    static acldvppChannelDesc *made;
-    if (!made)
-        TRY(acldvppCreateChannel(made = acldvppCreateChannelDesc()));
-    return made;
+    if (!dvpp_channel)
+        TRY(acldvppCreateChannel(dvpp_channel = acldvppCreateChannelDesc()));
+    return dvpp_channel;
 }
 
 // Queues the decoding of a 1024x683 file.
@@ -89,6 +88,9 @@ static void run_model(const char *path, void *input, size_t size)
     TRY(aclmdlExecuteAsync(model, inputs, outputs, stream));
     TRY(aclmdlUnload(model));
     TRY(aclrtMemcpy(&first, sizeof first, output, sizeof first, ACL_MEMCPY_DEVICE_TO_HOST));
+    TRY(aclDestroyDataBuffer(aclmdlGetDatasetBuffer(inputs, 0)) |
+        aclDestroyDataBuffer(aclmdlGetDatasetBuffer(outputs, 0)));
+    TRY(aclmdlDestroyDataset(inputs) | aclmdlDestroyDataset(outputs));
 }
 
 static void frame_without_aipp(bool wrong)
@@ -177,6 +179,8 @@ static void description_read_early(bool wrong)
     if (!wrong)
         TRY(aclrtSynchronizeStream(stream));
     acldvppGetPicDescHeight(desc);
+    TRY(aclrtSynchronizeStream(stream));
+    TRY(acldvppDestroyPicDesc(desc));
 }
 
 static void output_too_small_for_chip(bool wrong)

@@ -130,8 +130,12 @@ static void free_at_exit(void)
 static void leak(bool wrong)
 {
     TRY(aclrtMalloc(&kept_until_exit, SIZE, ACL_MEM_MALLOC_HUGE_FIRST));
-    if (!wrong)
-        atexit(free_at_exit);
+    if (wrong)
+        return;
+    // The handler would come too late after the aclFinalize in main.
+    TRY(aclrtDestroyStream(stream));
+    atexit(free_at_exit);
+    exit(0);
 }
 
 static void read_block(void *block)
