@@ -28,7 +28,7 @@ static aclError read_lists(const sa_conversion *self, const sa_precision_mode *m
     kept->size = mode->is_mixed ? kept->size : 0;
     if (options->keep_dtype)
         SA_TRY(sa_keep_list_read("--keep_dtype", options->keep_dtype, sa_keep_list_parse, kept));
-    sa_keep_list_warn_of_strangers(kept, self->graph.nodes, self->graph.node_count);
+    sa_keep_list_warn_of_unknown_nodes(kept, self->graph.nodes, self->graph.node_count);
     return ACL_SUCCESS;
 }
 

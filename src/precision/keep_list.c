@@ -181,18 +181,18 @@ bool sa_keep_list_holds(const char *list, const sa_node *node)
     return false;
 }
 
-void sa_keep_list_warn_of_strangers(const sa_buffer *list, const sa_node *nodes, size_t count)
+void sa_keep_list_warn_of_unknown_nodes(const sa_buffer *list, const sa_node *nodes, size_t count)
 {
-    size_t strangers = 0;
+    size_t unknown = 0;
     SA_EACH_LINE (line, length, list) {
         size_t node = 0;
         while (node < count && !matches(line, length, &nodes[node]))
             node++;
-        if (node == count && strangers++ < MOST_WARNINGS)
+        if (node == count && unknown++ < MOST_WARNINGS)
             sa_warn(
                 "\"%.*s\" is to keep its type, and matches no node; softacl goes by ONNX's names",
                 length, line);
     }
-    if (strangers > MOST_WARNINGS)
-        sa_warn("%zu more entries match no node", strangers - MOST_WARNINGS);
+    if (unknown > MOST_WARNINGS)
+        sa_warn("%zu more entries match no node", unknown - MOST_WARNINGS);
 }

@@ -11,6 +11,6 @@ SA_TOOL_API aclError sa_keep_list_read(const char *flag, const char *path,
                                        sa_keep_list_parser *parse, sa_buffer *list);
 
 bool sa_keep_list_holds(const char *list, const sa_node *node);
-void sa_keep_list_warn_of_strangers(const sa_buffer *list, const sa_node *nodes, size_t count);
+void sa_keep_list_warn_of_unknown_nodes(const sa_buffer *list, const sa_node *nodes, size_t count);
 // Whether a line of a file can name such a node.
 bool sa_keep_list_can_name(sa_bytes name);

@@ -133,12 +133,12 @@ void sa_rounding_keep(sa_rounding *self, const char *list)
     }
 }
 
-void sa_rounding_warn_of_strangers(const sa_rounding *self, const sa_buffer *list)
+void sa_rounding_warn_of_unknown_nodes(const sa_rounding *self, const sa_buffer *list)
 {
     sa_node *nodes = sa_calloc(self->node_count, sizeof *nodes);
     for (size_t i = 0; nodes && i < self->node_count; i++)
         nodes[i] = as_listed(&self->nodes[i]);
     if (nodes)
-        sa_keep_list_warn_of_strangers(list, nodes, self->node_count);
+        sa_keep_list_warn_of_unknown_nodes(list, nodes, self->node_count);
     sa_free(nodes);
 }

@@ -123,8 +123,8 @@ static void warn_of_overflow(const sa_rounding *self)
     char what[SA_MESSAGE_SIZE];
     snprintf(what, sizeof what,
              "node \"%.400s\" (%.60s) %s a value of %g, and fp16 ends at 65504, so it %s",
-             node->name, node->op_type, point->is_output ? "gives" : "reads", point->largest,
-             self->saturates ? "saturates" : "becomes infinite");
+             node->name, node->op_type, point->is_output ? "gives" : "reads",
+             (double)point->largest, self->saturates ? "saturates" : "becomes infinite");
     if (!sa_check_on())
         sa_warn("%s; %s", what, fix);
     sa_check_note(SA_FP16_RANGE, fix, "%s", what);

@@ -45,6 +45,7 @@ def test_every_half_and_every_midpoint_rounds_as_in_numpy(soc, isa, tmp_path):
     assert (np.signbit(y) == np.signbit(wanted))[wanted == wanted].all()
 
 
+@np.errstate(over="ignore")
 def rounded(values):
     return f32(f16(values))
 
@@ -176,7 +177,8 @@ def labels(found):
 
 
 def error(values, reference):
-    return np.linalg.norm(np.float64(values) - reference) / np.linalg.norm(np.float64(reference))
+    reference = np.asarray(reference, np.float64)
+    return np.linalg.norm(values - reference) / np.linalg.norm(reference)
 
 
 def test_cancellation_is_a_loss_and_the_list_repairs_it(tmp_path):

@@ -88,7 +88,7 @@ static aclError prepare_tables(cli_study *self)
         self->given_list.failed)
         return CLI_NO_MEMORY();
     if (cli_value(self->session.call, CLI_KEEP_DTYPE))
-        sa_rounding_warn_of_strangers(self->rounding, &self->given_list);
+        sa_rounding_warn_of_unknown_nodes(self->rounding, &self->given_list);
     sa_rounding_keep(self->rounding, sa_buffer_text(&self->given_list));
     for (size_t i = 0; i < count; i++)
         self->given[i] = self->rounding->nodes[i].is_kept;

@@ -69,7 +69,7 @@ static float apply(sa_formula formula, float x, float scale, float offset)
     }
 }
 
-static int32_t to_integer(float value, sa_rounding rounding, int32_t least, int32_t most)
+static int32_t to_integer(float value, sa_round_mode rounding, int32_t least, int32_t most)
 {
     if (isnan(value))
         return 0;
@@ -84,7 +84,7 @@ static int32_t to_integer(float value, sa_rounding rounding, int32_t least, int3
                                            : value);
 }
 
-static uint32_t encode(float value, aclDataType number, sa_rounding rounding)
+static uint32_t encode(float value, aclDataType number, sa_round_mode rounding)
 {
     switch (number) {
     case ACL_FLOAT:

@@ -21,19 +21,19 @@ typedef enum sa_formula {
     SA_ADD_SCALE_TWICE, // (x + offset) * scale * scale
 } sa_formula;
 
-typedef enum sa_rounding {
+typedef enum sa_round_mode {
     SA_NEAREST, // Ties to even, but away from zero in HiFloat8.
     SA_HYBRID,  // For HiFloat8 only.
     SA_FLOOR,   // These three are for integers only.
     SA_CEIL,
     SA_TRUNC,
-} sa_rounding;
+} sa_round_mode;
 
 typedef struct sa_quant_params {
     aclDataType from;
     sa_formula formula;
     aclDataType to;
-    sa_rounding rounding;
+    sa_round_mode rounding;
 } sa_quant_params;
 
 enum {

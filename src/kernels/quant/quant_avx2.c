@@ -72,7 +72,7 @@ SA_INLINE int reciprocal_vectors(aclDataType to)
     return to == ACL_INT8 ? 2 : 0;
 }
 
-SA_INLINE floats round_floats(floats x, sa_rounding rounding)
+SA_INLINE floats round_floats(floats x, sa_round_mode rounding)
 {
     if (rounding == SA_TRUNC)
         return _mm256_round_ps(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);

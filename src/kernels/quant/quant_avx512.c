@@ -70,7 +70,7 @@ SA_INLINE int reciprocal_vectors(aclDataType to)
     return 2;
 }
 
-SA_INLINE floats round_floats(floats x, sa_rounding rounding)
+SA_INLINE floats round_floats(floats x, sa_round_mode rounding)
 {
     if (rounding == SA_TRUNC)
         return _mm512_roundscale_ps(x, _MM_FROUND_TO_ZERO);

@@ -46,7 +46,7 @@ SA_INLINE int reciprocal_vectors(aclDataType to)
     return 2;
 }
 
-SA_INLINE floats round_floats(floats x, sa_rounding rounding)
+SA_INLINE floats round_floats(floats x, sa_round_mode rounding)
 {
     return rounding == SA_FLOOR  ? vrndmq_f32(x)
            : rounding == SA_CEIL ? vrndpq_f32(x)

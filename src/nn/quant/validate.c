@@ -47,7 +47,7 @@ aclnnStatus sa_validate_round_mode(sa_quant_plan *plan, const char *mode, const 
     };
     for (size_t i = 0; i < SA_COUNT(words); i++) {
         if (words[i] && strcmp(mode, words[i]) == 0) {
-            plan->params.rounding = (sa_rounding)i;
+            plan->params.rounding = (sa_round_mode)i;
             return ACLNN_SUCCESS;
         }
     }
