@@ -28,6 +28,8 @@ endif()
 if(SOFTACL_SANITIZE)
   add_compile_options(-fsanitize=${SOFTACL_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  # The kernels' counts are not constant in these builds, so GCC cannot see that arrays are filled.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   # Reports need only line tables, and full debug information slows these builds.
   string(REPLACE "-g" "-g1" CMAKE_C_FLAGS_RELWITHDEBINFO "${CMAKE_C_FLAGS_RELWITHDEBINFO}")
   add_link_options(-fsanitize=${SOFTACL_SANITIZE})

@@ -17,6 +17,7 @@ typedef struct pending_race {
 } pending_race;
 
 _Thread_local sa_position sa_order_current_callback;
+bool sa_order_has_overestimated;
 static int running_callbacks; // Blocking ones.
 static pending_race *pending_races;
 
@@ -36,8 +37,10 @@ bool sa_order_enter(const sa_access_set *set)
     sa_timeline *own = sa_timeline_advance(queuing->position);
     if (!own)
         return true;
-    if (queuing->waits_for)
+    if (queuing->waits_for) {
         sa_vector_clock_merge(&own->after, &queuing->waits_for->clock);
+        own->last_wait = queuing->position.sequence;
+    }
     if (queuing->sets) {
         sa_vector_clock_merge(&queuing->sets->clock, &own->after);
         sa_vector_clock_raise(&queuing->sets->clock, queuing->position);
@@ -209,12 +212,12 @@ void sa_order_check(const sa_access_set *set)
     }
 }
 
-// The stream's clock may hold waits that were queued after `position`. That can only hide a
-// finding.
+// The stream's clock may hold waits that were queued after `position`. That can only hide a race.
 static void add_stream(sa_vector_clock *clock, sa_position position)
 {
     const sa_timeline *timeline = sa_timeline_find(position.stream);
     if (timeline && position.sequence > timeline->seen) {
+        sa_order_has_overestimated |= timeline->last_wait > position.sequence;
         sa_vector_clock_merge(clock, &timeline->after);
         sa_vector_clock_raise(clock, position);
     }

@@ -18,3 +18,6 @@ void sa_order_wait(sa_position position, const sa_sync_point *point, sa_range by
 void sa_order_count_callback(int change);
 // At exit: reports the races that were left for a callback to prevent.
 void sa_order_finish(void);
+
+// Some task has been counted as waited for, although it may not have run yet.
+extern bool sa_order_has_overestimated;

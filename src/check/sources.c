@@ -4,6 +4,7 @@
 
 #include "base/arith.h"
 #include "check/finding.h"
+#include "check/order.h"
 #include "check/timeline.h"
 
 // A refill changes most of a source, so samples of a large one are enough.
@@ -73,7 +74,7 @@ static bool queued_work_writes(const sa_region *bytes)
 static void judge(sa_access_set *set, bool changed)
 {
     set->source_is_steady &= set->reads.count > 0 && !queued_work_writes(&set->reads.items->bytes);
-    if (!changed || !set->source_is_steady || is_ordered(set))
+    if (!changed || !set->source_is_steady || sa_order_has_overestimated || is_ordered(set))
         return;
     set->source_is_steady = false;
     const sa_finding finding = {

@@ -26,6 +26,7 @@ typedef struct sa_timeline {
     uint32_t stream;
     uint64_t last;         // The latest sequence number.
     uint64_t seen;         // The host has waited for the tasks up to this one.
+    uint64_t last_wait;    // The latest task that waits for an event.
     sa_vector_clock after; // What the latest task comes after, on other streams.
     sa_history reads, writes;
     size_t blocking_callbacks; // Launched, and not yet released.

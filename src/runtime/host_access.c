@@ -23,7 +23,8 @@ static aclError check_reachable(const sa_span *span)
 static aclError copy_out(const sa_span *span, void *out)
 {
     SA_TRY(check_reachable(span));
-    memcpy(out, span->data, span->size);
+    if (span->size > 0)
+        memcpy(out, span->data, span->size);
     return ACL_SUCCESS;
 }
 

@@ -21,7 +21,7 @@ int open_device(void **state)
     objects_before = sa_object_live_count();
     findings_before = sa_findings_count();
     findings_allowed = false;
-    return aclrtSetDevice(0);
+    return aclInit(NULL) | aclrtSetDevice(0);
 }
 
 int close_device(void **state)
@@ -29,6 +29,7 @@ int close_device(void **state)
     (void)state;
     assert_ok(aclrtResetDevice(0));
     assert_int_equal(sa_object_live_count(), objects_before);
+    assert_ok(aclFinalize());
     assert_true(findings_allowed || sa_findings_count() == findings_before);
     return 0;
 }

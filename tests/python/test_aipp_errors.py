@@ -152,6 +152,7 @@ PRODUCTS = {
 
 
 @pytest.mark.parametrize("product", PRODUCTS)
+@pytest.mark.misuse("chip-limit", "lifetime")
 def test_each_product(path, product):
     chip, supported = PRODUCTS[product]
     in_new_process(check_chip, bytes(path), supported, SOFTACL_SOC=chip)

@@ -438,6 +438,7 @@ def test_a_bad_block_is_named_and_nothing_is_written(entry):
         ({"blockTable": np.zeros((3, 1), I32)}, "block"),
     ],
 )
+@pytest.mark.misuse("unsupported")
 def test_refusals(changes, message):
     call = Call(np.random.default_rng(5), 3, 40, I8, layout="BNSD")
     call.scale(3)

@@ -80,6 +80,7 @@ def run_two_images(path):
         model.execute(inputs)
 
 
+@pytest.mark.misuse("lifetime")
 def test_dynamic_settings_of_each_image_in_a_locale_with_a_decimal_comma(tmp_path):
     config = "aipp_op { aipp_mode: dynamic max_src_image_size: 16 }"
     model, dump = convert(tmp_path, identity([2, 1, 2, 2]), config), tmp_path / "dump"

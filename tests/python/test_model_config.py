@@ -39,6 +39,7 @@ def test_each_load_type_gives_a_model_that_runs(load_type, tmp_path):
         assert (model.results(second)[0] == x).all()
 
 
+@pytest.mark.misuse("unsupported")
 def test_refusals():
     number, handle = ffi.new("uint32_t *"), config()
     fails(lib.aclmdlLoadWithConfig(handle, number), INVALID, "ACL_MDL_LOAD_TYPE_SIZET")

@@ -109,6 +109,7 @@ def watch_the_engine_threads():
             time.sleep(0.05)
             spent.append(time.clock_gettime(clock) - before)
         assert min(spent) < 0.002, spent
+        del inputs, outputs
     assert not engine_threads()
 
 

@@ -47,7 +47,7 @@ def test_any_alignment_and_overlap_and_nothing_else_is_written(gather, input_at,
     assert outputs.described_shape(0) is None
 
 
-@pytest.mark.misuse("host-access")
+@pytest.mark.misuse("host-access", "context")
 def test_host_memory_is_accepted_and_no_context_is_needed(gather):
     result = np.zeros(4, np.float32)
     inputs, outputs = Dataset(), Dataset()

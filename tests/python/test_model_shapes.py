@@ -1,5 +1,6 @@
 """Shape ranges, how output shapes are settled, and unsized outputs."""
 
+import os
 import platform
 
 import numpy as np
@@ -126,7 +127,7 @@ def run_into(model, *places):
     return status
 
 
-@pytest.mark.misuse("host-access")
+@pytest.mark.misuse("host-access", "overrun")
 def test_a_result_may_outgrow_its_stated_size_only_in_a_block_of_its_own(capfd):
     def new_block():
         address = ffi.new("void **")
@@ -145,7 +146,9 @@ def test_a_result_may_outgrow_its_stated_size_only_in_a_block_of_its_own(capfd):
         capfd.readouterr()
         ok(run_into(model, (own, 8), last))
         ok(run_into(model, (own, 8), last))
-        assert capfd.readouterr().err.count("states 8 bytes") == 1
+        # Checked mode has a finding for it, in its report file.
+        warned = 0 if os.environ.get("SOFTACL_CHECK") else 1
+        assert capfd.readouterr().err.count("states 8 bytes") == warned
     result = ffi.new("int64_t[8]")
     ok(lib.aclrtMemcpy(result, 64, own, 64, lib.ACL_MEMCPY_DEVICE_TO_HOST))
     assert list(result) == list(range(8))

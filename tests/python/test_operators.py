@@ -98,6 +98,14 @@ def test_results(name, size, count):
         check(name, case, [on_device(rng, argument) for argument in case])
 
 
+# These give the right result too, but checked mode reports the overlap.
+NOT_IN_PLACE = """
+    ReduceSum Mean ArgMax Permute Slice Repeat RepeatInterleaveIntWithDim Roll ConstantPadNd
+    ReflectionPad1d GatherV2 IndexSelect BatchMatMul Matmul WeightQuantBatchMatmulV2
+    TriangularSolve Convolution
+"""
+
+
 def laid_over(tensor, want, shift):
     """An output in the block of an input: its very view, or that moved by one element."""
     output = Tensor(
@@ -110,8 +118,10 @@ def laid_over(tensor, want, shift):
 
 
 @each_operator
-@pytest.mark.parametrize("shift", [0, pytest.param(1, marks=pytest.mark.misuse("overlap"))])
-def test_an_output_may_lie_on_an_input(name, shift):
+@pytest.mark.parametrize("shift", [0, 1])
+def test_an_output_may_lie_on_an_input(name, shift, request):
+    if shift or name in NOT_IN_PLACE.split():
+        request.applymarker(pytest.mark.misuse("overlap"))
     for rng, case in cases(name, "small", 30):
         arguments = [on_device(rng, argument) for argument in case]
         index, want = next(((i, a) for i, a in enumerate(case) if isinstance(a, Want)), (0, None))

@@ -156,6 +156,7 @@ def test_an_array_over_device_memory_is_used_without_a_loan():
     script = """
 import ctypes, numpy as np, softacl
 acl, address = ctypes.CDLL("libsoftacl.so.1"), ctypes.c_void_p()
+assert acl.aclInit(None) == 0
 assert acl.aclrtSetDevice(0) == acl.aclrtMalloc(ctypes.byref(address), ctypes.c_size_t(2), 0) == 0
 out = np.frombuffer((ctypes.c_int8 * 2).from_address(address.value), np.int8)
 print(softacl.quantize(np.float32([2, 4]), 2.0, out=out))

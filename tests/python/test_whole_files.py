@@ -9,7 +9,8 @@ from models import identity, make_model, node, run_atc, tensor
 
 
 @pytest.mark.parametrize("killed", [False, True], ids=["signal ignored", "signal fatal"])
-def test_the_old_output_stays(tmp_path, killed):
+def test_the_old_output_stays(tmp_path, killed, monkeypatch):
+    monkeypatch.setenv("SOFTACL_CHECK_REPORT", "")  # The shared file may be beyond the limit.
     weights = np.ones(100_000, np.float32)
     model = make_model([node("Add", "x w", "y")], [tensor("x", [100_000])], ["y"], w=weights)
     (tmp_path / "model.onnx").write_bytes(model.SerializeToString())

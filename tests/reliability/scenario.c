@@ -212,6 +212,14 @@ static aclError quantise(const scenario *self, resources *owned)
     return expect_byte(owned, owned->blocks[0], TOKENS * WIDTH - 1, 4);
 }
 
+static aclError execute_and_compare(uint32_t model, const resources *owned)
+{
+    aclmdlDataset *const *sets = owned->datasets;
+    SA_TRY(owned->value % 4 < 2 ? aclmdlExecuteAsync(model, sets[0], sets[1], owned->stream)
+                                : aclmdlExecute(model, sets[0], sets[1]));
+    return expect_byte(owned, owned->blocks[2], PLANE - 1, owned->value);
+}
+
 static aclError run_model(const scenario *self, resources *owned)
 {
     NEED(owned->datasets[0] = aclmdlCreateDataset());
@@ -226,11 +234,15 @@ static aclError run_model(const scenario *self, resources *owned)
     SA_TRY(aclmdlSetAIPPSrcImageSize(owned->aipp, 100, 100));
     SA_TRY(aclmdlSetAIPPScfParams(owned->aipp, 1, 100, 100, SIDE, SIDE, 0));
     SA_TRY(aclmdlSetInputAIPP(self->model, owned->datasets[0], 1, owned->aipp));
-    SA_TRY(
-        owned->value % 4 < 2
-            ? aclmdlExecuteAsync(self->model, owned->datasets[0], owned->datasets[1], owned->stream)
-            : aclmdlExecute(self->model, owned->datasets[0], owned->datasets[1]));
-    return expect_byte(owned, owned->blocks[2], PLANE - 1, owned->value);
+    // Runs of one model may overlap here, but not on a chip, so checked mode would report them.
+    static pthread_mutex_t one_run = PTHREAD_MUTEX_INITIALIZER;
+    const bool in_turn = getenv("SOFTACL_CHECK") != NULL;
+    if (in_turn)
+        pthread_mutex_lock(&one_run);
+    aclError status = execute_and_compare(self->model, owned);
+    if (in_turn)
+        pthread_mutex_unlock(&one_run);
+    return status;
 }
 
 static aclError describe_model(const scenario *self, resources *owned)

@@ -146,7 +146,8 @@ int main(void)
         cmocka_unit_test(sixteen_video_channels_of_each_kind_run_at_once),
     };
     enter_temporary_folder();
-    int failures = convert_model() + cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = convert_model() + aclInit(NULL);
+    failures += cmocka_run_group_tests(tests, NULL, NULL);
     leave_temporary_folder();
     return failures;
 }

@@ -64,7 +64,7 @@ SA_INLINE void accumulate_tile(aclDataType type, size_t rows, size_t vectors, fl
     const uint8_t *row = values->data + sa_dtype_bytes(type, at);
     const size_t count = values->count, stride = values->stride;
     for (size_t j = 0; j < count; j++) {
-        floats v[MOST_VECTORS] = {{0}};
+        floats v[MOST_VECTORS];
         if (type != ACL_FLOAT)
             prefetch_next(prefetcher, sa_dtype_bytes(type, vectors * LANES));
         SA_UNROLLED (i, vectors)

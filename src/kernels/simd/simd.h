@@ -34,8 +34,14 @@ typedef int32_t ints __attribute__((vector_size(4 * LANES))); // Comparisons giv
 typedef uint32_t words __attribute__((vector_size(4 * LANES)));
 typedef uint16_t halves __attribute__((vector_size(2 * LANES)));
 
+// GCC cannot unroll a loop whose condition a sanitizer checks.
+#if defined(SA_INSTRUMENTED)
+#define SA_UNROLL
+#else
+#define SA_UNROLL _Pragma("GCC unroll 32")
+#endif
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared here.
-#define SA_UNROLLED(i, count) _Pragma("GCC unroll 32") for (size_t i = 0; i < (count); i++)
+#define SA_UNROLLED(i, count) SA_UNROLL for (size_t i = 0; i < (count); i++)
 
 static inline floats splat(float value)
 {
