@@ -15,6 +15,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wundef -Wno-missing
   $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 
+# Older headers may lack a function, whose undeclared result would be cut to an int.
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror=implicit-function-declaration>)
+
 # The kernels ask for unrolling, which clang cannot do without optimisation.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 

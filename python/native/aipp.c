@@ -109,13 +109,13 @@ PyObject *py_aipp_settings(PyObject *Py_UNUSED(module), PyObject *arguments)
     memcpy(standard.to_yuv, standard.to_rgb, sizeof standard.to_yuv);
     sa_aipp_set_colours(&v, sa_frame_format_named(name), (sa_colour_order)order, 3, &standard);
     Py_ssize_t count = PyList_Size(list), done = 0;
-    sa_aipp_image *images = PyMem_Calloc((size_t)count, sizeof *images);
+    sa_aipp_image *images = calloc((size_t)count, sizeof *images);
     if (!images)
         return PyErr_NoMemory();
     while (done < count && read_image(PyList_GetItem(list, done), &images[done]))
         done++;
     PyObject *result = done == count ? make_settings(&v, images, (size_t)count) : NULL;
-    PyMem_Free(images);
+    free(images);
     return result;
 }
 

@@ -143,13 +143,13 @@ PyObject *py_execute(PyObject *Py_UNUSED(module), PyObject *arguments)
     self.input_count = (size_t)PyTuple_Size(settings);
     if (self.input_count > self.count)
         return PyErr_Format(PyExc_ValueError, "there are more settings than operands");
-    if (!(self.slots = PyMem_Calloc(self.count, sizeof *self.slots)))
+    if (!(self.slots = calloc(self.count, sizeof *self.slots)))
         return PyErr_NoMemory();
     PyObject *result =
         open_slots(&self, operands, settings) && execute(&self) ? fetch_all(&self) : NULL;
     release(&self);
     for (size_t i = 0; i < self.count; i++)
         py_array_close(&self.slots[i].array);
-    PyMem_Free(self.slots);
+    free(self.slots);
     return result;
 }

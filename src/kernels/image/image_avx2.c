@@ -2,6 +2,7 @@
 // before. Each stage is done for all channels in turn, which keeps independent work close together.
 #include "kernels/image/resize_plan.h"
 #include "kernels/image/store_avx2.h"
+#include "kernels/simd/avx2.h"
 
 enum { STEP = 16 };
 
@@ -52,8 +53,7 @@ SA_INLINE __m256i load_pixels(variant v, const uint8_t *row, size_t x, size_t ha
     if (v.layout == SA_PIXELS_QUAD)
         return _mm256_loadu_si256((const __m256i *)(row + 4 * x + 32 * half));
     if (v.layout == SA_PIXELS_TRIPLE)
-        return _mm256_loadu2_m128i((const __m128i *)(row + 3 * x + 24 * half + 8),
-                                   (const __m128i *)(row + 3 * x + 24 * half));
+        return load_two_128(row + 3 * x + 24 * half + 8, row + 3 * x + 24 * half);
     return load_twice(row + x);
 }
 

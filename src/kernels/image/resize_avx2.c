@@ -2,6 +2,7 @@
 // converted to signed levels, p - 128 in the high byte, since the multiplier wants them signed.
 #include "kernels/image/resize_plan.h"
 #include "kernels/image/store_avx2.h"
+#include "kernels/simd/avx2.h"
 
 typedef struct matrix {
     __m256i first_bias, second_bias;
@@ -29,8 +30,7 @@ SA_INLINE __m256i load(const void *bytes)
 
 SA_INLINE __m256i pick(const sa_step_layer *layer, size_t group, const uint8_t *row, bool pairs)
 {
-    __m256i windows = _mm256_loadu2_m128i((const __m128i *)(row + layer->offsets[group + 1]),
-                                          (const __m128i *)(row + layer->offsets[group]));
+    __m256i windows = load_two_128(row + layer->offsets[group + 1], row + layer->offsets[group]);
     return _mm256_shuffle_epi8(windows,
                                load(pairs ? layer->pair_picks[group] : layer->first_picks[group]));
 }

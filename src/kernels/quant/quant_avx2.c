@@ -1,5 +1,6 @@
 // The number formats on AVX2, for loops.h.
 #include <immintrin.h>
+#include <string.h>
 
 #include "kernels/quant/hifloat8_avx2.h"
 #include "kernels/quant/vector.h"
@@ -103,7 +104,9 @@ SA_INLINE floats widen_bf16(__m128i halves)
 
 SA_INLINE floats widen_i4(const uint8_t *src)
 {
-    __m256i nibbles = _mm256_broadcastd_epi32(_mm_loadu_si32(src));
+    int32_t packed;
+    memcpy(&packed, src, sizeof packed);
+    __m256i nibbles = _mm256_set1_epi32(packed);
     __m256i on_top = _mm256_sllv_epi32(nibbles, _mm256_setr_epi32(28, 24, 20, 16, 12, 8, 4, 0));
     return _mm256_cvtepi32_ps(_mm256_srai_epi32(on_top, 28));
 }

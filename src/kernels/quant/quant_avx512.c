@@ -288,11 +288,17 @@ SA_INLINE __m512i round_to_bf16(floats x)
     return _mm512_dpwssd_epi32(bits, addends, HALVES(1));
 }
 
+#if defined(__clang__) || __GNUC__ >= 10
+#define HAS_BF16 __builtin_cpu_supports("avx512bf16")
+#else
+#define HAS_BF16 0 // GCC 9 cannot ask for it.
+#endif
+
 SA_INLINE __m512i narrow_to_bf16(floats low, floats high, bool fast_path)
 {
     // The instruction flushes subnormals, which the fast path never produces. Ice Lake lacks it, so
     // this file is not compiled for it.
-    if (fast_path && __builtin_expect(__builtin_cpu_supports("avx512bf16"), 1)) {
+    if (fast_path && __builtin_expect(HAS_BF16, 1)) {
         __m512i halves;
         __asm__ volatile("vcvtne2ps2bf16 %1, %2, %0" : "=v"(halves) : "v"(low), "v"(high));
         return halves;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/resize/loops.h"
+#include "kernels/simd/avx2.h"
 
 enum { WINDOW = 16, RUN_GROUPS = 4, MOST_KEPT_LAYERS = 2 };
 
@@ -17,8 +18,7 @@ SA_INLINE __m256i pick_pairs(const sa_resize_plan *plan, unsigned layers, const 
 {
     __m256i pairs = flip;
     for (size_t layer = 0, at = group; layer < layers; layer++, at += plan->groups) {
-        __m256i windows = _mm256_loadu2_m128i((const __m128i *)(row + plan->offsets[at + 1]),
-                                              (const __m128i *)(row + plan->offsets[at]));
+        __m256i windows = load_two_128(row + plan->offsets[at + 1], row + plan->offsets[at]);
         pairs =
             _mm256_xor_si256(pairs, _mm256_shuffle_epi8(windows, load(plan->picks + at * WINDOW)));
     }
