@@ -23,7 +23,7 @@ CONDA, DEMO = ROOT / ".deps/conda", ROOT / "build/demo"
 def test_gcc_9_and_cmake_3_16_build_it_and_say_what_is_left_out(tmp_path):
     tools = CONDA / "gcc9"
     compiler = tools / f"bin/{platform.machine()}-conda-linux-gnu-gcc"
-    links = f"-Wl,-rpath,{tools}/lib"
+    links = f"-Wl,-rpath,{tools}/lib,-rpath-link,{tools}/lib"
     configure = [tools / "bin/cmake", "-S", ROOT, "-B", "out", f"-DCMAKE_C_COMPILER={compiler}"]
     configure += [f"-DCMAKE_PREFIX_PATH={tools}", "-DCMAKE_DISABLE_FIND_PACKAGE_Python=ON"]
     configure += [f"-DCMAKE_{kind}_LINKER_FLAGS={links}" for kind in ("EXE", "SHARED")]
