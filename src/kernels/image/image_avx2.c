@@ -2,7 +2,7 @@
 // before. Each stage is done for all channels in turn, which keeps independent work close together.
 #include "kernels/image/resize_plan.h"
 #include "kernels/image/store_avx2.h"
-#include "kernels/simd/avx2.h"
+#include "kernels/simd/load_avx2.h"
 
 enum { STEP = 16 };
 

@@ -2,7 +2,7 @@
 // converted to signed levels, p - 128 in the high byte, since the multiplier wants them signed.
 #include "kernels/image/resize_plan.h"
 #include "kernels/image/store_avx2.h"
-#include "kernels/simd/avx2.h"
+#include "kernels/simd/load_avx2.h"
 
 typedef struct matrix {
     __m256i first_bias, second_bias;

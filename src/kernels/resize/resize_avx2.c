@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "kernels/resize/loops.h"
-#include "kernels/simd/avx2.h"
+#include "kernels/simd/load_avx2.h"
 
 enum { WINDOW = 16, RUN_GROUPS = 4, MOST_KEPT_LAYERS = 2 };
 
