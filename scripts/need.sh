@@ -114,7 +114,7 @@ need_llama() {
         --no-binary llama-cpp-python --dest .deps/llama/archive -r requirements/llama-source.txt
     mkdir .deps/llama/source
     tar -xzf .deps/llama/archive/*.tar.gz -C .deps/llama/source --strip-components=3 \
-        --wildcards '*/vendor/llama.cpp'
+        --exclude=.git --wildcards '*/vendor/llama.cpp'
     rm -rf .deps/llama/archive
     cp requirements/llama-source.txt .deps/llama/stamp
 }

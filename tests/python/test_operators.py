@@ -81,7 +81,7 @@ def check(name, case, arguments):
     outputs = [(a, want) for a, want in zip(arguments, case, strict=True) if isinstance(want, Want)]
     for tensor, want in outputs:
         tensor.assert_holds(tensor.read())  # No byte outside the view has changed.
-        if np.size(outputs[0][1].exact) or name == "GroupedMatmulV3":
+        if np.size(outputs[0][1].exact) or name.startswith("GroupedMatmul"):
             assert_agrees(tensor.read(), want)
     for argument, given in zip(arguments, case, strict=True):
         if isinstance(given, np.ndarray) and all(
@@ -102,7 +102,7 @@ def test_results(name, size, count):
 NOT_IN_PLACE = """
     ReduceSum Mean ArgMax Permute Slice Repeat RepeatInterleaveIntWithDim Roll ConstantPadNd
     ReflectionPad1d GatherV2 IndexSelect BatchMatMul Matmul WeightQuantBatchMatmulV2
-    TriangularSolve Convolution
+    TriangularSolve Convolution Embedding
 """
 
 
@@ -265,6 +265,7 @@ def test_more_refusals(name, arguments, message):
         ("GatherV2", -3, lambda index: [M, 0, index, M]),
         ("InplaceIndexFillTensor", 2, lambda _: [M, 0, ints(0, 2), Scalar(1, F32)]),
         ("IndexSelect", -1, lambda index: [M, 0, index, M]),
+        ("Embedding", 2, lambda index: [M, index, M]),
         ("InplaceIndexCopy", 2, lambda index: [M, 0, index, Tensor(np.ones(*M))]),
         (
             "ScatterPaKvCache",

@@ -8,20 +8,22 @@
 enum { INDEXED, DIM, INDEX, LISTED };
 enum { FROM_ZERO, NEGATIVE_TOO };
 
-// The listed tensor is like the indexed one, with the shape of the indices in place of `dim`.
-static aclnnStatus prepare_slices(sa_plan *plan)
+// The state of a plan.
+typedef struct slices {
+    sa_indices indices;
+    const sa_view *listed; // Like the indexed tensor, with the shape of the indices at its axis.
+} slices;
+
+static aclnnStatus plan_slices(sa_plan *plan, sa_indices indices, sa_view *listed)
 {
-    sa_indices *indices = plan->state;
-    sa_view *self = plan->args[INDEXED].view, *index = plan->args[INDEX].view,
-            *listed = plan->args[LISTED].view;
-    *indices = (sa_indices){index, self, .wrap = plan->op->variant == NEGATIVE_TOO};
-    SA_TRY(sa_validate_dim(plan, DIM, self, &indices->axis));
+    const sa_view *self = indices.indexed, *index = indices.view;
+    *(slices *)plan->state = (slices){indices, listed};
     SA_TRY(sa_validate_same_type(listed, self));
-    const size_t axis = indices->axis, rank = self->rank - 1 + index->rank;
+    const size_t axis = indices.axis, rank = self->rank - 1 + index->rank;
     if (rank > SA_MAX_VIEW_RANK)
         return SA_NN_INVALID(
-            "%s has rank %zu and index has rank %zu; the result's rank, %zu, must be at most %d",
-            self->name, self->rank, index->rank, rank, SA_MAX_VIEW_RANK);
+            "%s has rank %zu and %s has rank %zu; the result's rank, %zu, must be at most %d",
+            self->name, self->rank, index->name, index->rank, rank, SA_MAX_VIEW_RANK);
     int64_t dims[SA_MAX_VIEW_RANK];
     memcpy(dims, self->dims, axis * sizeof *dims);
     memcpy(dims + axis, index->dims, index->rank * sizeof *dims);
@@ -32,14 +34,24 @@ static aclnnStatus prepare_slices(sa_plan *plan)
     return sa_validate_output_shape(listed, rank, dims);
 }
 
+static aclnnStatus prepare_slices(sa_plan *plan)
+{
+    const sa_value *args = plan->args;
+    sa_indices indices = {args[INDEX].view, args[INDEXED].view,
+                          .wrap = plan->op->variant == NEGATIVE_TOO};
+    SA_TRY(sa_validate_dim(plan, DIM, args[INDEXED].view, &indices.axis));
+    return plan_slices(plan, indices, args[LISTED].view);
+}
+
 static aclError run_gather(const sa_op_run *run)
 {
-    SA_TRY(sa_indices_check(run, run->plan->state));
-    sa_gather(run, run->plan->state, run->plan->args[LISTED].view);
+    const slices *self = run->plan->state;
+    SA_TRY(sa_indices_check(run, &self->indices));
+    sa_gather(run, &self->indices, self->listed);
     return ACL_SUCCESS;
 }
 
-static const sa_driver gather_driver = {sizeof(sa_indices), run_gather};
+static const sa_driver gather_driver = {sizeof(slices), run_gather};
 
 static const sa_op gather_v2 = {
     SA_PARAMS(SELF(BYTES, .indexed = true), ATTRIBUTE("dim"), INPUT("index", SA_INDEX_TYPES), OUT),
@@ -75,14 +87,39 @@ aclnnStatus aclnnIndexSelect(void *workspace, uint64_t workspaceSize, aclOpExecu
     return SA_LAUNCH(&index_select);
 }
 
+static aclnnStatus prepare_embedding(sa_plan *plan)
+{
+    enum { WEIGHT, INDICES, ROWS };
+    const sa_value *args = plan->args;
+    return plan_slices(plan, (sa_indices){args[INDICES].view, args[WEIGHT].view}, args[ROWS].view);
+}
+
+static const sa_op embedding = {SA_PARAMS(INPUT("weight", BYTES, RANKS(2, 2), .indexed = true),
+                                          INPUT("indices", SA_INDEX_TYPES), OUT),
+                                &gather_driver, prepare_embedding};
+
+aclnnStatus aclnnEmbeddingGetWorkspaceSize(const aclTensor *weight, const aclTensor *indices,
+                                           const aclTensor *out, uint64_t *workspaceSize,
+                                           aclOpExecutor **executor)
+{
+    return SA_PREPARE(&embedding, {weight}, {indices}, {out});
+}
+
+aclnnStatus aclnnEmbedding(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
+                           aclrtStream stream)
+{
+    return SA_LAUNCH(&embedding);
+}
+
 static aclError run_index_copy(const sa_op_run *run)
 {
-    SA_TRY(sa_indices_check(run, run->plan->state));
-    sa_scatter(run, run->plan->state, run->plan->args[LISTED].view);
+    const slices *self = run->plan->state;
+    SA_TRY(sa_indices_check(run, &self->indices));
+    sa_scatter(run, &self->indices, self->listed);
     return ACL_SUCCESS;
 }
 
-static const sa_driver index_copy_driver = {sizeof(sa_indices), run_index_copy};
+static const sa_driver index_copy_driver = {sizeof(slices), run_index_copy};
 static const sa_op inplace_index_copy = {
     SA_PARAMS(SELF_REF(BYTES, .indexed = true), ATTRIBUTE("dim"),
               INPUT("index", SA_INDEX_TYPES, RANKS(0, 1)), INPUT("source", BYTES)),

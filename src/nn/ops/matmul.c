@@ -135,14 +135,37 @@ static aclError run_grouped(const sa_op_run *run)
     return ACL_SUCCESS;
 }
 
-static const sa_op grouped_matmul_v3 = {
-    SA_PARAMS({"x", SA_INPUT_LIST, FLOATS, RANKS(2, 2)},
-              {"weight", SA_INPUT_LIST, FLOATS, RANKS(2, 2)}, UNSUPPORTED("bias", SA_INPUT_LIST),
-              UNSUPPORTED("scale", SA_INPUT_LIST), UNSUPPORTED("offset", SA_INPUT_LIST),
-              UNSUPPORTED("antiquantScale", SA_INPUT_LIST),
-              UNSUPPORTED("antiquantOffset", SA_INPUT_LIST), UNSUPPORTED("groupList", SA_INPUT),
-              ATTRIBUTE("splitItem"), ATTRIBUTE("groupType"), {"y", SA_OUTPUT_LIST, FLOATS}),
-    SA_RUN(run_grouped), prepare_grouped};
+// The versions differ only in the kind of `groupList`.
+#define GROUPED_PARAMS(group_list_kind)                                                            \
+    SA_PARAMS(                                                                                     \
+        {"x", SA_INPUT_LIST, FLOATS, RANKS(2, 2)}, {"weight", SA_INPUT_LIST, FLOATS, RANKS(2, 2)}, \
+        UNSUPPORTED("bias", SA_INPUT_LIST), UNSUPPORTED("scale", SA_INPUT_LIST),                   \
+        UNSUPPORTED("offset", SA_INPUT_LIST), UNSUPPORTED("antiquantScale", SA_INPUT_LIST),        \
+        UNSUPPORTED("antiquantOffset", SA_INPUT_LIST), UNSUPPORTED("groupList", group_list_kind),  \
+        ATTRIBUTE("splitItem"), ATTRIBUTE("groupType"), {"y", SA_OUTPUT_LIST, FLOATS})
+
+static const sa_op grouped_matmul_v2 = {GROUPED_PARAMS(SA_ARRAY), SA_RUN(run_grouped),
+                                        prepare_grouped};
+
+aclnnStatus aclnnGroupedMatmulV2GetWorkspaceSize(
+    const aclTensorList *x, const aclTensorList *weight, const aclTensorList *bias,
+    const aclTensorList *scale, const aclTensorList *offset, const aclTensorList *antiquantScale,
+    const aclTensorList *antiquantOffset, const aclIntArray *groupList, int64_t splitItem,
+    int64_t groupType, const aclTensorList *y, uint64_t *workspaceSize, aclOpExecutor **executor)
+{
+    return SA_PREPARE(&grouped_matmul_v2, {x}, {weight}, {bias}, {scale}, {offset},
+                      {antiquantScale}, {antiquantOffset}, {groupList}, {.integer = splitItem},
+                      {.integer = groupType}, {y});
+}
+
+aclnnStatus aclnnGroupedMatmulV2(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
+                                 aclrtStream stream)
+{
+    return SA_LAUNCH(&grouped_matmul_v2);
+}
+
+static const sa_op grouped_matmul_v3 = {GROUPED_PARAMS(SA_INPUT), SA_RUN(run_grouped),
+                                        prepare_grouped};
 
 aclnnStatus aclnnGroupedMatmulV3GetWorkspaceSize(
     const aclTensorList *x, const aclTensorList *weight, const aclTensorList *bias,

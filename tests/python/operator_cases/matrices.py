@@ -90,6 +90,7 @@ OPERATORS = {
     "BatchMatMul": product(lambda rng, m, k, n: ((pick(rng, 1, 3), m, k), (pick(rng, 1, 3), k, n))),
     "Matmul": product(any_ranks),
     "Mv": product(lambda rng, m, k, n: ((n, k), (k,))),
+    "GroupedMatmulV2": grouped,
     "GroupedMatmulV3": grouped,
     "WeightQuantBatchMatmulV2": weight_quant,
     "TriangularSolve": triangular_solve,

@@ -1,5 +1,7 @@
 """Operators that move or fill elements, and compute nothing."""
 
+import math
+
 import numpy as np
 from aclnn import F64, pick
 from quant_reference import BF16, F16, F32, I8, I32, I64, U8
@@ -150,6 +152,14 @@ def index_select(rng, size):
     return [x, dim, index, same(x.take(index.ravel(), dim))]
 
 
+def embedding(rng, size):
+    x = source(rng, size, 2)
+    weight = x.reshape(x.shape[0], math.prod(x.shape[1:]))
+    shape = pick(rng, (), (5,), (2, 3)) if len(weight) else (0,)
+    index = np.asarray(rng.integers(max(len(weight), 1), size=shape), pick(rng, I32, I64))
+    return [weight, index, same(weight.take(index, 0))]
+
+
 def index_copy(rng, size):
     x, dim, index = indexed(rng, size, pick(rng, (0,), (1,), (6,)))
     rows, y = values_of(rng, resized(x.shape, dim, len(index)), x.dtype, False), x.copy()
@@ -221,6 +231,7 @@ OPERATORS = {
     "InplaceTriu": in_place(triangle(np.triu)),
     "GatherV2": gather,
     "IndexSelect": index_select,
+    "Embedding": embedding,
     "InplaceIndexCopy": index_copy,
     "InplaceIndexFillTensor": index_fill,
     "DynamicQuant": dynamic_quant,
