@@ -50,6 +50,13 @@ SA_INLINE void prefetch_step(weight_format format, const direct_tile *tile, size
         prefetch_at(tile->weights[column], tile->ahead + step * bytes + line * CACHE_LINE);
 }
 
+SA_INLINE floats weights_at(weight_format format, const direct_tile *tile, size_t column,
+                            size_t step, size_t at)
+{
+    const floats w = widen(format.type, tile->weights[column], step * STEP + at);
+    return format.scaled ? w * tile->scales[column][step] : w;
+}
+
 // Makes the sums of `columns` columns from `first`, in `parts` parts from `first_part`.
 SA_INLINE void direct_pass(weight_format format, size_t rows, size_t first, size_t columns,
                            size_t first_part, size_t parts, const direct_tile *tile, size_t steps,
@@ -64,21 +71,22 @@ SA_INLINE void direct_pass(weight_format format, size_t rows, size_t first, size
         SA_UNROLLED (column, columns)
             if (first_part == 0)
                 prefetch_step(format, tile, first + column, step);
-        SA_UNROLLED (i, STEP / SUMS * parts) {
-            const size_t part = i % parts, group = step * (STEP / SUMS) + i / parts;
+        // One row's values stay in registers, and so only one scale need be in one at a time.
+        const size_t vectors = STEP / SUMS * parts, together = rows == 1 ? 1 : columns;
+        SA_UNROLLED (n, columns / together * vectors) {
+            const size_t from = n / vectors * together, part = n % parts,
+                         group = n % vectors / parts;
             floats w[COLUMNS];
-            SA_UNROLLED (column, columns) {
-                w[column] = widen(format.type, tile->weights[first + column],
+            SA_UNROLLED (i, together)
+                w[i] = weights_at(format, tile, first + from + i, step,
                                   group * SUMS + (first_part + part) * LANES);
-                if (format.scaled)
-                    w[column] *= tile->scales[first + column][step];
-            }
             SA_UNROLLED (row, rows) {
-                const floats value = in_register(
-                    load(x + row * tile->x_pitch + part * tile->part_pitch + group * LANES));
-                SA_UNROLLED (column, columns)
-                    acc[row][column][part] =
-                        in_register(fmadd(value, w[column], acc[row][column][part]));
+                const floats value =
+                    in_register(load(x + row * tile->x_pitch + part * tile->part_pitch +
+                                     (step * (STEP / SUMS) + group) * LANES));
+                SA_UNROLLED (i, together)
+                    acc[row][from + i][part] =
+                        in_register(fmadd(value, w[i], acc[row][from + i][part]));
             }
         }
     } while (++step < steps);
