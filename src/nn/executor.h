@@ -6,6 +6,7 @@
 typedef struct sa_executor {
     sa_object object;    // Its lock guards the `base` of the plan's views; the rest is constant.
     const char *made_by; // The name of the function of phase 1.
+    size_t size;         // In bytes, with the arrays and the state that follow it.
     atomic_bool repeatable;
     const sa_param **params; // For each view.
     sa_plan plan;

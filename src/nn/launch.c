@@ -4,6 +4,7 @@
 #include "base/arith.h"
 #include "base/entry.h"
 #include "base/pool.h"
+#include "base/prefetch.h"
 #include "base/resource.h"
 #include "nn/executor.h"
 #include "nn/immediate.h"
@@ -79,6 +80,8 @@ static aclError run_plan(const sa_command *command, sa_access_set *accesses)
 {
     const op_command *self = (const op_command *)command;
     const sa_plan *plan = &self->executor->plan;
+    // Another core has made the plan, and its lines arrive sooner together than one by one.
+    sa_prefetch_bytes(self->executor, 0, self->executor->size);
     if (plan->is_empty)
         return ACL_SUCCESS;
     sa_op_run run = {plan, sa_pool_workers_for(plan->cost), command->spans, .accesses = accesses};

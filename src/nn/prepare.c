@@ -36,13 +36,13 @@ static aclnnStatus allocate_executor(const sa_op *op, const sa_argument *argumen
         sa_release(list.owner);
         views += param->kind <= SA_IN_OUT ? 1 : list.count;
     }
-    sa_executor *self =
-        sa_object_new(&sa_executor_type, sizeof *self + count * sizeof(sa_value) +
-                                             views * (sizeof(sa_view) + sizeof(sa_param *)) +
-                                             op->driver->state_size);
+    const size_t size = sizeof(sa_executor) + count * sizeof(sa_value) +
+                        views * (sizeof(sa_view) + sizeof(sa_param *)) + op->driver->state_size;
+    sa_executor *self = sa_object_new(&sa_executor_type, size);
     if (!self)
         return ACLNN_ERR_INNER_CREATE_EXECUTOR;
     self->made_by = sa_call_current().name;
+    self->size = size;
     self->plan.op = op;
     self->plan.args = (sa_value *)(self + 1);
     self->plan.views = (sa_view *)(self->plan.args + count);

@@ -117,11 +117,11 @@ static tensor_object *new_tensor(const int64_t *viewDims, uint64_t viewDimsNum,
         return NULL;
     sa_memory_note_address(tensorData);
     atomic_init(&self->base, tensorData);
-    self->view = (sa_view){.type = dataType,
-                           .format = format,
-                           .rank = viewDimsNum,
-                           .storage_rank = storageDimsNum,
-                           .offset = (size_t)offset};
+    self->view.type = dataType;
+    self->view.format = format;
+    self->view.rank = viewDimsNum;
+    self->view.storage_rank = storageDimsNum;
+    self->view.offset = (size_t)offset;
     for (size_t i = 0; i < storageDimsNum; i++)
         list_of(self, STORAGE_DIMS)[i] = storageDims[i];
     if (!lay_out(self, viewDims, stride)) {

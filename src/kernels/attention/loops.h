@@ -44,8 +44,7 @@ typedef struct row_prefetcher {
 
 SA_INLINE void prefetch_next(row_prefetcher *self, size_t bytes)
 {
-    SA_UNROLLED (line, sa_div_up(bytes, CACHE_LINE))
-        prefetch_at((const uint8_t *)self->row, self->offset + line * CACHE_LINE);
+    sa_prefetch_bytes((const void *)self->row, self->offset, bytes);
     self->offset += bytes;
     if (self->offset >= self->row_bytes) {
         self->offset = 0;

@@ -46,8 +46,7 @@ SA_INLINE void prefetch_step(weight_format format, const direct_tile *tile, size
                              size_t step)
 {
     const size_t bytes = sa_dtype_bytes(format.type, STEP);
-    SA_UNROLLED (line, sa_div_up(bytes, CACHE_LINE))
-        prefetch_at(tile->weights[column], tile->ahead + step * bytes + line * CACHE_LINE);
+    sa_prefetch_bytes(tile->weights[column], tile->ahead + step * bytes, bytes);
 }
 
 SA_INLINE floats weights_at(weight_format format, const direct_tile *tile, size_t column,

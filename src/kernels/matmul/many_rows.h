@@ -111,8 +111,7 @@ SA_INLINE void pack_transposed(weight_format format, float *restrict panel, sa_w
     uint8_t padded[WIDTH * sizeof(float)] = {0};
     for (size_t k = 0; k < length; k++) {
         const uint8_t *row = weights.data + k * weights.stride + first * size;
-        SA_UNROLLED (line, sa_div_up(WIDTH * size, CACHE_LINE))
-            prefetch_at(row, ROWS_AHEAD * weights.stride + line * CACHE_LINE);
+        sa_prefetch_bytes(row, ROWS_AHEAD * weights.stride, WIDTH * size);
         if (count < WIDTH)
             row = memcpy(padded, row, count * size);
         SA_UNROLLED (i, VECTORS)
@@ -149,7 +148,7 @@ SA_INLINE void add_products(size_t rows, floats acc[][VECTORS], const float *x, 
 {
     size_t k = 0;
     do {
-        prefetch_at((const uint8_t *)x, (depth + k) * TILE_ROWS * sizeof(float));
+        sa_prefetch(x, (depth + k) * TILE_ROWS * sizeof(float));
         SA_UNROLLED (twice, STEP / SUMS) {
             floats w[VECTORS];
             SA_UNROLLED (i, VECTORS)
@@ -205,8 +204,7 @@ static inline void prefetch_rows(const sa_weights *weights, size_t first, size_t
 {
     const size_t bytes = weights->transposed ? 0 : sa_dtype_bytes(weights->type, length);
     for (size_t row = from * WIDTH / SUMS; row < (from + count) * WIDTH / SUMS; row++)
-        for (size_t at = 0; at < bytes; at += CACHE_LINE)
-            prefetch_at(weights->data, (first + WIDTH + row) * weights->stride + at);
+        sa_prefetch_bytes(weights->data, (first + WIDTH + row) * weights->stride, bytes);
     __asm__ volatile(""); // Without an effect of its own, the function would be dropped.
 }
 

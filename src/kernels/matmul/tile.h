@@ -2,10 +2,11 @@
 #pragma once
 
 #include "base/arith.h"
+#include "base/prefetch.h"
 #include "kernels/matmul/matmul.h"
 #include "kernels/simd/sums.h"
 
-enum { STEP = SA_MATMUL_STEP, CACHE_LINE = 64 };
+enum { STEP = SA_MATMUL_STEP };
 
 // Constant in each loop.
 typedef struct weight_format {
@@ -33,11 +34,4 @@ typedef struct weight_format {
 static inline size_t weight_row(const sa_weights *weights, size_t index)
 {
     return sa_min(index, weights->count - 1);
-}
-
-// The address may lie outside any object, so it is worked out as a number. GCC would drop a call to
-// a function that only prefetches, unless that is inlined first.
-SA_INLINE void prefetch_at(const uint8_t *base, size_t offset)
-{
-    __builtin_prefetch((const void *)((uintptr_t)base + offset));
 }

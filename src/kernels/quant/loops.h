@@ -21,6 +21,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/prefetch.h"
 #include "kernels/quant/division.h"
 #include "kernels/quant/quant.h"
 
@@ -198,13 +199,6 @@ SA_INLINE void saturate_rows(sa_quant_params how, const sa_channel_params *chann
                                      sa_min(start, rows.width - BLOCK), 0));
 }
 
-// What lies `ahead` may be past the end of the tensor.
-SA_INLINE void prefetch_block(aclDataType number, const uint8_t *block_start, size_t ahead)
-{
-    for (size_t line = 0; line < sa_dtype_bytes(number, BLOCK); line += 64)
-        __builtin_prefetch((const void *)((uintptr_t)block_start + ahead + line));
-}
-
 // Converts the rows from `row` up to `end`, which have at least one block, and returns whether they
 // need a fix-up. The last block of a row may overlap the one before it. The loop is software-
 // pipelined, since a processor cannot look far enough ahead to hide a block's latency.
@@ -217,7 +211,7 @@ SA_INLINE bool convert_group(sa_quant_params how, bool fast_path, const sa_chann
     block x = begin_block(how, at, &flags);
     for (;;) {
         uint8_t *dst = at.dst;
-        prefetch_block(how.from, at.src, rows.rows_ahead * rows.src_step);
+        sa_prefetch_bytes(at.src, rows.rows_ahead * rows.src_step, sa_dtype_bytes(how.from, BLOCK));
         x = finish_block(how, x, at);
         at = move(how, at, BLOCK, 0);
         if (__builtin_expect(at.channels > last_block, 0)) {
@@ -236,7 +230,7 @@ SA_INLINE bool convert_group(sa_quant_params how, bool fast_path, const sa_chann
         block next = begin_block(how, at, &flags);
         store_block(how, dst, x, stores, &flags);
         if (stores == SA_CACHED)
-            prefetch_block(how.to, dst, rows.rows_ahead * rows.dst_step);
+            sa_prefetch_bytes(dst, rows.rows_ahead * rows.dst_step, sa_dtype_bytes(how.to, BLOCK));
         x = next;
     }
 }

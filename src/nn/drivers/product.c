@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/arith.h"
+#include "base/prefetch.h"
 #include "nn/drivers/strided.h"
 
 static size_t row_stride(const sa_view *view)
@@ -58,8 +59,8 @@ static void transpose_panel(const sa_product *self, sa_weights *weights, uint8_t
     const size_t step = sa_dtype_bytes(view->type, row_stride(view));
     for (size_t k = 0; k < self->gemm.length; k++) {
         const uint8_t *row = weights->data + k * step;
-        for (size_t line = 0; column_stride(view) == 1 && line < weights->count * size; line += 64)
-            __builtin_prefetch((const void *)((uintptr_t)row + 8 * step + line));
+        if (column_stride(view) == 1)
+            sa_prefetch_bytes(row, 8 * step, weights->count * size);
         if (view->type != ACL_INT4)
             sa_copy_items(buffer + k * size, stride, row, column_stride(view) * size,
                           weights->count, size);
@@ -83,8 +84,7 @@ static const float *fetch_per_step(const sa_product *self, const sa_view *view, 
     const uint8_t *data = sa_op_data(self->gemm.run, view) + first * column_stride(view) * size;
     if (groups == steps && row_stride(view) == 1 && column_stride(view) == steps) {
         // The next panel's values follow, and are too few for the processor to see a stream.
-        for (size_t bytes = count * steps * size, at = bytes; at < 2 * bytes; at += 64)
-            __builtin_prefetch((const void *)((uintptr_t)data + at));
+        sa_prefetch_bytes(data, count * steps * size, count * steps * size);
         return sa_load_run(ACL_FLOAT, out, view->type, data, 1, count * steps);
     }
     for (size_t n = 0; n < count; n++) {

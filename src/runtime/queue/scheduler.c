@@ -160,6 +160,7 @@ static void finish_head(sa_stream *stream)
     bool dropped = drops_head(stream);
     stream->head = task->next;
     task->next = NULL;
+    sa_task_prefetch(stream->head);
     stream->running = true;
     stream->running_on_revocable_memory = uses_revocable_memory(task, NULL);
     if (task->after && stream->listed)

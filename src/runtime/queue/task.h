@@ -2,6 +2,7 @@
 // or signals one.
 #pragma once
 
+#include "base/prefetch.h"
 #include "runtime/queue/command.h"
 
 typedef struct sa_fence sa_fence;
@@ -25,6 +26,17 @@ typedef struct sa_task {
 static inline bool sa_task_calls_program(const sa_task *task)
 {
     return task->command && task->command->type->call_program;
+}
+
+// Another core has written the queued tasks, and a small one takes less time to run than to fetch.
+// So each is fetched in two steps while those before it run. `task` may be NULL.
+SA_INLINE void sa_task_prefetch(const sa_task *task)
+{
+    enum { USUAL_SPANS = 4 };
+    if (!task)
+        return;
+    sa_prefetch_bytes(task->command, 0, sizeof(sa_command) + USUAL_SPANS * sizeof(sa_span));
+    sa_prefetch_bytes(task->next, 0, sizeof *task);
 }
 
 // Takes over the reference to `command`, which may be NULL. Returns NULL with a message.
