@@ -1,6 +1,7 @@
 // Type conversions. The compiler vectorises the plain loops.
 #pragma once
 
+#include "base/prefetch.h"
 #include "kernels/simd/simd.h"
 #include "tensor/dtype.h"
 
@@ -95,8 +96,10 @@ SA_INLINE void widen_halves(aclDataType from, uint8_t *dst, const uint8_t *src, 
 
 SA_INLINE void narrow_floats(aclDataType to, uint8_t *dst, const uint8_t *src, size_t count)
 {
+    enum { BYTES_AHEAD = 2048 }; // The hardware alone prefetches too late for so short a loop.
 #pragma GCC unroll 4
     for (; count >= LANES; count -= LANES, dst += sizeof(halves), src += sizeof(floats)) {
+        sa_prefetch(src, BYTES_AHEAD);
         halves bits =
             to == ACL_BF16 ? narrow_bf16(canonical(load(src))) : narrow_f16(canonical(load(src)));
         memcpy(dst, &bits, sizeof bits);

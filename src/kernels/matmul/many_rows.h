@@ -102,36 +102,50 @@ SA_INLINE void pack_weights(weight_format format, float *restrict panel, sa_weig
     }
 }
 
-SA_INLINE void pack_transposed(weight_format format, float *restrict panel, sa_weights weights,
+static inline size_t panel_size(size_t length)
+{
+    return SUMS * residue_pitch(length, WIDTH);
+}
+
+// Each visit to a row misses the cache, so a visit serves several panels.
+SA_INLINE void pack_transposed(weight_format format, float *restrict panels, sa_weights weights,
                                size_t first, size_t length)
 {
-    enum { ROWS_AHEAD = 12 };
+    enum { ROWS_AHEAD = 8, COLUMNS_AT_ONCE = SA_MATMUL_WIDEST_TILE };
     const size_t pitch = residue_pitch(length, WIDTH), size = sa_dtype_bytes(format.type, 1);
-    const size_t count = sa_min(weights.count - first, WIDTH);
-    uint8_t padded[WIDTH * sizeof(float)] = {0};
+    const size_t count = sa_min(weights.count - first, COLUMNS_AT_ONCE);
+    uint8_t padded[COLUMNS_AT_ONCE * sizeof(float)] = {0};
     for (size_t k = 0; k < length; k++) {
         const uint8_t *row = weights.data + k * weights.stride + first * size;
-        sa_prefetch_bytes(row, ROWS_AHEAD * weights.stride, WIDTH * size);
-        if (count < WIDTH)
+        sa_prefetch_bytes(row, ROWS_AHEAD * weights.stride, count * size);
+        if (count % WIDTH != 0)
             row = memcpy(padded, row, count * size);
-        SA_UNROLLED (i, VECTORS)
-            store(panel_row(panel, pitch, k) + i * LANES, widen(format.type, row, i * LANES));
+        float *to = panel_row(panels, pitch, k);
+        for (size_t column = 0; column < count; column += WIDTH, to += panel_size(length))
+            SA_UNROLLED (i, VECTORS)
+                store(to + i * LANES, widen(format.type, row, column + i * LANES));
     }
 }
 
-static void pack_panel(float *panel, const sa_weights *weights, size_t first, size_t length)
+// Returns the panel of the WIDTH rows of weights from `first`. Call it for each panel in turn.
+static const float *pack_panel(float *panels, const sa_weights *weights, size_t first,
+                               size_t length)
 {
+    float *panel = panels;
     if (!weights->transposed)
         EACH_FORMAT(weights, pack_weights, panel, *weights, first, length);
+    else if (first % SA_MATMUL_WIDEST_TILE != 0)
+        panel += first % SA_MATMUL_WIDEST_TILE / WIDTH * panel_size(length);
     else if (weights->type == ACL_FLOAT)
-        pack_transposed((weight_format){ACL_FLOAT}, panel, *weights, first, length);
+        pack_transposed((weight_format){ACL_FLOAT}, panels, *weights, first, length);
     else if (weights->type == ACL_FLOAT16)
-        pack_transposed((weight_format){ACL_FLOAT16}, panel, *weights, first, length);
+        pack_transposed((weight_format){ACL_FLOAT16}, panels, *weights, first, length);
     else
-        pack_transposed((weight_format){ACL_BF16}, panel, *weights, first, length);
+        pack_transposed((weight_format){ACL_BF16}, panels, *weights, first, length);
     // Padding times an infinite scale would be a NaN.
     for (size_t k = length; k < depth_of(length) * SUMS; k++)
         memset(panel_row(panel, residue_pitch(length, WIDTH), k), 0, WIDTH * sizeof(float));
+    return panel;
 }
 
 // The sums are added pairwise, as a binary counter carries: a pass adds the sums that wait at the
@@ -221,7 +235,7 @@ static void store_columns(float *out, size_t out_pitch, const float *totals, siz
 }
 
 static void multiply_many_rows(float *out, size_t out_pitch, const sa_packed_rows *x,
-                               const sa_weights *weights, float *panel)
+                               const sa_weights *weights, float *buffer)
 {
     static const uint8_t residues[SUMS] = {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15};
     const size_t length = x->length;
@@ -230,9 +244,9 @@ static void multiply_many_rows(float *out, size_t out_pitch, const sa_packed_row
                          .panel_pitch = residue_pitch(length, WIDTH),
                          .depth = depth_of(length),
                          .level_pitch = x->count * WIDTH};
-    pass.levels = panel + SUMS * pass.panel_pitch;
+    pass.levels = buffer + SA_MATMUL_WIDEST_TILE / WIDTH * panel_size(length);
     for (size_t first = 0; first < weights->count; first += WIDTH) {
-        pack_panel(panel, weights, first, length);
+        const float *panel = pack_panel(buffer, weights, first, length);
         for (size_t i = 0; i < SUMS; i += pass.residues) {
             prefetch_rows(weights, first, i, pass.residues, length);
             pass.x = x->data + residues[i] * pass.x_pitch;

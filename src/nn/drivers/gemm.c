@@ -8,7 +8,7 @@
 #include "base/pool.h"
 #include "kernels/kernels.h"
 
-enum { CHUNK_ROWS = 258, ITEMS_PER_WORKER = 4 }; // A chunk is whole tiles on every ISA.
+enum { CHUNK_ROWS = 516, ITEMS_PER_WORKER = 4 }; // A chunk is whole tiles on every ISA.
 
 typedef struct layout {
     size_t packed_at, row_at, panel_at, buffer_at, results_at; // They follow `packed_chunk`.
