@@ -43,6 +43,7 @@ static struct {
     batch *open;                // The batches that threads may join.
     atomic_uint offers;         // Counts batches, so that a spinning thread needs no lock.
     _Atomic int64_t last_asked; // When there last was work that spinning threads could share.
+    atomic_int callers_core;    // Where the last batch was offered.
     pthread_t threads[SA_MAX_THREADS];
     unsigned thread_count;
     bool stopping; // The threads are being joined, and no batch may open.
@@ -83,11 +84,26 @@ static batch *batch_that_wants_help(void)
     return work;
 }
 
+// A helper is of no use on its caller's core. Once all cores have been busy, Linux leaves it queued
+// there for many milliseconds after another has become idle.
+static void leave_callers_core(void)
+{
+    const int core = sched_getcpu();
+    cpu_set_t allowed;
+    if (core != pool.callers_core || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR(core, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 // The caller holds the lock, which this lets go of meanwhile.
 static void wait_for_offer(void)
 {
     unsigned seen = pool.offers;
     pthread_mutex_unlock(&pool.lock);
+    leave_callers_core();
     int64_t spin_until = sa_clock_now() + SPIN_NANOSECONDS;
     while (pool.offers == seen && sa_clock_now() < spin_until)
         sched_yield();
@@ -126,6 +142,7 @@ static bool offer(batch *work)
     if (running) {
         work->next = pool.open;
         pool.open = work;
+        atomic_store_explicit(&pool.callers_core, sched_getcpu(), memory_order_relaxed);
         pool.offers++;
         while (pool.thread_count + 1 < work->workers &&
                sa_thread_start(&pool.threads[pool.thread_count], "softacl-pool", serve,

@@ -1,3 +1,4 @@
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -66,6 +67,40 @@ static void workers_run_at_once_and_leave_signals_to_the_program(void **state)
     assert_int_equal(all.deaf_to_signals, WORKERS - 1);
 }
 
+typedef struct affinities {
+    pthread_barrier_t barrier;
+    cpu_set_t of[WORKERS];
+} affinities;
+
+static void note_affinity(void *context, size_t item, unsigned worker)
+{
+    (void)item;
+    affinities *self = context;
+    sched_getaffinity(0, sizeof self->of[worker], &self->of[worker]);
+    pthread_barrier_wait(&self->barrier);
+}
+
+// The caller visits each core, and so meets every helper.
+static void a_helper_that_leaves_the_callers_core_keeps_its_affinity(void **state)
+{
+    (void)state;
+    cpu_set_t allowed, one;
+    assert_int_equal(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    run_and_check(NULL); // The helpers inherit the affinity when they start.
+    for (int core = 0; core < CPU_SETSIZE; core++) {
+        CPU_ZERO(&one);
+        CPU_SET(core, &one);
+        if (CPU_ISSET(core, &allowed) && sched_setaffinity(0, sizeof one, &one) == 0)
+            run_and_check(NULL);
+    }
+    assert_int_equal(sched_setaffinity(0, sizeof allowed, &allowed), 0);
+    affinities all = {0};
+    pthread_barrier_init(&all.barrier, NULL, WORKERS);
+    sa_pool_run(WORKERS, WORKERS, note_affinity, &all);
+    for (size_t i = 0; i < WORKERS; i++)
+        assert_true(CPU_EQUAL(&all.of[i], &allowed));
+}
+
 static void small_work_gets_one_thread(void **state)
 {
     (void)state;
@@ -80,6 +115,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_item_runs_once_even_when_callers_compete),
         cmocka_unit_test(workers_run_at_once_and_leave_signals_to_the_program),
+        cmocka_unit_test(a_helper_that_leaves_the_callers_core_keeps_its_affinity),
         cmocka_unit_test(small_work_gets_one_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
