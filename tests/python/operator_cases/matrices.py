@@ -8,7 +8,7 @@ from operator_cases.common import FLOATS, Want, close_to, floats, narrowed, wide
 def sizes(rng, size):
     """M, K and N, on either side of the kernels' tiles, steps and blocks."""
     if size == "large":
-        return pick(rng, (1, 1056, 700), (3, 2080, 300), (130, 1100, 70), (300, 96, 9))
+        return pick(rng, (1, 1056, 700), (3, 2080, 300), (130, 1100, 70), (600, 96, 9))
     m, k, n = (
         pick(rng, 1, 2, 3, 4, 5, 7, 13),
         pick(rng, 1, 5, 32, 33, 96, 200),
