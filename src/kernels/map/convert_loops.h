@@ -89,6 +89,7 @@ static inline float from_half(aclDataType from, uint16_t x)
 
 SA_INLINE void widen_halves(aclDataType from, uint8_t *dst, const uint8_t *src, size_t count)
 {
+#pragma GCC unroll 4
     for (; count >= LANES; count -= LANES, dst += sizeof(floats), src += sizeof(halves))
         store(dst, canonical(from == ACL_BF16 ? widen_bf16(src) : widen_f16(src)));
     CONVERT(float, uint16_t, from_half(from, x));

@@ -101,21 +101,33 @@ static void run_item(void *context, size_t item, unsigned worker)
                        sa_min(end - first, SA_GEMM_PANEL));
 }
 
+// The columns of one item of work.
+static size_t range_columns(const sa_gemm *gemm, size_t workers, size_t chunks)
+{
+    const size_t panels = sa_div_up(gemm->columns, SA_GEMM_PANEL);
+    if (workers == 1)
+        return gemm->columns;
+    if (!is_direct(gemm))
+        return sa_div_up(panels, sa_div_up(workers * ITEMS_PER_WORKER, chunks)) * SA_GEMM_PANEL;
+    // A panel prefetches one of its own size, so all are alike, and each thread gets as many.
+    const size_t sharers = sa_div_up(workers, chunks),
+                 ranges = sa_div_up(panels, sharers) * sharers;
+    return sa_div_up(sa_div_up(gemm->columns, ranges), 4) * 4;
+}
+
 void sa_gemm_run(const sa_gemm *gemm)
 {
     if (gemm->batches == 0 || gemm->rows == 0 || gemm->columns == 0)
         return;
     const unsigned workers = gemm->run->workers;
     gemm_job job = {gemm, layout_of(gemm)};
-    const size_t wanted = workers == 1 ? 1 : workers * ITEMS_PER_WORKER;
     // Threads that share a chunk each pack it, so a tall product is split by rows.
     const size_t parts =
         sa_max(sa_div_up(gemm->rows, CHUNK_ROWS), gemm->rows > gemm->columns ? workers : 1);
     job.chunk_rows = sa_min(sa_div_up(sa_div_up(gemm->rows, parts), 6) * 6, gemm->rows);
     job.chunks = sa_div_up(gemm->rows, job.chunk_rows);
     const size_t chunks = gemm->batches * job.chunks;
-    const size_t unit = is_direct(gemm) ? 16 : SA_GEMM_PANEL;
-    job.range_columns = sa_div_up(sa_div_up(gemm->columns, sa_div_up(wanted, chunks)), unit) * unit;
+    job.range_columns = range_columns(gemm, workers, chunks);
     job.ranges = sa_div_up(gemm->columns, job.range_columns);
     for (unsigned worker = 0; worker < workers; worker++)
         *packed_chunk(gemm, worker) = SIZE_MAX;

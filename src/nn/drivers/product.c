@@ -84,8 +84,9 @@ static const float *fetch_per_step(const sa_product *self, const sa_view *view, 
     const uint8_t *data = sa_op_data(self->gemm.run, view) + first * column_stride(view) * size;
     if (groups == steps && row_stride(view) == 1 && column_stride(view) == steps) {
         // The next panel's values follow, and are too few for the processor to see a stream.
+        const float *values = sa_load_run(ACL_FLOAT, out, view->type, data, 1, count * steps);
         sa_prefetch_bytes(data, count * steps * size, count * steps * size);
-        return sa_load_run(ACL_FLOAT, out, view->type, data, 1, count * steps);
+        return values;
     }
     for (size_t n = 0; n < count; n++) {
         float *row = out + n * steps;
